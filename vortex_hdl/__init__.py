@@ -1,0 +1,22 @@
+"""An open RISC-V SIMT GPU. The names in `__all__` are the public interface; submodules are internal."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .config import Config
+from .errors import CompileError, InputError, ToolError, VortexError
+
+if TYPE_CHECKING:
+    from .rtl.gpu import Gpu
+    from .runtime.device import Device
+
+__all__ = ["CompileError", "Config", "Device", "Gpu", "InputError", "ToolError", "VortexError"]
+
+# Importing Amaranth takes longer than a short cached run, so these load on first use.
+_LAZY = {"Gpu": ".rtl.gpu", "Device": ".runtime.device"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name], __name__), name)

@@ -1,0 +1,1 @@
+"""Encodings, CSRs and addresses: the tables that decoder, model and C headers share."""

@@ -1,0 +1,105 @@
+"""The control registers, through which a host starts the GPU and learns how a run ended."""
+
+from enum import IntEnum, IntFlag
+
+IDENTITY = 0x5658_4801  # "VXH", and the version of this register map
+
+
+class Register(IntEnum):
+    """Byte offsets of 32-bit registers. Only COMMAND, the launch registers and SELECT can be written."""
+
+    IDENTITY = 0x00
+    #: Bytes 0 to 3 hold the counts of threads, warps and cores, and log2 of the local memory's size.
+    SHAPE = 0x04
+    COMMAND = 0x08
+    STATUS = 0x0C
+
+    # Launch registers. They reset to Vortex's values, and must not change during a run.
+    START_ADDRESS = 0x10
+    #: The value of `mscratch` when a run starts.
+    ARGUMENT = 0x14
+    #: The stacks fill the STACK_SIZE bytes below STACK_TOP, which is a multiple of 256. The size is 0, or
+    #: a multiple of STACK_STRIDE times the threads of a core.
+    STACK_TOP = 0x18
+    STACK_SIZE = 0x1C
+    STACK_STRIDE = 0x20
+    #: Bit 0: fault when a thread writes to `sp` an address outside its own stack.
+    STACK_CHECK = 0x24
+
+    EXIT_CODE = 0x30
+    CYCLES = 0x38
+    CYCLES_HIGH = 0x3C
+
+    #: Bits 15:8 choose the core, and bits 7:0 the warp or Counter, that the registers below describe.
+    #: They follow a change within two cycles.
+    SELECT = 0x40
+    #: A Cause.
+    CAUSE = 0x44
+    CAUSE_PC = 0x48
+    #: The warp in bits 15:8 and the lane in bits 7:0.
+    CAUSE_THREAD = 0x4C
+    #: The address, instruction word, CSR number, rounding mode or `sp` at fault.
+    CAUSE_VALUE = 0x50
+    #: `gp` of warp 0, lane 0.
+    GLOBAL_POINTER = 0x54
+    #: The first conditional branch on which lanes disagreed in explicit mode, with bit 0 set; else 0.
+    DISAGREEMENT_PC = 0x58
+    COUNTER = 0x60
+    COUNTER_HIGH = 0x64
+    #: A Wait in bits 7:0. For a barrier, its number is in bits 15:8 and its count in bits 23:16.
+    WARP_WAIT = 0x70
+    WARP_PC = 0x74
+    WARP_MASK = 0x78
+
+
+class Command(IntEnum):
+    #: Resets the cores, caches and counters, and runs. Memory is kept.
+    START = 1
+    #: Stops issuing. The GPU is idle once what was issued has finished.
+    STOP = 2
+
+
+class Status(IntFlag):
+    BUSY = 1
+    #: The run wrote to the exit word.
+    EXIT_WRITTEN = 2
+    #: The run ended because every running warp waited for another.
+    DEADLOCK = 4
+
+
+class Cause(IntEnum):
+    """Why a core stopped early. All but the first three are faults, which stop the other cores too."""
+
+    NONE = 0
+    ECALL = 1
+    EBREAK = 2
+    ILLEGAL_INSTRUCTION = 3
+    ILLEGAL_CSR = 4
+    ILLEGAL_ROUNDING_MODE = 5
+    NULL_ACCESS = 6
+    MISALIGNED_ACCESS = 7
+    BUS_ERROR = 8
+    IPDOM_OVERFLOW = 9
+    IPDOM_UNDERFLOW = 10
+    #: A jump to an address below IO_BASE, or to one that is no multiple of 4. The PC is the jump's.
+    BAD_JUMP = 11
+    STACK_OVERRUN = 12
+
+
+class Wait(IntEnum):
+    """What a warp is doing."""
+
+    STOPPED = 0
+    RUNNING = 1
+    BARRIER = 2
+    GLOBAL_BARRIER = 3
+    WSPAWN = 4
+    #: At a `sync` that lanes dropped by `pred` cannot reach.
+    SYNC = 5
+
+
+class Counter(IntEnum):
+    """A core's event counters. Their names, in lower case, are keys of `--stats`."""
+
+    WARP_INSTRUCTIONS = 0
+    THREAD_INSTRUCTIONS = 1

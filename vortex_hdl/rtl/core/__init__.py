@@ -1,0 +1,1 @@
+"""The pipeline's control: fetch, issue, registers and divergence."""

@@ -1,0 +1,1 @@
+"""The execution units, one copy to a lane."""

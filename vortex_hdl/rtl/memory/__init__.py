@@ -1,0 +1,1 @@
+"""The load-store unit, the caches, local memory and the arbiter."""

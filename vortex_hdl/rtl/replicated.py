@@ -1,0 +1,65 @@
+"""Units that a design holds many copies of, and that its Verilog should define once."""
+
+from abc import abstractmethod
+from typing import Any
+
+from amaranth import ClockDomain, ClockSignal, Elaboratable, Instance, Module, ResetSignal, Value
+from amaranth.back import rtlil
+from amaranth.hdl import Fragment
+from amaranth.hdl._ir import PortDirection
+from amaranth.lib import wiring
+
+
+class Replicated(wiring.Component):
+    """A component whose copies share one Verilog module.
+
+    Amaranth elaborates and emits every instance separately, which is slow for 32 lanes or 32 cores. Under a
+    `ModuleLibrary`, the first copy defines a module and all copies instantiate it. Under any other
+    platform this is an ordinary component.
+    """
+
+    @property
+    @abstractmethod
+    def module_name(self) -> str:
+        """Copies within one design that have the same name must have the same logic."""
+
+    @abstractmethod
+    def build(self, platform: Any) -> Module:
+        """What `elaborate` is in an ordinary component."""
+
+    def elaborate(self, platform: Any) -> Elaboratable:
+        if not isinstance(platform, ModuleLibrary):
+            return self.build(platform)
+        name = f"{platform.top}_{self.module_name}"
+        if name not in platform.modules:
+            platform.define(name, self, self.build(platform))
+        connections = [
+            ("i" if flow == wiring.In else "o", port, value) for port, flow, value in ports_of(self)
+        ]
+        return Instance(name, ("i", "clk", ClockSignal()), ("i", "rst", ResetSignal()), *connections)
+
+
+class ModuleLibrary:
+    """The platform under which a design becomes Verilog. It collects the RTLIL of each module."""
+
+    def __init__(self, top: str) -> None:
+        self.top = top
+        self.modules: dict[str, str] = {}
+
+    def define(self, name: str, component: wiring.Component, body: Elaboratable) -> None:
+        fragment = Fragment.get(body, self)
+        domain = ClockDomain("sync")
+        fragment.add_domains(domain)
+        ports = {"clk": (domain.clk, PortDirection.Input), "rst": (domain.rst, PortDirection.Input)}
+        for port, flow, value in ports_of(component):
+            ports[port] = (value, PortDirection.Input if flow == wiring.In else PortDirection.Output)
+        self.modules[name], _ = rtlil.convert_fragment(fragment, ports, name, emit_src=False)
+
+
+def ports_of(component: wiring.Component) -> list[tuple[str, wiring.Flow, Value]]:
+    """A component's ports as Verilog has them. Those of no width are left out."""
+    ports = [
+        ("_".join(map(str, path)), member.flow, Value.cast(value))
+        for path, member, value in component.signature.flatten(component)
+    ]
+    return [port for port in ports if len(port[2])]

@@ -1,0 +1,1 @@
+"""Loads programs and runs them on a backend."""

@@ -1,0 +1,100 @@
+"""The one interface behind which the simulators and the reference model run programs."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..isa import memory_map
+from ..isa.control import Cause, Wait
+
+
+@dataclass(frozen=True)
+class Launch:
+    """The values of the launch registers. `stack_size` None means a stack for every thread."""
+
+    start_address: int = memory_map.STARTUP_ADDRESS
+    argument: int = 0
+    stack_top: int = memory_map.STACK_TOP
+    stack_size: int | None = None
+    stack_stride: int = memory_map.STACK_STRIDE
+    stack_check: bool = False
+
+
+class ConsoleByte(NamedTuple):
+    core: int
+    warp: int
+    lane: int
+    value: int
+
+
+class Progress(NamedTuple):
+    """What a call of `advance` did. `cycles` counts from the start of the run."""
+
+    finished: bool
+    cycles: int
+    console: list[ConsoleByte]
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Why a core stopped early, as the CAUSE registers give it."""
+
+    cause: Cause
+    core: int
+    warp: int
+    lane: int
+    pc: int
+    value: int
+    global_pointer: int
+
+
+@dataclass(frozen=True)
+class WarpState:
+    core: int
+    warp: int
+    wait: Wait
+    pc: int
+    mask: int
+    barrier: int = 0
+    barrier_count: int = 0
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The state in which a run ended. `counters` are summed over the cores, by lower-case Counter name."""
+
+    cycles: int
+    counters: dict[str, int]
+    #: The latched exit word, or None if the program wrote none.
+    exit_word: int | None = None
+    stops: list[Stop] = field(default_factory=list)
+    deadlock: bool = False
+    #: The warps that had not stopped.
+    warps: list[WarpState] = field(default_factory=list)
+    #: PCs of conditional branches on which lanes disagreed in explicit mode: at most one for each core.
+    disagreements: list[int] = field(default_factory=list)
+
+
+class Backend(ABC):
+    """A GPU and its memory. Addresses are logical ones, as programs see them."""
+
+    @abstractmethod
+    def read(self, address: int, size: int) -> bytes: ...
+
+    @abstractmethod
+    def write(self, address: int, data: bytes) -> None: ...
+
+    @abstractmethod
+    def start(self, launch: Launch) -> None:
+        """Resets the cores and begins a run. Memory is kept."""
+
+    @abstractmethod
+    def advance(self, cycles: int) -> Progress:
+        """Runs until the GPU is idle, or for `cycles` cycles."""
+
+    @abstractmethod
+    def finish(self) -> Outcome:
+        """Stops the run if it is still going, and says how it ended."""
+
+    @abstractmethod
+    def close(self) -> None: ...

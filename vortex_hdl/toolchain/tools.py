@@ -1,0 +1,114 @@
+"""The outside tools: each is named by a setting, or installed from conda-forge into the user's cache."""
+
+import os
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from ..errors import ToolError
+from .cache import cached, digest, home, is_cached
+from .progress import progress
+
+
+@dataclass(frozen=True)
+class Toolset:
+    """Programs that are installed together. Versions are pinned, since cycle counts depend on them."""
+
+    name: str
+    version: str
+    packages: tuple[str, ...]
+    programs: tuple[str, ...]
+
+    @property
+    def setting(self) -> str:
+        """The environment variable that names a directory of these programs, to use in place of ours."""
+        return f"VORTEX_HDL_{self.name.upper()}"
+
+    @property
+    def _key(self) -> str:
+        return f"{self.name}-{self.version}-{digest(*self.packages)[:8]}"
+
+    def is_available(self) -> bool:
+        """Whether the programs can be used without installing anything."""
+        return bool(os.environ.get(self.setting)) or is_cached("tools", self._key)
+
+    def directory(self) -> Path:
+        """Where the programs are, after installing them if need be."""
+        if chosen := os.environ.get(self.setting):
+            if missing := [name for name in self.programs if not Path(chosen, name).is_file()]:
+                raise ToolError(f"{self.setting} names {chosen}, which lacks {', '.join(missing)}")
+            return Path(chosen).absolute()
+        watch = [f"bin/{name}" for name in self.programs]
+        return cached("tools", self._key, self._install, watch=watch) / "bin"
+
+    def found_version(self) -> str:
+        """The version in use, for cache keys and reports. Asks the program only if it is the user's own."""
+        if not os.environ.get(self.setting):
+            return self.version
+        return _version_of(self.directory() / self.programs[0])
+
+    def environment(self) -> dict[str, str]:
+        """The process environment, with these programs first on PATH."""
+        return os.environ | {"PATH": f"{self.directory()}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
+
+    def run(
+        self, program: str, arguments: Sequence[str | Path], *, cwd: Path | None = None, check: bool = True
+    ) -> "subprocess.CompletedProcess[str]":
+        """Runs a program and captures its output. With `check`, a failure raises ToolError."""
+        try:
+            result = subprocess.run(
+                [program, *arguments], cwd=cwd, env=self.environment(), stdin=subprocess.DEVNULL,
+                capture_output=True, text=True, errors="replace",
+            )  # fmt: skip
+        except OSError as error:
+            raise ToolError(f"Cannot run {program}: {error.strerror}") from None
+        if check and result.returncode:
+            tail = "\n".join((result.stdout + result.stderr).splitlines()[-30:])
+            raise ToolError(f"{program} failed with status {result.returncode}:\n{tail}")
+        return result
+
+    def _install(self, prefix: Path) -> None:
+        import asyncio
+
+        from rattler import Gateway, VirtualPackage, install, solve
+
+        async def fetch() -> None:
+            downloads = prefix.parent / "downloads"
+            records = await solve(
+                ["conda-forge"], self.packages, gateway=Gateway(cache_dir=downloads / "index"),
+                virtual_packages=VirtualPackage.detect(),
+            )  # fmt: skip
+            await install(records, prefix, cache_dir=downloads / "packages", show_progress=False)
+
+        with progress(f"Installing {self.name} {self.version} from conda-forge into {prefix.parent}"):
+            try:
+                asyncio.run(fetch())
+            except Exception as error:  # rattler's exceptions share no base class
+                raise ToolError(
+                    f"{self.name} {self.version} is missing, and could not be fetched from conda-forge: "
+                    f"{str(error).strip().partition(chr(10))[0]}\n"
+                    f"Either set {self.setting} to a directory that holds {', '.join(self.programs)}; or run "
+                    f"`vortex-hdl setup` where there is a network, and copy its cache to {home()}."
+                ) from None
+
+
+@cache
+def _version_of(program: Path) -> str:
+    try:
+        return subprocess.run([program, "--version"], capture_output=True, text=True).stdout.partition("\n")[
+            0
+        ]
+    except OSError as error:
+        raise ToolError(f"Cannot run {program}: {error.strerror}") from None
+
+
+LLVM = Toolset(
+    "llvm", "22.1.0", ("clang ==22.1.0", "lld ==22.1.0", "llvm-tools ==22.1.0"),
+    ("clang", "ld.lld", "llc", "opt", "llvm-ar", "llvm-link", "llvm-objdump"),
+)  # fmt: skip
+VERILATOR = Toolset("verilator", "5.052", ("verilator ==5.052", "make", "zlib", "lz4-c"), ("verilator",))
+YOSYS = Toolset("yosys", "0.69", ("yosys ==0.69",), ("yosys",))
+
+TOOLSETS = (LLVM, VERILATOR, YOSYS)

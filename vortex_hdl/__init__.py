@@ -5,12 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 from .config import Config
 from .errors import CompileError, InputError, ToolError, VortexError
+from .isa.control import Cause, Wait
+from .runtime.result import CycleLimit, Deadlock, HardwareFault, Result, RunError
 
 if TYPE_CHECKING:
     from .rtl.gpu import Gpu
     from .runtime.device import Device
 
-__all__ = ["CompileError", "Config", "Device", "Gpu", "InputError", "ToolError", "VortexError"]
+__all__ = [
+    "Cause", "CompileError", "Config", "CycleLimit", "Deadlock", "Device", "Gpu", "HardwareFault",
+    "InputError", "Result", "RunError", "ToolError", "VortexError", "Wait",
+]  # fmt: skip
+__version__ = "0.1.0"
 
 # Importing Amaranth takes longer than a short cached run, so these load on first use.
 _LAZY = {"Gpu": ".rtl.gpu", "Device": ".runtime.device"}

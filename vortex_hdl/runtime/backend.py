@@ -7,6 +7,9 @@ from typing import NamedTuple
 from ..isa import memory_map
 from ..isa.control import Cause, Wait
 
+#: Large ranges of memory move in pieces of this size.
+CHUNK_BYTES = 1 << 20
+
 
 @dataclass(frozen=True)
 class Launch:
@@ -73,6 +76,8 @@ class Outcome:
     warps: list[WarpState] = field(default_factory=list)
     #: PCs of conditional branches on which lanes disagreed in explicit mode: at most one for each core.
     disagreements: list[int] = field(default_factory=list)
+    #: What was printed after the last `advance`, while a run that had to be stopped drained.
+    console: list[ConsoleByte] = field(default_factory=list)
 
 
 class Backend(ABC):
@@ -83,6 +88,13 @@ class Backend(ABC):
 
     @abstractmethod
     def write(self, address: int, data: bytes) -> None: ...
+
+    def clear(self, address: int, size: int) -> None:
+        """Fills a range with zeros. What holds zeros already is left alone, so that memory stays sparse."""
+        for start in range(address, address + size, CHUNK_BYTES):
+            zeros = bytes(min(CHUNK_BYTES, address + size - start))
+            if self.read(start, len(zeros)) != zeros:
+                self.write(start, zeros)
 
     @abstractmethod
     def start(self, launch: Launch) -> None:

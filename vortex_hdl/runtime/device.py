@@ -1,0 +1,167 @@
+"""A GPU and its memory, as a host program sees them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Self
+
+from ..config import Config
+from ..errors import InputError
+from ..files import PathLike
+from ..isa.memory_map import IO_BASE, STARTUP_ADDRESS
+from .backend import Backend, Launch
+from .backends import open_backend
+from .loaders import load_program
+from .options import Options, whole_number
+from .program import ADDRESS_SPACE, Program
+from .result import Result
+from .run import Run
+
+MOST_CYCLES = (1 << 63) - 1
+
+
+class Device:
+    """Loads and runs programs. Memory is kept from run to run; the cores and caches are reset.
+
+    `console` receives the programs' output as it appears, in whole lines, in place of `Result.console`.
+    `docs/python.md` describes the other arguments.
+    """
+
+    def __init__(
+        self,
+        config: Config | None = None,
+        backend: str | Backend = "verilator",
+        *,
+        memory_latency: int = Options.memory_latency,
+        memory_bandwidth: int = Options.memory_bandwidth,
+        max_cycles: int | None = None,
+        check: bool = False,
+        waves: PathLike | None = None,
+        port: str | None = None,
+        console: Callable[[bytes], object] | None = None,
+        jitter_seed: int | None = None,
+        state_seed: int | None = None,
+        unmapped: Iterable[range] = (),
+    ) -> None:
+        if not isinstance(config, Config | None):
+            raise InputError(f"config must be a Config, such as Config.preset('tiny'), not {config!r}")
+        options = Options(
+            memory_latency=memory_latency, memory_bandwidth=memory_bandwidth, jitter_seed=jitter_seed,
+            state_seed=state_seed, unmapped=tuple(unmapped), waves=waves,
+        )  # fmt: skip
+        self._max_cycles = _cycle_limit(max_cycles)
+        self._console = console
+        self._program: Program | None = None
+        self._run: Run | None = None
+        self._backend: Backend | None
+        if isinstance(backend, Backend):
+            self._backend, self.config = backend, config or Config()
+        else:
+            self._backend, self.config = open_backend(backend, config, options, check=check, port=port)
+
+    @property
+    def closed(self) -> bool:
+        return self._backend is None
+
+    @property
+    def backend(self) -> Backend:
+        if self._backend is None:
+            raise InputError("The device is closed")
+        return self._backend
+
+    def load(
+        self,
+        program: PathLike | Program,
+        *,
+        api: str = "2.x",
+        include_dirs: Sequence[PathLike] = (),
+        defines: Sequence[str] = (),
+        optimization: str = "2",
+    ) -> Program:
+        """Puts an ELF, `.vxbin`, Intel hex, raw or source file in memory, as the program that `run` starts.
+
+        The other arguments are the compiler's, for a source file.
+        """
+        if not isinstance(program, Program):
+            program = load_program(
+                program, api=api, include_dirs=include_dirs, defines=defines, optimization=optimization
+            )
+        for address, data, size in program.segments:
+            self.backend.write(address, data)
+            self.backend.clear(address + len(data), size - len(data))
+        self._program = program
+        return program
+
+    def write(self, address: int, data: Any) -> None:
+        """Copies bytes, a numpy array or any other buffer to memory."""
+        try:
+            data = memoryview(data).tobytes()
+        except (TypeError, ValueError):
+            raise InputError(f"data must be bytes or a numpy array, not {type(data).__name__}") from None
+        self.backend.write(check_range(address, len(data))[0], data)
+
+    def read(self, address: int, size: int) -> bytes:
+        return self.backend.read(*check_range(address, size))
+
+    def run(
+        self, *, argument: int = 0, start_address: int | None = None, max_cycles: int | None = None
+    ) -> Result:
+        """Resets the cores and runs the program that was loaded last, with `argument` in `mscratch`.
+
+        Raises HardwareFault, Deadlock or CycleLimit. A program that exits with a failure raises nothing.
+        """
+        program = self._program
+        if start_address is None:
+            start_address = program.entry if program else STARTUP_ADDRESS
+        start_address = whole_number("start_address", start_address, IO_BASE, ADDRESS_SPACE - 4)
+        if start_address % 4:
+            raise InputError(f"start_address must be a multiple of 4, not 0x{start_address:08x}")
+        launch = Launch(
+            start_address=start_address,
+            argument=whole_number("argument", argument, 0, ADDRESS_SPACE - 1),
+            stack_check=program is not None and program.stack_check and start_address == program.entry,
+        )
+        return self.start(launch, program=program, max_cycles=max_cycles).wait()
+
+    def start(self, launch: Launch, *, program: Program | None = None, max_cycles: int | None = None) -> Run:
+        """Begins a run and returns at once, for the package's own drivers. `program` names PCs in messages."""
+        limit = _cycle_limit(max_cycles) or self._max_cycles
+        backend = self.backend
+        earlier, self._run = self._run, None
+        if earlier:
+            earlier.abort()
+        self._run = Run(
+            backend, self.config, launch, program=program, max_cycles=limit, console=self._console
+        )
+        return self._run
+
+    def launch(
+        self, source: Any, kernel: str, global_size: Any, local_size: Any, *arguments: Any, **options: Any
+    ) -> Result:
+        """Compiles OpenCL C and runs one kernel of it. numpy arrays are buffers, and are updated in place."""
+        from .opencl import launch
+
+        return launch(self, source, kernel, global_size, local_size, *arguments, **options)
+
+    def close(self) -> None:
+        """Ends the simulator, and completes the file of waves."""
+        backend, self._backend = self._backend, None
+        if backend is not None:
+            backend.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def check_range(address: int, size: int) -> tuple[int, int]:
+    """The two as ints, if they describe a range of memory."""
+    address = whole_number("An address", address, 0, ADDRESS_SPACE - 1)
+    size = whole_number("A size", size, 0, ADDRESS_SPACE)
+    if address + size > ADDRESS_SPACE:
+        raise InputError(f"{size:,} bytes at 0x{address:08x} run past the end of memory")
+    return address, size
+
+
+def _cycle_limit(max_cycles: int | None) -> int | None:
+    return None if max_cycles is None else whole_number("max_cycles", max_cycles, 1, MOST_CYCLES)

@@ -1,0 +1,25 @@
+"""Flat images: raw ones, and Vortex's `.vxbin`, which starts with the range that it fills."""
+
+import struct
+
+from ...errors import InputError
+from ...isa.memory_map import STARTUP_ADDRESS
+from ..program import ADDRESS_SPACE, Program, Segment
+
+_VXBIN_HEADER = struct.Struct("<QQ")
+
+
+def parse_raw(data: bytes, name: str) -> Program:
+    return Program(name, STARTUP_ADDRESS, (Segment(STARTUP_ADDRESS, data, len(data)),))
+
+
+def parse_vxbin(data: bytes, name: str) -> Program:
+    if len(data) <= _VXBIN_HEADER.size:
+        raise InputError(f"{name}: truncated: a .vxbin has a 16-byte header and then an image")
+    start, end = _VXBIN_HEADER.unpack_from(data)
+    image = data[_VXBIN_HEADER.size :]
+    if not start < end <= ADDRESS_SPACE:
+        raise InputError(f"{name}: not a 32-bit .vxbin: its header gives the range 0x{start:08x}-0x{end:08x}")
+    if len(image) > end - start:
+        raise InputError(f"{name}: the image has {len(image):,} bytes, but its header allows {end - start:,}")
+    return Program(name, start, (Segment(start, image, end - start),))

@@ -1,0 +1,50 @@
+"""What surrounds a simulated GPU: its memory, and what is recorded."""
+
+import operator
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import InputError
+from ..files import PathLike
+from .program import ADDRESS_SPACE
+
+LONGEST_LATENCY = 1_000_000
+LARGEST_BANDWIDTH = 1 << 16
+LARGEST_SEED = ADDRESS_SPACE - 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    #: Cycles from a read request to its answer.
+    memory_latency: int = 20
+    #: Bytes that memory moves in a cycle. It never takes more than one request in a cycle.
+    memory_bandwidth: int = 64
+    #: Seeds random extra latency, and random back-pressure from the memory and the console.
+    jitter_seed: int | None = None
+    #: Seeds random contents of every register and RAM before the first reset.
+    state_seed: int | None = None
+    #: Addresses at which the GPU's accesses meet a bus error.
+    unmapped: tuple[range, ...] = ()
+    #: An FST file that records every signal. It appears when the backend is closed.
+    waves: PathLike | None = None
+
+    def __post_init__(self) -> None:
+        whole_number("memory_latency", self.memory_latency, 1, LONGEST_LATENCY)
+        whole_number("memory_bandwidth", self.memory_bandwidth, 1, LARGEST_BANDWIDTH)
+        for name in "jitter_seed", "state_seed":
+            if getattr(self, name) is not None:
+                whole_number(name, getattr(self, name), 0, LARGEST_SEED)
+        for hole in self.unmapped:
+            if (
+                not isinstance(hole, range)
+                or hole.step != 1
+                or not 0 <= hole.start < hole.stop <= ADDRESS_SPACE
+            ):
+                raise InputError(f"unmapped must hold ranges of 32-bit addresses, not {hole!r}")
+
+
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    """`value` as an int, which it must be, or a numpy integer, from `low` to `high`."""
+    if not isinstance(value, bool) and hasattr(value, "__index__") and low <= operator.index(value) <= high:
+        return operator.index(value)
+    raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}")

@@ -1,0 +1,109 @@
+"""How a run ended: its result, and the exceptions for the runs that did not end well."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from ..config import Config
+from ..errors import VortexError
+from ..isa.control import Cause
+from .backend import Stop, WarpState
+from .program import Location
+
+_ADDRESS_CAUSES = (
+    Cause.NULL_ACCESS,
+    Cause.MISALIGNED_ACCESS,
+    Cause.BUS_ERROR,
+    Cause.BAD_JUMP,
+    Cause.STACK_OVERRUN,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """The output and the counters of one run."""
+
+    #: The program's exit code as a signed word, or the status of the `RunError` that ended it.
+    exit_code: int
+    console: str
+    #: From reset until the GPU was idle and memory held every store.
+    cycles: int
+    #: The hardware's counters by name, summed over the cores.
+    counters: dict[str, int] = field(repr=False)
+    #: Wall-clock time of the simulation, without its build.
+    seconds: float
+    warnings: tuple[str, ...] = ()
+    config: Config = field(repr=False)
+
+    @property
+    def exit_status(self) -> int:
+        """The exit code as a process can return it: a failure is never 0."""
+        return self.exit_code % 256 or int(self.exit_code != 0)
+
+    @property
+    def warp_instructions(self) -> int:
+        return self.counters["warp_instructions"]
+
+    @property
+    def thread_instructions(self) -> int:
+        return self.counters["thread_instructions"]
+
+    @property
+    def lane_occupancy(self) -> float:
+        """The share of the lanes that were active in an average instruction."""
+        return self.thread_instructions / max(self.warp_instructions * self.config.threads, 1)
+
+    def stats(self) -> dict[str, Any]:
+        """The figures of the run, ready for JSON."""
+        figures = {"exit_code": self.exit_code, "cycles": self.cycles, **self.counters}
+        return figures | {"seconds": self.seconds, "config": asdict(self.config)}
+
+    def __str__(self) -> str:
+        rate = self.warp_instructions / max(self.cycles, 1)
+        return (
+            f"Exit code {self.exit_code} after {self.cycles:,} cycles: {self.warp_instructions:,} warp "
+            f"instructions ({rate:.2f} a cycle) with {self.lane_occupancy:.0%} of the lanes active"
+        )
+
+
+class RunError(VortexError):
+    """A run that the program did not end itself. The device can run again afterwards."""
+
+    def __init__(self, message: str, result: Result, warps: list[WarpState]) -> None:
+        super().__init__(message)
+        #: The console and the counters so far.
+        self.result = result
+        #: The warps that had not stopped.
+        self.warps = warps
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The default calls the constructor with the message alone, and so cannot leave a worker process.
+        return type(self).__new__, (type(self), *self.args), self.__dict__
+
+
+class Deadlock(RunError):
+    """Every running warp waited for another."""
+
+    exit_status = 124
+
+
+class CycleLimit(RunError):
+    """The run reached `max_cycles`."""
+
+    exit_status = 124
+
+
+class HardwareFault(RunError):
+    """An instruction could not be executed."""
+
+    exit_status = 125
+
+    def __init__(
+        self, message: str, result: Result, warps: list[WarpState], stop: Stop, location: Location
+    ) -> None:
+        super().__init__(message, result, warps)
+        self.cause = stop.cause
+        self.core, self.warp, self.lane, self.pc = stop.core, stop.warp, stop.lane, stop.pc
+        #: The address, instruction word, CSR number or rounding mode at fault.
+        self.value = stop.value
+        self.address = stop.value if stop.cause in _ADDRESS_CAUSES else None
+        self.function, self.file, self.line = location

@@ -1,0 +1,125 @@
+"""One run of a program, from its start to a result or an exception."""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from ..config import Config
+from ..isa.control import Cause
+from . import explain
+from .backend import Backend, Launch, Outcome
+from .console import Console
+from .exit_code import exit_code
+from .interrupts import deferred_interrupt
+from .program import Location, Program
+from .result import CycleLimit, Deadlock, HardwareFault, Result, RunError
+
+#: A step is short enough for output to look live and Ctrl-C prompt, and long enough to cost nothing.
+_STEP_SECONDS = 0.05
+_FIRST_STEP_CYCLES = 256
+
+_log = logging.getLogger("vortex_hdl")
+
+
+class Run:
+    """Starts the GPU, which then advances only in `step` and `wait`."""
+
+    def __init__(
+        self,
+        backend: Backend,
+        config: Config,
+        launch: Launch,
+        *,
+        program: Program | None,
+        max_cycles: int | None,
+        console: Callable[[bytes], object] | None,
+    ) -> None:
+        self._backend, self._config, self._launch, self._program = backend, config, launch, program
+        self._max_cycles = max_cycles
+        self._text = bytearray()
+        self._console = Console(console or self._text.extend)
+        self._step_cycles = _FIRST_STEP_CYCLES
+        self._seconds = 0.0
+        self._idle = False
+        self._outcome: Outcome | None = None
+        self.cycles = 0
+        backend.start(launch)
+
+    @property
+    def over(self) -> bool:
+        at_limit = self._max_cycles is not None and self.cycles >= self._max_cycles
+        return self._idle or at_limit or self._outcome is not None
+
+    def step(self) -> bool:
+        """Simulates for a moment. Returns whether the run is over, so that `wait` would return at once."""
+        if self.over:
+            return True
+        cycles = self._step_cycles
+        if self._max_cycles is not None:
+            cycles = min(cycles, self._max_cycles - self.cycles)
+        with deferred_interrupt():
+            began = time.perf_counter()
+            self._idle, self.cycles, console = self._backend.advance(cycles)
+            elapsed = time.perf_counter() - began
+        self._seconds += elapsed
+        self._step_cycles = int(cycles * min(_STEP_SECONDS / max(elapsed, 1e-6), 4)) + 1
+        self._console.add(console)
+        return self.over
+
+    def wait(self) -> Result:
+        """Runs to the end. Raises a RunError for a fault, a deadlock or the cycle limit."""
+        try:
+            while not self.step():
+                pass
+        except KeyboardInterrupt as interrupt:
+            warps = explain.warp_table(self._finish().warps, self._config, self._program)
+            interrupt.add_note(f"The GPU had run for {self.cycles:,} cycles:\n{warps}")
+            raise
+        return self._conclude(self._finish())
+
+    def abort(self) -> None:
+        """Stops the GPU, if it is still running."""
+        self._finish()
+
+    def _finish(self) -> Outcome:
+        if self._outcome is None:
+            with deferred_interrupt():
+                outcome = self._backend.finish()
+                # The cycles that a stopped GPU takes to drain are not the program's.
+                self._outcome = outcome if self._idle else replace(outcome, cycles=self.cycles)
+            self._console.add(outcome.console)
+            self._console.flush()
+        return self._outcome
+
+    def _conclude(self, outcome: Outcome) -> Result:
+        program = self._program
+        warnings = [explain.disagreement(pc, program) for pc in sorted(set(outcome.disagreements))]
+        faults = [stop for stop in outcome.stops if stop.cause not in (Cause.ECALL, Cause.EBREAK)]
+        if faults:
+            message = explain.fault(faults[0], self._launch, program)
+            result = self._result(outcome, HardwareFault.exit_status, warnings)
+            location = program.locate(faults[0].pc) if program else Location()
+            raise HardwareFault(message, result, outcome.warps, faults[0], location)
+        code, remarks = exit_code(outcome, program)
+        if outcome.deadlock:
+            headline = f"Deadlock after {outcome.cycles:,} cycles: every running warp waits for another"
+            raise self._stalled(Deadlock, headline, outcome, warnings + remarks)
+        if not self._idle:
+            headline = f"The program was still running at the cycle limit of {outcome.cycles}"
+            raise self._stalled(CycleLimit, headline, outcome, warnings + remarks)
+        return self._result(outcome, code, warnings + remarks)
+
+    def _stalled(
+        self, kind: type[RunError], headline: str, outcome: Outcome, warnings: list[str]
+    ) -> RunError:
+        table = explain.warp_table(outcome.warps, self._config, self._program)
+        return kind(f"{headline}\n{table}", self._result(outcome, kind.exit_status, warnings), outcome.warps)
+
+    def _result(self, outcome: Outcome, code: int, warnings: list[str]) -> Result:
+        for warning in warnings:
+            _log.warning("Warning: %s", warning)
+        return Result(
+            exit_code=code, console=self._text.decode(errors="replace"), cycles=outcome.cycles,
+            counters=outcome.counters, seconds=self._seconds, warnings=tuple(warnings), config=self._config,
+        )  # fmt: skip

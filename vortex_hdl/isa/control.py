@@ -3,6 +3,10 @@
 from enum import IntEnum, IntFlag
 
 IDENTITY = 0x5658_4801  # "VXH", and the version of this register map
+#: Cycles from a write of SELECT until the registers that it steers may be addressed.
+SELECT_CYCLES = 8
+#: Cycles for which the GPU must have been idle before COUNTER is exact.
+COUNTER_CYCLES = 64
 
 
 class Register(IntEnum):
@@ -31,7 +35,7 @@ class Register(IntEnum):
     CYCLES_HIGH = 0x3C
 
     #: Bits 15:8 choose the core, and bits 7:0 the warp or Counter, that the registers below describe.
-    #: They follow a change within two cycles.
+    #: They follow a change within SELECT_CYCLES, and describe a warp only while the GPU is idle.
     SELECT = 0x40
     #: A Cause.
     CAUSE = 0x44
@@ -103,3 +107,36 @@ class Counter(IntEnum):
 
     WARP_INSTRUCTIONS = 0
     THREAD_INSTRUCTIONS = 1
+
+    # Each cycle in which a core issues nothing is charged to one of these, for one of its warps in turn.
+    #: The warp's next instruction has not been fetched.
+    STALL_FETCH = 2
+    #: It waits for a branch, a jump or a change of thread mask.
+    STALL_BRANCH = 3
+    #: It waits for a result of the ALU, the multiplier, a shuffle or a CSR, or for a write port.
+    STALL_ALU = 4
+    STALL_FPU = 5
+    STALL_DIVIDER = 6
+    #: It waits for the load-store unit, for neither of the next two reasons.
+    STALL_LOAD_STORE = 7
+    #: It waits for the load-store unit, and that waits for memory.
+    STALL_CACHE_MISS = 8
+    #: It waits for the load-store unit, and that needs several passes for one instruction.
+    STALL_BANK_CONFLICT = 9
+    #: Every live warp waits at a barrier or a `wspawn`.
+    STALL_BARRIER = 10
+    #: The core has no live warp, or has been stopped.
+    STALL_NO_WARP = 11
+
+    #: Instructions fetched, and line fills that a fetch started.
+    ICACHE_HITS = 12
+    ICACHE_MISSES = 13
+    # Passes of the load-store unit. A load that finds its line still in flight is a miss.
+    DCACHE_HITS = 14
+    DCACHE_MISSES = 15
+    DCACHE_STORES = 16
+    LOCAL_MEMORY_PASSES = 17
+    #: Lines that the data prefetcher asked memory for.
+    DCACHE_PREFETCHES = 18
+    #: Branches and jumps that divided a path.
+    DIVERGENT_BRANCHES = 19

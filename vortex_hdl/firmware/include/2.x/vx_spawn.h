@@ -1,0 +1,38 @@
+/* Launching grids of thread blocks in Vortex's 2.x API. */
+#pragma once
+#include <vx_intrinsics.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef union {
+    __extension__ struct {
+        uint32_t x, y, z;
+    };
+    uint32_t m[3];
+} dim3_t;
+
+/* Even the sizes are per thread, since one core may begin its next launch while another is still busy. */
+extern __thread dim3_t blockIdx, threadIdx, gridDim, blockDim;
+/* The block's slot among those that its core holds at once, and the warps that it takes. */
+extern __thread uint32_t __local_group_id, __warps_per_group;
+
+typedef void (*vx_kernel_func_cb)(void *arg);
+typedef void (*vx_serial_cb)(void *arg);
+
+/* The block's part of local memory, if every block takes `size` bytes. */
+#define __local_mem(size) ((void *)((char *)csr_read(VX_CSR_LOCAL_MEM_BASE) + __local_group_id * (size)))
+#define __syncthreads() vx_barrier(__local_group_id, __warps_per_group)
+
+/* Every core calls this from main, and runs its share of the grid. Missing dimensions, and those of a null
+   array, are 1. Returns 0 when this core's share is done, or prints an error and returns -1. */
+int vx_spawn_threads(uint32_t dimension, const uint32_t *grid_dim, const uint32_t *block_dim,
+                     vx_kernel_func_cb kernel_func, const void *arg);
+
+/* Calls the callback for one active lane at a time, lowest first. */
+void vx_serial(vx_serial_cb callback, const void *arg);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,164 @@
+/* Floating-point conversions. A double is a whole number times a power of two, so its decimal expansion ends.
+   This works out all of it with integers, and then rounds. */
+#include "binary_float.h"
+#include "field.h"
+
+/* The most significant digits that a double has. One more can come from rounding up. */
+#define DIGIT_LIMIT 767
+
+/* digits[i] has the weight 10^(lowest + i). */
+struct decimal {
+    int count, lowest;
+    uint8_t digits[DIGIT_LIMIT + 1];
+};
+
+/* number = number * factor + carry. Both are below 2^32 / 10. */
+static void multiply_add(struct decimal *number, uint32_t factor, uint32_t carry) {
+    int index = 0;
+    for (; index < number->count || carry; index++) {
+        carry += index < number->count ? number->digits[index] * factor : 0;
+        number->digits[index] = carry % 10;
+        carry /= 10;
+    }
+    number->count = index;
+}
+
+static void expand(struct decimal *number, uint64_t bits) {
+    number->count = number->lowest = 0;
+    if (is_zero(bits, DOUBLE))
+        return;
+    struct unpacked value = unpack(bits, DOUBLE);
+    int zeros = __builtin_ctzll(value.significand), power = value.exponent - LEADING_BIT + zeros;
+    uint64_t whole = value.significand >> zeros;
+    multiply_add(number, 0, whole >> 28);
+    multiply_add(number, 1 << 28, whole & 0xFFFFFFF);
+
+    /* 2^-n is 5^n * 10^-n. */
+    uint32_t prime = power < 0 ? 5 : 2;
+    number->lowest = power < 0 ? power : 0;
+    for (int left = power < 0 ? -power : power; left;) {
+        uint32_t factor = 1;
+        for (; left && factor < UINT32_MAX / 50; left--)
+            factor *= prime;
+        multiply_add(number, factor, 0);
+    }
+}
+
+static int digit_at(const struct decimal *number, int weight) {
+    unsigned index = weight - number->lowest;
+    return index < (unsigned)number->count ? number->digits[index] : 0;
+}
+
+/* The weight of the first digit. */
+static int magnitude(const struct decimal *number) {
+    return number->count ? number->lowest + number->count - 1 : 0;
+}
+
+/* Rounds to a multiple of 10^weight, to even on a tie. */
+static void round_to(struct decimal *number, int weight) {
+    int dropped = weight - number->lowest;
+    if (dropped <= 0)
+        return;
+    bool sticky = digit_at(number, weight) & 1;
+    for (int index = 0; index < dropped - 1 && index < number->count; index++)
+        sticky |= number->digits[index] != 0;
+    bool up = digit_at(number, weight - 1) + sticky > 5;
+
+    number->count = number->count > dropped ? number->count - dropped : 0;
+    number->lowest = weight;
+    for (int index = 0; index < number->count; index++)
+        number->digits[index] = number->digits[index + dropped];
+    multiply_add(number, 1, up);
+}
+
+/* Writes a letter, a sign and at least `width` digits, and returns their number. */
+static int spell_exponent(char *text, char letter, int exponent, int width) {
+    unsigned size = exponent < 0 ? -exponent : exponent;
+    int digits = size >= 1000 ? 4 : size >= 100 ? 3 : size >= 10 ? 2 : width;
+    text[0] = letter;
+    text[1] = exponent < 0 ? '-' : '+';
+    for (int index = digits + 1; index > 1; index--, size /= 10)
+        text[index] = '0' + size % 10;
+    return digits + 2;
+}
+
+static void format_decimal(struct sink *sink, const struct conversion *conversion, const char *sign,
+                           uint64_t bits) {
+    struct decimal number;
+    expand(&number, bits);
+    char style = conversion->letter | 0x20;
+    int places = conversion->precision < 0 ? 6 : conversion->precision;
+    bool trim = style == 'g' && !conversion->alternate;
+    if (style == 'g' && places)
+        places--;
+    round_to(&number, (style == 'f' ? 0 : magnitude(&number)) - places);
+
+    int first = magnitude(&number);
+    if (style == 'g' && first >= -4 && first <= places) {
+        style = 'f';
+        places -= first;
+    }
+    /* The weight of the digit before the point. */
+    int unit = style == 'f' ? 0 : first;
+    first = first > unit ? first : unit;
+    while (trim && places && !digit_at(&number, unit - places))
+        places--;
+
+    char exponent[6];
+    int exponent_length = style == 'f' ? 0 : spell_exponent(exponent, is_upper(conversion->letter) ? 'E' : 'e', unit, 2);
+    bool point = places || conversion->alternate;
+    int length = first - unit + 1 + point + places + exponent_length;
+    int trailing = open_field(sink, conversion, sign, length, conversion->zeros);
+    for (int weight = first; weight >= unit - places; weight--) {
+        put(sink, '0' + digit_at(&number, weight));
+        if (weight == unit && point)
+            put(sink, '.');
+    }
+    for (int index = 0; index < exponent_length; index++)
+        put(sink, exponent[index]);
+    repeat(sink, ' ', trailing);
+}
+
+static void format_hexadecimal(struct sink *sink, const struct conversion *conversion, char sign, uint64_t bits) {
+    enum { ALL_PLACES = 13 };
+    bool upper = is_upper(conversion->letter);
+    struct unpacked value = is_zero(bits, DOUBLE) ? (struct unpacked){0} : unpack(bits, DOUBLE);
+    uint64_t digits = value.significand >> (LEADING_BIT - 4 * ALL_PLACES);
+    int places = conversion->precision;
+    if (places < 0)
+        places = digits ? ALL_PLACES - __builtin_ctzll(digits) / 4 : 0;
+    if (places < ALL_PLACES) {
+        int dropped = 4 * (ALL_PLACES - places);
+        digits += (1ull << (dropped - 1)) - 1 + (digits >> dropped & 1);
+    }
+
+    char prefix[] = {sign, '0', upper ? 'X' : 'x', 0}, exponent[6];
+    int exponent_length = spell_exponent(exponent, upper ? 'P' : 'p', value.exponent, 1);
+    bool point = places || conversion->alternate;
+    int length = 1 + point + places + exponent_length;
+    int trailing = open_field(sink, conversion, prefix + !sign, length, conversion->zeros);
+    for (int place = 0; place <= places; place++, digits <<= 4) {
+        put(sink, digit_of(digits >> 4 * ALL_PLACES & 15, upper));
+        if (place == 0 && point)
+            put(sink, '.');
+    }
+    for (int index = 0; index < exponent_length; index++)
+        put(sink, exponent[index]);
+    repeat(sink, ' ', trailing);
+}
+
+void __vx_format_double(struct sink *sink, const struct conversion *conversion, double value) {
+    uint64_t bits = bits_of(value);
+    char sign[] = {is_negative(bits, DOUBLE) ? '-' : conversion->sign, 0};
+    if (is_nan(bits, DOUBLE) || is_infinite(bits, DOUBLE)) {
+        const char *name = is_nan(bits, DOUBLE) ? "nan" : "inf";
+        int trailing = open_field(sink, conversion, sign, 3, false);
+        for (; *name; name++)
+            put(sink, is_upper(conversion->letter) ? *name - 0x20 : *name);
+        repeat(sink, ' ', trailing);
+    } else if ((conversion->letter | 0x20) == 'a') {
+        format_hexadecimal(sink, conversion, sign[0], bits);
+    } else {
+        format_decimal(sink, conversion, sign, bits);
+    }
+}

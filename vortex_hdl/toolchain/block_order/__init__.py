@@ -1,0 +1,48 @@
+"""Orders the blocks of compiled functions to suit automatic reconvergence.
+
+The hardware runs the path with the lowest PC first. So lanes meet again as early as they can if blocks are in
+topological order, and each loop is contiguous and branches back from its last block only.
+
+Any order is correct, since a block that loses its fall-through gets a jump. Where the flow cannot be known, a
+wrong guess therefore costs only time.
+"""
+
+import re
+
+from .blocks import Function
+from .layout import lay_out
+
+__all__ = ["order_blocks"]
+
+_FUNCTION_START = re.compile(r"\s*\.type\s.*,\s*@function")
+_FUNCTION_END = re.compile(r"\.Lfunc_end(\d+):")
+_JUMP_TABLE = re.compile(r"^(\.LJTI(\d+)_\d+):.*\n((?:\s*\.word\s+\.LBB.*\n?)+)", re.MULTILINE)
+
+
+def order_blocks(assembly: str) -> str:
+    """Rewrites the RISC-V assembly of clang or llc. A function that changes loses its unwind directives."""
+    tables: dict[str, dict[str, list[str]]] = {}
+    for name, function_number, entries in _JUMP_TABLE.findall(assembly):
+        tables.setdefault(function_number, {})[name] = re.findall(r"\.word\s+(\.LBB\w+)", entries)
+
+    output: list[str] = []
+    start = None
+    inline = False
+    for line in assembly.split("\n"):
+        if line.strip() in ("#APP", "#NO_APP"):
+            inline = line.strip() == "#APP"
+        elif not inline and _FUNCTION_START.match(line):
+            start = len(output)
+        elif start is not None and (end := _FUNCTION_END.match(line)):
+            output[start:] = _ordered(output[start:], end[1], tables.get(end[1], {}))
+            start = None
+        output.append(line)
+    return "\n".join(output)
+
+
+def _ordered(lines: list[str], number: str, tables: dict[str, list[str]]) -> list[str]:
+    function = Function(lines, number, tables)
+    if not function.movable:
+        return lines
+    order = lay_out(function)
+    return lines if order == function.blocks else function.text(order)

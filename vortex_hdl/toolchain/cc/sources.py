@@ -1,0 +1,103 @@
+"""A user's source file, and how it becomes an object file."""
+
+import codecs
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...errors import CompileError, InputError
+from ...files import PathLike, read_bytes
+from ..block_order import order_blocks
+from .clang import assemble, clang
+
+SOURCE_LIMIT = 1 << 26
+
+_LANGUAGES = {
+    ".c": "c", ".cc": "c++", ".cpp": "c++", ".cxx": "c++", ".c++": "c++",
+    ".s": "assembler", ".asm": "assembler", ".sx": "assembler-with-cpp",
+}  # fmt: skip
+#: In lower case; a file's own may be in either.
+SOURCE_SUFFIXES = frozenset(_LANGUAGES)
+
+_PREPROCESSOR_DIRECTIVE = re.compile(rb"^\s*#(include\s*[<\"]|define\s+\w|ifn?def\s+\w)", re.MULTILINE)
+_ASSEMBLER_INCLUSION = re.compile(r"\.(incbin|include)\b")
+
+
+class Source:
+    """`flags` are the options of the whole program."""
+
+    def __init__(self, path: PathLike, flags: Sequence[str]) -> None:
+        name = os.fspath(path)
+        self._data = read_bytes(name, limit=SOURCE_LIMIT).removeprefix(codecs.BOM_UTF8)
+        if self._data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            raise InputError(f"{name} is UTF-16 text; save it as UTF-8")
+        self._suffix = Path(name).suffix
+        if self._suffix.lower() not in _LANGUAGES:
+            raise InputError(
+                f"{name} is not C, C++ or assembly: its name must end in one of {', '.join(_LANGUAGES)}"
+            )
+        self._language = _LANGUAGES[self._suffix.lower()]
+        if self._language == "assembler" and (
+            self._suffix == ".S" or _PREPROCESSOR_DIRECTIVE.search(self._data)
+        ):
+            self._language = "assembler-with-cpp"
+        # clang would take a leading - for an option, and a leading @ for a file of options.
+        self._name = os.path.join(os.curdir, name) if name.startswith(("-", "@")) else name
+        self._failure = f"Cannot compile {name}"
+        self._flags = [*flags, f"-Wa,-I{Path(name).parent}"] if "," not in name else list(flags)
+
+    def fingerprint(self) -> bytes | None:
+        """Text that changes whenever the object file would, or None if there is none."""
+        if self._language == "assembler":
+            text = self._data.decode(errors="replace")
+        else:
+            try:
+                text = clang([*self._arguments(), "-E"], failure=self._failure)[0]
+            except CompileError:
+                return None
+        # The assembler reads files that the preprocessor knows nothing of, and bytes that are not UTF-8
+        # have all become one character.
+        if _ASSEMBLER_INCLUSION.search(text) or "\N{REPLACEMENT CHARACTER}" in text:
+            return None
+        return os.fsencode(self._name) + b"\0" + text.encode() + b"\0" + self._data
+
+    def compile(self, output: Path, *, reorder: bool) -> str:
+        """Writes the object file, and returns the warnings."""
+        if self._language.startswith("assembler"):
+            return self._assemble(output)
+        try:
+            return self._translate(output, reorder)
+        except CompileError as error:
+            # An upper-case .C is C where names ignore case, and C++ by the custom of Unix.
+            if self._suffix != ".C":
+                raise
+            self._language = "c++"
+            try:
+                return self._translate(output, reorder)
+            except CompileError:
+                raise error from None
+
+    def _arguments(self) -> list[str]:
+        return [*self._flags, "-x", self._language, self._name]
+
+    def _translate(self, output: Path, reorder: bool) -> str:
+        if not reorder:
+            return clang([*self._arguments(), "-c", "-o", output], failure=self._failure)[1]
+        assembly, warnings = clang([*self._arguments(), "-S", "-o", "-"], failure=self._failure)
+        return warnings + assemble(order_blocks(assembly), output, failure=self._failure)
+
+    def _assemble(self, output: Path) -> str:
+        # A `_start` that its author did not export is still meant to be the entry.
+        exported = b".globl _start\n" if re.search(rb"^\s*_start\s*:", self._data, re.MULTILINE) else b""
+        if self._language == "assembler-with-cpp":
+            prelude = output.with_suffix(".h")
+            prelude.write_bytes(exported)
+            arguments = ["-include", prelude, *self._arguments()]
+        else:
+            # The assembler takes no byte order mark, so it gets a copy that names the original.
+            copy = output.with_suffix(".s")
+            quoted = os.fsencode(self._name).replace(b"\\", b"\\\\").replace(b'"', b'\\"')
+            copy.write_bytes(b'# 1 "%b"\n%b\n%b' % (quoted, self._data, exported))
+            arguments = [*self._flags, copy]
+        return clang([*arguments, "-c", "-o", output], failure=self._failure)[1]

@@ -19,8 +19,8 @@ MATH_SOURCES = PACKAGE / "firmware" / "math"
 
 # Element types, by the letters that stand for them in mangled names.
 _TYPES = {
-    "c": "char", "h": "uchar", "s": "short", "t": "ushort", "i": "int", "j": "uint", "l": "long", "m": "ulong",
-    "f": "float",
+    "c": "char", "h": "uchar", "s": "short", "t": "ushort", "i": "int", "j": "uint", "l": "long",
+    "m": "ulong", "f": "float",
 }  # fmt: skip
 _EVERY_TYPE = "".join(_TYPES)
 

@@ -1,0 +1,149 @@
+"""What the float divider and the square root share: the warp-wide unit, and a lane's rounding.
+
+Neither has a barrel shifter. A lane iterates until its result has enough significant bits, and shifts a
+subnormal result into place one bit a cycle, so only subnormals take longer than usual.
+"""
+
+from collections.abc import Callable
+from enum import Enum
+from functools import reduce
+from operator import or_
+from typing import Any
+
+from amaranth import Cat, Module, Mux, Signal, Value, signed
+from amaranth.lib import data, wiring
+from amaranth.lib.wiring import In, Out
+
+from ....config import Config
+from ...replicated import Replicated
+from ..datapath import register, wire
+from ..ports import Job, Result
+from ..sequencer import STEPS, Sequencer
+from .format import CANONICAL_NAN, INFINITY, LARGEST, exception_flags, overflows_to_infinity, rounds_up
+
+BITS_PER_CYCLE = 2
+#: A significand and the half bit below it.
+PRECISION = 25
+
+#: What the operands alone decide. If `special`, the result is a NaN, an infinity or else zero.
+VERDICT = data.StructLayout(
+    {"sign": 1, "special": 1, "nan": 1, "infinite": 1, "invalid": 1, "divide_by_zero": 1}
+)
+
+
+class IterativeLane(Replicated):
+    """One lane's datapath. It waits before its final iteration, with `last`, for the other lanes.
+
+    `rounding` and `flags` belong to the instruction that is finishing; `result` is a register.
+    """
+
+    def __init__(self) -> None:
+        super().__init__({
+            "a": In(32),
+            "b": In(32),
+            "rounding": In(3),
+            "steps": In(STEPS),
+            "last": Out(1),
+            "finished": Out(1),
+            "flags": Out(5),
+            "result": Out(32),
+        })  # fmt: skip
+
+    def finish(
+        self, m: Module, given: Any, *, digits: Value, inexact: Value, scale: Value, full_range: bool
+    ) -> None:
+        """Builds the stage that rounds the outcome of the final iteration.
+
+        `digits` has its leading one at bit `PRECISION - 1` or above, and `scale` is the biased exponent of
+        that bit. Without `full_range`, the result is known to be normal.
+        """
+        steps = self.steps
+        verdict = VERDICT(register(m, "finishing_verdict", given, steps.capture))
+        bits = Signal(len(digits), reset_less=True)
+        sticky = Signal(reset_less=True)
+        exponent = Signal(signed(10) if full_range else 8, reset_less=True)
+
+        misplaced = bits[PRECISION:].any()
+        if full_range:
+            misplaced |= (exponent[-1] | (exponent == 0)) & bits.any()
+        m.d.comb += self.finished.eq(verdict.special | ~misplaced)
+        with m.If(steps.capture):
+            m.d.sync += [bits.eq(digits), sticky.eq(inexact), exponent.eq(scale)]
+        with m.Elif(steps.finishing & ~self.finished):
+            m.d.sync += [bits.eq(bits[1:]), sticky.eq(sticky | bits[0]), exponent.eq(exponent + 1)]
+
+        # No quotient of two significands lies between the largest significand and the next power of two.
+        # So overflow and tininess are the same before rounding as after.
+        normal = bits[PRECISION - 1] if full_range else Value.cast(1)
+        overflow = wire(
+            m, "overflow", ~exponent[-1] & (exponent[8] | exponent[:8].all()) if full_range else 0
+        )
+        lost = bits[0] | sticky
+        up = rounds_up(self.rounding, sign=verdict.sign, odd=bits[1], half=bits[0], sticky=sticky)
+        truncated = Mux(overflow, LARGEST, Cat(bits[1 : PRECISION - 1], Mux(normal, exponent[:8], 0)))
+        increment = Mux(overflow, overflows_to_infinity(self.rounding, verdict.sign), up)
+        constant = Mux(verdict.nan, CANONICAL_NAN, Mux(verdict.infinite, INFINITY, 0))
+        result = Cat(
+            Mux(verdict.special, constant, (truncated + increment)[:31]), verdict.sign & ~verdict.nan
+        )
+        m.d.comb += [
+            self.result.eq(register(m, "delivered", result, steps.deliver)),
+            self.flags.eq(
+                Mux(
+                    verdict.special,
+                    exception_flags(invalid=verdict.invalid, divide_by_zero=verdict.divide_by_zero),
+                    exception_flags(overflow=overflow, underflow=~normal & lost, inexact=lost | overflow),
+                )
+            ),
+        ]
+
+
+class IterativeUnit(wiring.Component):
+    """A lane for each thread under one sequencer. Inactive lanes neither delay it nor raise flags.
+
+    The result comes from registers and holds until `result.ready`.
+    """
+
+    def __init__(self, config: Config, operation: type[Enum], lane: Callable[[], IterativeLane]) -> None:
+        self._config = config
+        self._lane = lane
+        super().__init__({
+            "job": In(Job(config, operation)),
+            "result": Out(Result(config)),
+            "busy": Out(1),
+        })  # fmt: skip
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        job, result = self.job, self.result
+        m.submodules.sequencer = sequencer = Sequencer(self._config)
+        steps = sequencer.steps
+        iterating_rounding = register(m, "iterating_rounding", job.rounding, steps.load)
+        finishing_rounding = register(m, "finishing_rounding", iterating_rounding, steps.capture)
+
+        lanes = [self._lane() for _ in range(self._config.threads)]
+        for index, lane in enumerate(lanes):
+            m.submodules[f"lane_{index}"] = lane
+            wiring.connect(m, steps, lane.steps)
+            m.d.comb += [
+                lane.a.eq(job.a[index]),
+                lane.b.eq(job.b[index]),
+                lane.rounding.eq(finishing_rounding),
+                result.data[index].eq(lane.result),
+            ]
+
+        flags = [Mux(sequencer.finishing_mask[index], lane.flags, 0) for index, lane in enumerate(lanes)]
+        m.d.comb += [
+            sequencer.job_valid.eq(job.valid),
+            sequencer.job_destination.eq(job.destination),
+            sequencer.last.eq((Cat(lane.last for lane in lanes) | ~sequencer.iterating_mask).all()),
+            sequencer.finished.eq((Cat(lane.finished for lane in lanes) | ~sequencer.finishing_mask).all()),
+            sequencer.result_ready.eq(result.ready),
+            job.ready.eq(~steps.iterating | steps.capture),
+            result.valid.eq(sequencer.result_valid),
+            result.destination.eq(sequencer.result_destination),
+            result.last.eq(1),
+            result.flags.eq(register(m, "flags", reduce(or_, flags), steps.deliver)),
+            self.busy.eq(sequencer.busy),
+        ]
+        return m

@@ -1,0 +1,169 @@
+"""The first stage of an FPU lane, which turns every operation into a product plus an addend.
+
+| operation                      | product     | addend                                |
+|--------------------------------|-------------|---------------------------------------|
+| multiply-add                   | a * b       | c                                     |
+| add, subtract                  | a * 1       | b                                     |
+| multiply                       | a * b       | 0                                     |
+| from integer                   | integer * 1 | 0                                     |
+| to integer                     | 0           | a, aligned to a fixed binary point    |
+| move, sign injection, min, max | 0           | a or b                                |
+| compare, class                 | 0           | the answer, as if it were a subnormal |
+"""
+
+from typing import Any
+
+from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from ....isa.instructions import FpuOp
+from ..datapath import wire
+from .format import BIAS, Unpacked
+from .stages import CONTROL, MULTIPLIED, SPLIT, Outcome, hand_on
+
+# The exponent of an unshifted addend that lines up with a product is the factors' exponents less this.
+_PRODUCT_OFFSET = BIAS - 2
+_EXPONENT_OF_BIT_31 = BIAS + 31
+
+
+class Multiply(wiring.Component):
+    """Decodes, settles special cases and comparisons, and forms the partial products."""
+
+    def __init__(self) -> None:
+        super().__init__({
+            "valid": In(1),
+            "operation": In(FpuOp),
+            "rounding": In(3),
+            "a": In(32),
+            "b": In(32),
+            "c": In(32),
+            "output": Out(MULTIPLIED),
+        })  # fmt: skip
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        op = _Decoded(m, self.operation)
+        # An operand that the operation does not use may be undefined, so it is masked wherever it appears.
+        term_bits = wire(m, "term", Mux(op.fused, self.c, Mux(op.add | op.min_max, self.b, 0)))
+        a, b, term = Unpacked(m, "a", self.a), Unpacked(m, "b", self.b), Unpacked(m, "term", term_bits)
+
+        below = wire(m, "below", Mux(a.sign ^ b.sign, a.sign, (self.a[:31] < self.b[:31]) ^ a.sign))
+        prefers_a = b.nan | ~a.nan & (below ^ op.among(FpuOp.MAX))
+        takes_a = wire(m, "takes_a", op.copy | op.to_integer | op.min_max & prefers_a)
+        addend = Mux(takes_a, self.a[:31], term_bits[:31]) | self._answer(m, op, a, b, below)
+
+        # An integer times 2 ** 16 fills the 48 bits of a product.
+        x = wire(m, "x", Cat(self.a[:23], Mux(op.from_integer, self.a[23:], a.leading_one)))
+        y = wire(m, "y", Mux(op.multiplies, b.significand, op.add << 23 | op.from_integer << 16))
+
+        product_exponent = Mux(
+            op.to_integer | op.from_integer,
+            Mux(
+                op.to_integer,
+                _EXPONENT_OF_BIT_31 + _PRODUCT_OFFSET,
+                _EXPONENT_OF_BIT_31 + 1 + _PRODUCT_OFFSET,
+            ),
+            a.exponent + Mux(op.multiplies, b.exponent, BIAS),
+        )
+        distance = product_exponent - (Mux(op.to_integer, a.exponent, term.exponent) + _PRODUCT_OFFSET)
+        no_product = Mux(op.arithmetic, a.zero | op.multiplies & b.zero, ~op.to_integer & ~op.from_integer)
+
+        hand_on(
+            m, self.valid, self.output,
+            control=self._control(m, op, a, b, term, takes_a),
+            outer=Cat(x[:SPLIT] * y[:SPLIT], (x[SPLIT:24] * y[SPLIT:])),
+            left=(x[SPLIT:] * y[:SPLIT])[:30],
+            right=x[:SPLIT] * y[SPLIT:],
+            negative_integer=op.among(FpuOp.FROM_INT) & a.sign,
+            addend=addend,
+            distance=Mux(no_product, Const(1 << 9, 10), distance[:10]),
+        )  # fmt: skip
+        return m
+
+    def _answer(self, m: Module, op: "_Decoded", a: Unpacked, b: Unpacked, below: Value) -> Value:
+        """The result of a comparison or of `fclass`, and 0 for any other operation."""
+        equal = wire(m, "equal", (self.a == self.b) | a.zero & b.zero)
+        holds = Mux(equal, op.among(FpuOp.LE, FpuOp.EQ), below & op.among(FpuOp.LE, FpuOp.LT))
+        kinds = [a.zero, ~a.leading_one & a.has_fraction, a.leading_one & ~a.not_finite, a.infinite]
+        classes = Cat(
+            Mux(a.sign, Cat(reversed(kinds)), 0), Mux(a.sign, 0, Cat(kinds)), a.signalling, a.nan & self.a[22]
+        )
+        return Mux(op.among(FpuOp.CLASS), classes, op.compare & holds & ~a.nan & ~b.nan)
+
+    def _control(
+        self, m: Module, op: "_Decoded", a: Unpacked, b: Unpacked, term: Unpacked, takes_a: Value
+    ) -> Value:
+        control = Signal(CONTROL)
+        outcome, sign, subtract, invalid = Signal(Outcome), Signal(), Signal(), Signal()
+        m.d.comb += control.eq(Cat(outcome, self.rounding, sign, subtract, invalid))
+
+        with m.If(op.arithmetic):
+            product_sign = a.sign ^ (op.multiplies & b.sign) ^ op.among(FpuOp.NMSUB, FpuOp.NMADD)
+            term_sign = term.sign ^ op.among(FpuOp.MSUB, FpuOp.NMADD, FpuOp.SUB)
+            product_nan = a.nan | op.multiplies & b.nan
+            product_not_finite = a.not_finite | op.multiplies & b.not_finite
+            undefined = op.multiplies & (a.infinite & b.zero | a.zero & b.infinite)
+            undefined |= product_not_finite & ~product_nan & term.infinite & subtract
+            m.d.comb += [
+                subtract.eq((op.fused | op.add) & (product_sign ^ term_sign)),
+                sign.eq(Mux(term.not_finite, term_sign, product_sign)),
+                invalid.eq(undefined | a.signalling | op.multiplies & b.signalling | term.signalling),
+            ]
+            with m.If(undefined | product_nan | term.nan):
+                m.d.comb += outcome.eq(Outcome.NAN)
+            with m.Elif(product_not_finite | term.not_finite):
+                m.d.comb += outcome.eq(Outcome.INFINITY)
+
+        with m.Elif(op.to_integer):
+            signed = op.among(FpuOp.TO_INT)
+            field = self.a[23:31]
+            fits_signed = (field < _EXPONENT_OF_BIT_31) | (
+                field == _EXPONENT_OF_BIT_31
+            ) & a.sign & ~a.has_fraction
+            fits_unsigned = Mux(a.sign, field < BIAS, field <= _EXPONENT_OF_BIT_31)
+            too_low = a.sign & ~a.nan
+            m.d.comb += [subtract.eq(a.sign), invalid.eq(~Mux(signed, fits_signed, fits_unsigned))]
+            with m.If(invalid):
+                m.d.comb += [
+                    outcome.eq(Mux(too_low, Outcome.ZEROS, Outcome.ONES)),
+                    sign.eq(too_low == signed),
+                ]
+            with m.Else():
+                m.d.comb += outcome.eq(Mux(a.sign & ~signed, Outcome.NEGATIVE_FRACTION, Outcome.INTEGER))
+
+        with m.Elif(op.min_max):
+            m.d.comb += [
+                outcome.eq(Mux(a.nan & b.nan, Outcome.NAN, Outcome.COPIED)),
+                sign.eq(Mux(takes_a, a.sign, b.sign)),
+                invalid.eq(a.signalling | b.signalling),
+            ]
+
+        with m.Elif(op.copy):
+            kept = op.among(FpuOp.MOVE, FpuOp.SGNJX) & a.sign
+            injected = ~op.among(FpuOp.MOVE) & (b.sign ^ op.among(FpuOp.SGNJN))
+            m.d.comb += [outcome.eq(Outcome.COPIED), sign.eq(kept ^ injected)]
+
+        with m.Elif(op.compare):
+            m.d.comb += invalid.eq(Mux(op.among(FpuOp.EQ), a.signalling | b.signalling, a.nan | b.nan))
+        return control.as_value()
+
+
+class _Decoded:
+    """The groups of operations."""
+
+    def __init__(self, m: Module, operation: Value) -> None:
+        self._operation = operation
+        fused = (FpuOp.MADD, FpuOp.MSUB, FpuOp.NMSUB, FpuOp.NMADD)
+        self.fused = wire(m, "fused", self.among(*fused))
+        self.multiplies = wire(m, "multiplies", self.among(*fused, FpuOp.MUL))
+        self.add = wire(m, "add", self.among(FpuOp.ADD, FpuOp.SUB))
+        self.arithmetic = self.multiplies | self.add
+        self.copy = wire(m, "copy", self.among(FpuOp.MOVE, FpuOp.SGNJ, FpuOp.SGNJN, FpuOp.SGNJX))
+        self.min_max = wire(m, "min_max", self.among(FpuOp.MIN, FpuOp.MAX))
+        self.compare = wire(m, "compare", self.among(FpuOp.LE, FpuOp.LT, FpuOp.EQ))
+        self.from_integer = wire(m, "from_integer", self.among(FpuOp.FROM_INT, FpuOp.FROM_UINT))
+        self.to_integer = wire(m, "to_integer", self.among(FpuOp.TO_INT, FpuOp.TO_UINT))
+
+    def among(self, *operations: FpuOp) -> Value:
+        return self._operation.matches(*operations)

@@ -1,0 +1,44 @@
+"""One lane of the integer multiplier."""
+
+from typing import Any
+
+from amaranth import Cat, Module, Mux
+from amaranth.lib.wiring import In, Out
+
+from ...isa.instructions import MultiplyOp
+from ..replicated import Replicated
+from .datapath import register
+
+# With a zero above it, the low part of an operand fills a signed 18x18 multiplier.
+_SPLIT = 17
+
+
+class MultiplierLane(Replicated):
+    """`result` follows the inputs by one cycle, through an adder and a multiplexer. It never stalls."""
+
+    module_name = "multiplier_lane"
+
+    def __init__(self) -> None:
+        super().__init__({
+            "valid": In(1),
+            "operation": In(MultiplyOp),
+            "a": In(32),
+            "b": In(32),
+            "result": Out(32),
+        })  # fmt: skip
+
+    def build(self, platform: Any) -> Module:
+        m = Module()
+        a_negative = self.a[31] & self.operation.matches(MultiplyOp.MULH, MultiplyOp.MULHSU)
+        b_negative = self.b[31] & (self.operation == MultiplyOp.MULH)
+        a_low, a_high = self.a[:_SPLIT], Cat(self.a[_SPLIT:], a_negative).as_signed()
+        b_low, b_high = self.b[:_SPLIT], Cat(self.b[_SPLIT:], b_negative).as_signed()
+
+        low = register(m, "low", a_low * b_low, self.valid)
+        middle = register(m, "middle", a_low * b_high + a_high * b_low, self.valid)
+        high = register(m, "high", (a_high * b_high)[: 64 - 2 * _SPLIT], self.valid)
+        wants_low = register(m, "wants_low", self.operation == MultiplyOp.MUL, self.valid)
+
+        product = Cat(low[:_SPLIT], (Cat(low[_SPLIT:], high) + middle)[: 64 - _SPLIT])
+        m.d.comb += self.result.eq(Mux(wants_low, product[:32], product[32:]))
+        return m

@@ -2,8 +2,9 @@
 
 import os
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .errors import InputError
@@ -23,14 +24,17 @@ def read_bytes(path: PathLike, *, limit: int) -> bytes:
     """The contents of a user's file, which may hold at most `limit` bytes."""
     try:
         with open(path, "rb") as file:
-            data = file.read(min(limit, max(os.fstat(file.fileno()).st_size, 1 << 20)) + 1)
-            while len(data) <= limit and (more := file.read(1 << 24)):
-                data += more
+            # A pipe or a device tells no size, and may have no end.
+            size, chunks = os.fstat(file.fileno()).st_size, []
+            total = size if size > limit else 0
+            while total <= limit and (chunk := file.read(max(size, 1 << 20))):
+                chunks.append(chunk)
+                total += len(chunk)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}") from None
-    if len(data) > limit:
+    if total > limit:
         raise InputError(f"{path} is larger than the limit of {limit:,} bytes")
-    return data
+    return b"".join(chunks)
 
 
 @contextmanager
@@ -45,6 +49,10 @@ def replacing(path: PathLike) -> Iterator[Path]:
     if os.path.exists(path) and not os.path.isfile(path):
         yield Path(path)
         return
+    if os.path.exists(path) and not os.access(path, os.W_OK):
+        raise InputError(f"Cannot write {path}: it is read-only")
+    if os.path.basename(path) in ("", ".", ".."):
+        raise InputError(f"Cannot write {os.fspath(path)!r}: it is not the name of a file")
     target = Path(os.path.realpath(path))
     scratch = target.with_name(f".{secrets.token_hex(6)}{target.suffix}")
     try:
@@ -53,14 +61,35 @@ def replacing(path: PathLike) -> Iterator[Path]:
         raise InputError(f"Cannot write {path}: {error.strerror}") from None
     try:
         yield scratch
-        scratch.replace(target)
+        try:
+            if target.exists():
+                shutil.copymode(target, scratch)
+            scratch.replace(target)
+        except OSError as error:
+            raise InputError(f"Cannot write {path}: {error.strerror}") from None
     finally:
         scratch.unlink(missing_ok=True)
 
 
+def check_writable(path: PathLike) -> None:
+    """Raises now what writing `path` would raise later, and changes nothing."""
+    with suppress(_Abandoned), replacing(path):
+        raise _Abandoned
+
+
+class _Abandoned(Exception):
+    pass
+
+
 def write_bytes(path: PathLike, data: bytes) -> None:
+    write_chunks(path, [data])
+
+
+def write_chunks(path: PathLike, chunks: Iterable[bytes]) -> None:
+    """Writes a file that may be too large to hold in memory."""
     with replacing(path) as scratch:
         try:
-            scratch.write_bytes(data)
+            with scratch.open("wb") as file:
+                file.writelines(chunks)
         except OSError as error:
             raise InputError(f"Cannot write {path}: {error.strerror}") from None

@@ -83,6 +83,12 @@ class Outcome:
 class Backend(ABC):
     """A GPU and its memory. Addresses are logical ones, as programs see them."""
 
+    #: What an allocator may hand out from USER_BASE. None is all of the address space that is free.
+    heap_bytes: int | None = None
+
+    def reserve(self, address: int, size: int) -> None:  # noqa: B027
+        """Says that a program will use a range. Only a board, which maps its RAM on demand, needs to know."""
+
     @abstractmethod
     def read(self, address: int, size: int) -> bytes: ...
 

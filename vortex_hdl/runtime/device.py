@@ -122,7 +122,7 @@ class Device:
         return self.start(launch, program=program, max_cycles=max_cycles).wait()
 
     def start(self, launch: Launch, *, program: Program | None = None, max_cycles: int | None = None) -> Run:
-        """Begins a run and returns at once, for the package's own drivers. `program` names PCs in messages."""
+        """Begins a run and returns at once, for our own drivers. `program` names the PCs in messages."""
         limit = _cycle_limit(max_cycles) or self._max_cycles
         backend = self.backend
         earlier, self._run = self._run, None

@@ -34,7 +34,9 @@ def fault(stop: Stop, launch: Launch, program: Program | None) -> str:
         f"Hardware fault: {what}",
         f"  core {stop.core}, warp {stop.warp}, lane {stop.lane}: {place(stop.pc, program)}",
     ]
-    if stop.cause is Cause.ILLEGAL_INSTRUCTION and stop.value == 0:
+    if stop.cause is Cause.BUS_ERROR and stop.pc == 0:
+        lines[1] = "  Memory refused a store. The core had gone on by then, so its PC is unknown."
+    elif stop.cause is Cause.ILLEGAL_INSTRUCTION and stop.value == 0:
         lines.append("  Unwritten memory reads as zero: the warp may have left the program's code.")
     elif stop.cause is Cause.ILLEGAL_INSTRUCTION and stop.value & 3 != 3:
         lines.append("  This is data, or a compressed instruction, which the GPU lacks.")

@@ -20,7 +20,6 @@ _PARSERS = {
     ".ihex": parse_intel_hex,
     ".ihx": parse_intel_hex,
 }
-_SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".s")
 
 
 def load_program(path: PathLike, **compiler_options: Any) -> Program:
@@ -33,14 +32,15 @@ def load_program(path: PathLike, **compiler_options: Any) -> Program:
         return parse_elf(data, name)
     if suffix in _PARSERS:
         return _PARSERS[suffix](data, name)
-    if suffix in _SOURCE_SUFFIXES:
-        from ...toolchain.cc import compile_program
 
+    from ...toolchain.cc import SOURCE_SUFFIXES, compile_program
+
+    if suffix in SOURCE_SUFFIXES:
         return parse_elf(compile_program([Path(path)], **compiler_options), name)
     if suffix == ".cl":
         raise InputError(
             f"{name}: an OpenCL kernel needs a host to give it arguments; use Device.launch, or run an "
             "OpenCL host program after `vortex-hdl env`"
         )
-    known = ", ".join([*_PARSERS, *_SOURCE_SUFFIXES])
+    known = ", ".join([*_PARSERS, *sorted(SOURCE_SUFFIXES)])
     raise InputError(f"{name}: not an ELF file, and its extension is none of {known}")

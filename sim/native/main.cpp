@@ -1,0 +1,94 @@
+// Serves the requests of runtime/simulator/protocol.py. The one argument, if any, is the file of waves.
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+
+#include "testbench.h"
+
+namespace {
+
+enum Request : uint32_t { SETUP, READ, WRITE, CONTROL, RUN, RESET, QUIT };
+enum Step : uint32_t { STEP_READ, STEP_WRITE, STEP_WAIT };
+using Words = std::vector<uint32_t>;
+
+// Moves all of `size` bytes. Returns false once the host has gone.
+template <typename Call>
+bool move_all(Call call, int channel, void* data, size_t size) {
+    for (char* next = static_cast<char*>(data); size;) {
+        const ssize_t moved = call(channel, next, size);
+        if (moved < 0 && errno == EINTR) continue;
+        if (moved <= 0) return false;
+        next += moved, size -= moved;
+    }
+    return true;
+}
+
+Settings parse_settings(const Words& words) {
+    const auto seed = [&](size_t at) { return words.at(at) ? std::optional(words.at(at + 1)) : std::nullopt; };
+    Settings settings{words.at(0), words.at(1), seed(2), seed(4), words.at(6), {}};
+    for (size_t at = 7; at + 1 < words.size(); at += 2) settings.unmapped.push_back({words[at], words[at + 1]});
+    return settings;
+}
+
+void control(Testbench& bench, const Words& steps, Words& reply) {
+    for (size_t at = 0; at + 2 < steps.size(); at += 3) {
+        const uint32_t step = steps[at], address = steps[at + 1], value = steps[at + 2];
+        if (step == STEP_READ) reply.push_back(bench.read_register(address));
+        if (step == STEP_WRITE) bench.write_register(address, value);
+        for (uint32_t cycle = 0; step == STEP_WAIT && cycle < value; ++cycle) bench.tick();
+    }
+}
+
+void run(Testbench& bench, uint32_t cycles, Words& reply) {
+    bench.run(cycles);
+    const uint64_t cycle = bench.cycle();
+    reply.insert(reply.end(), {bench.busy(), uint32_t(cycle), uint32_t(cycle >> 32), uint32_t(bench.console.size())});
+    for (Words* output : {&bench.console, &bench.records()}) {
+        reply.insert(reply.end(), output->begin(), output->end());
+        output->clear();
+    }
+}
+
+void serve(int channel, const char* waves) {
+    std::unique_ptr<Testbench> bench;
+    Words payload, reply;
+    uint32_t header[2];
+    while (move_all(read, channel, header, sizeof header) && header[0] != QUIT) {
+        const uint32_t request = header[0], size = header[1];
+        payload.resize((size + 3) / 4);
+        if (!move_all(read, channel, payload.data(), size)) return;
+
+        // The reply's first word is the size of the rest.
+        reply.assign(1, 0);
+        switch (request) {
+        case SETUP: bench = std::make_unique<Testbench>(parse_settings(payload), waves); break;
+        case READ:
+            reply.resize(1 + (payload[1] + 3) / 4);
+            bench->storage().read(payload[0], reinterpret_cast<uint8_t*>(reply.data() + 1), payload[1]);
+            break;
+        case WRITE: bench->storage().write(payload[0], reinterpret_cast<uint8_t*>(payload.data() + 1), size - 4); break;
+        case CONTROL: control(*bench, payload, reply); break;
+        case RUN: run(*bench, payload[0], reply); break;
+        case RESET: bench->reset(); break;
+        default: throw std::runtime_error("Unknown request");
+        }
+        reply[0] = request == READ ? payload[1] : 4 * (reply.size() - 1);
+        if (!move_all(write, channel, reply.data(), 4 + reply[0])) return;
+    }
+}
+
+}  // namespace
+
+int main(int count, char** arguments) {
+    try {
+        const char* channel = std::getenv("VORTEX_HDL_CHANNEL");
+        if (!channel) throw std::runtime_error("This simulator is started by vortex-hdl");
+        serve(std::atoi(channel), count > 1 ? arguments[1] : nullptr);
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "%s\n", error.what());
+        return 1;
+    }
+}

@@ -1,0 +1,80 @@
+#include "memory.h"
+
+Memory::Memory(const Design& design, const Settings& settings, Probes& probes)
+    : settings_(settings),
+      probes_(probes),
+      back_pressure_(settings.jitter_seed, 1),
+      latency_(settings.jitter_seed, 2),
+      request_valid_(design.port("memory_request_valid")),
+      request_ready_(design.port("memory_request_ready")),
+      request_write_(design.port("memory_request_write")),
+      request_address_(design.port("memory_request_address")),
+      request_mask_(design.port("memory_request_mask")),
+      request_data_(design.port("memory_request_data")),
+      response_valid_(design.port("memory_response_valid")),
+      response_ready_(design.port("memory_response_ready")),
+      response_data_(design.port("memory_response_data")),
+      response_error_(design.port("memory_response_error")),
+      writes_pending_(design.port("memory_writes_pending")),
+      write_error_(design.port("memory_write_error")),
+      write_error_address_(design.port("memory_write_error_address")),
+      bus_bytes_(request_data_.bytes) {}
+
+void Memory::drive() {
+    ++now_;
+    backlog_ -= std::min(backlog_, settings_.memory_bandwidth);
+    request_ready_.set(!back_pressure_.stall() && backlog_ < settings_.memory_bandwidth);
+
+    const bool answering = !responses_.empty() && responses_.front().due <= now_;
+    response_valid_.set(answering);
+    response_error_.set(answering && responses_.front().error);
+    if (answering) std::memcpy(response_data_.data(), responses_.front().data.data(), bus_bytes_);
+
+    writes_pending_.set(now_ < writes_land_ || failed_write_);
+    write_error_.set(failed_write_.has_value());
+    write_error_address_.set(failed_write_.value_or(0));
+    failed_write_.reset();
+}
+
+void Memory::sample() {
+    if (response_valid_.get() && response_ready_.get()) responses_.pop_front();
+    if (!request_valid_.get() || !request_ready_.get()) return;
+    const uint32_t address = request_address_.get() & ~(bus_bytes_ - 1);
+    if (request_write_.get()) accept_write(address, request_mask_.get());
+    else accept_read(address);
+}
+
+void Memory::reset() {
+    responses_.clear();
+    failed_write_.reset();
+    backlog_ = writes_land_ = 0;
+}
+
+void Memory::accept_read(uint32_t address) {
+    const uint32_t latency = settings_.memory_latency + latency_.delay(2 * settings_.memory_latency + 16);
+    Response& response = responses_.emplace_back();
+    response.due = now_ + latency;
+    response.error = is_unmapped(address, address + bus_bytes_ - 1);
+    if (!response.error) storage.read(address, response.data.data(), bus_bytes_);
+    backlog_ += bus_bytes_;
+    probes_.transfer(false, address, 0, response.data.data(), bus_bytes_);
+}
+
+void Memory::accept_write(uint32_t address, uint64_t mask) {
+    const uint8_t* data = request_data_.data();
+    uint8_t* target = storage.at(address);
+    for (unsigned byte = 0; byte < bus_bytes_; ++byte) {
+        if (byte % 4 == 0 && (mask >> byte & 15)) backlog_ += 4;
+        if (!(mask >> byte & 1)) continue;
+        if (!is_unmapped(address + byte, address + byte)) target[byte] = data[byte];
+        else if (!failed_write_) failed_write_ = address + byte;
+    }
+    writes_land_ = std::max(writes_land_, now_ + latency_.delay(settings_.memory_latency + 16));
+    probes_.transfer(true, address, mask, data, bus_bytes_);
+}
+
+bool Memory::is_unmapped(uint32_t first, uint32_t last) const {
+    for (const auto& hole : settings_.unmapped)
+        if (first <= hole.last && hole.first <= last) return true;
+    return false;
+}

@@ -1,0 +1,82 @@
+#include "probes.h"
+
+namespace {
+
+constexpr uint32_t LAST = 0x80;
+
+std::string prefix_of(uint32_t core) { return "probes_" + std::to_string(core) + "_"; }
+
+}  // namespace
+
+Probes::Probes(const Design& design, uint32_t observe, const uint64_t& cycle) : observe_(observe), cycle_(cycle) {
+    if (!observe) return;
+    do cores_.push_back(find_core(design, cores_.size()));
+    while (design.has(prefix_of(cores_.size()) + "issue_valid"));
+}
+
+Probes::Core Probes::find_core(const Design& design, uint32_t index) const {
+    const auto port = [&](const std::string& name) { return design.port(prefix_of(index) + name); };
+    const auto lanes = [&](const std::string& name) {
+        Lanes found;
+        do found.push_back(port(name + "_" + std::to_string(found.size())));
+        while (design.has(prefix_of(index) + name + "_" + std::to_string(found.size())));
+        return found;
+    };
+    const auto file = [&](const std::string& name) {
+        return RegisterFile{port(name + "_valid"), port(name + "_warp"), port(name + "_register"),
+                            port(name + "_mask"),  port(name + "_last"), lanes(name + "_data")};
+    };
+    return Core{
+        index,
+        port("issue_valid"), port("issue_warp"), port("issue_pc"), port("issue_mask"),
+        port("stall"), port("stall_warp"), port("stall_pc"),
+        {file("integer"), file("float")},
+        port("access_valid"), port("access_warp"), port("access_mask"),
+        lanes("access_address"), lanes("access_data"),
+        port("pass_valid"), port("pass_last"), port("pass_kind"),
+    };
+}
+
+void Probes::sample(const Core& core, bool busy) {
+    for (uint32_t floating = 0; floating < 2 && observes(WRITE); ++floating) {
+        const RegisterFile& file = core.files[floating];
+        if (!file.valid.get()) continue;
+        begin(WRITE, core.index, file.warp.get(), file.number.get() | floating << 5 | LAST * file.last.get());
+        add(file.mask);
+        add(file.data);
+    }
+    if (observes(ACCESS) && core.access_valid.get()) {
+        begin(ACCESS, core.index, core.access_warp.get(), 0);
+        add(core.access_mask);
+        add(core.access_addresses);
+        add(core.access_data);
+    }
+    if (observes(PASS) && core.pass_valid.get())
+        begin(PASS, core.index, 0, core.pass_kind.get() | LAST * core.pass_last.get());
+    if (observes(ISSUE) && core.issue_valid.get()) {
+        begin(ISSUE, core.index, core.issue_warp.get(), 0);
+        add(core.issue_pc);
+        add(core.issue_mask);
+    }
+    if (observes(STALL) && busy && !core.issue_valid.get()) {
+        begin(STALL, core.index, core.stall_warp.get(), core.stall.get());
+        add(core.stall_pc);
+    }
+}
+
+void Probes::transfer(bool write, uint32_t address, uint64_t mask, const uint8_t* data, unsigned bytes) {
+    if (!observes(TRANSFER)) return;
+    begin(TRANSFER, 0, 0, write);
+    records.insert(records.end(), {address, uint32_t(mask), uint32_t(mask >> 32)});
+    records.resize(records.size() + bytes / 4);
+    std::memcpy(&records[records.size() - bytes / 4], data, bytes);
+}
+
+void Probes::begin(Kind kind, uint32_t core, uint32_t warp, uint32_t detail) {
+    records.push_back(kind | core << 8 | warp << 16 | detail << 24);
+    records.push_back(cycle_);
+}
+
+void Probes::add(const Lanes& lanes) {
+    for (const Port& lane : lanes) add(lane);
+}

@@ -1,0 +1,130 @@
+"""The rows of the benchmark, and how one is measured."""
+
+import csv
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cache
+from typing import Any, NamedTuple
+
+from ..config import Config
+from ..errors import InputError
+from ..files import bundled
+from ..runtime.device import Device
+from ..runtime.options import Options
+from ..runtime.result import Result, RunError
+from .c_kernels import COMPARED, PATTERNS
+from .opencl_kernels import OPENCL
+
+KERNELS = COMPARED | PATTERNS | OPENCL
+GROUPS = {"vortex": COMPARED, "patterns": PATTERNS, "opencl": OPENCL}
+
+#: Warps and threads.
+SHAPES = (4, 4), (8, 8)
+#: Far more than any row takes on working hardware, at any shape and the usual latencies.
+MOST_CYCLES = 100_000_000
+
+
+class MemoryTiming(NamedTuple):
+    latency: int
+    bandwidth: int = Options.memory_bandwidth
+
+
+#: The two that Vortex was measured with, and a board's SDRAM.
+MEMORIES = MemoryTiming(20), MemoryTiming(100), MemoryTiming(20, 2)
+
+
+class Row(NamedTuple):
+    kernel: str
+    config: Config
+    memory: MemoryTiming
+
+    @property
+    def shape(self) -> str:
+        cores = f"{self.config.cores}x" if self.config.cores > 1 else ""
+        return f"{cores}{self.config.warps}x{self.config.threads}"
+
+
+class VortexCycles(NamedTuple):
+    default: int
+    #: The better of the default build and one with deeper queues.
+    tuned: int
+    warp_instructions: int
+
+
+@dataclass(frozen=True)
+class Measurement:
+    row: Row
+    result: Result
+    #: What went wrong, if anything did.
+    failure: str | None
+    #: Vortex's figures, if it was measured under the same conditions.
+    vortex: VortexCycles | None
+
+
+def standard_configs(base: Config | None = None) -> list[Config]:
+    base = base or Config.preset("vortex")
+    return [base.replace(warps=warps, threads=threads) for warps, threads in SHAPES]
+
+
+def select_kernels(patterns: Sequence[str]) -> list[str]:
+    """The kernels that the names, groups and wildcards choose; all of them if there are none."""
+    chosen: set[str] = set()
+    for pattern in patterns:
+        matches = GROUPS.get(pattern) or [name for name in KERNELS if fnmatchcase(name, pattern)]
+        if not matches:
+            raise InputError(
+                f"No benchmark is called {pattern!r}. The groups are {', '.join(GROUPS)}; "
+                f"the kernels are {', '.join(KERNELS)}"
+            )
+        chosen.update(matches)
+    return [name for name in KERNELS if name in chosen or not patterns]
+
+
+def rows_of(
+    kernels: Sequence[str], configs: Sequence[Config], memories: Sequence[MemoryTiming] = MEMORIES
+) -> list[Row]:
+    """The images give every core the same work, so on several cores only the OpenCL kernels have rows."""
+    return [
+        Row(kernel, config, memory)
+        for kernel in kernels
+        for config in configs
+        for memory in memories
+        if config.cores == 1 or kernel in OPENCL
+    ]
+
+
+def measure(row: Row, *, backend: str = "verilator", **device_options: Any) -> Measurement:
+    """Runs a row on a device of its own, so that no row depends on the one before."""
+    latency, bandwidth = row.memory
+    device_options["max_cycles"] = device_options.get("max_cycles") or MOST_CYCLES
+    with Device(
+        row.config, backend, memory_latency=latency, memory_bandwidth=bandwidth, **device_options
+    ) as device:
+        try:
+            result, right = KERNELS[row.kernel].run(device)
+            failure = None if right else "Memory does not hold the expected result"
+        except RunError as error:
+            result, failure = error.result, str(error)
+    # The model has no cycles, and a board has a memory of its own.
+    comparable = backend in ("verilator", "cocotb") and bandwidth == Options.memory_bandwidth
+    key = row.kernel, row.config.warps, row.config.threads, latency
+    return Measurement(row, result, failure, vortex_cycles().get(key) if comparable else None)
+
+
+@cache
+def vortex_cycles() -> dict[tuple[str, int, int, int], VortexCycles]:
+    """By kernel, warps, threads and latency."""
+    with (bundled("benchmarks") / "vortex-cycles.csv").open(newline="") as file:
+        builds: dict[tuple[str, int, int, int], dict[str, dict[str, str]]] = {}
+        for line in csv.DictReader(file):
+            key = line["kernel"], int(line["warps"]), int(line["threads"]), int(line["latency"])
+            builds.setdefault(key, {})[line["queues"]] = line
+    return {
+        key: VortexCycles(
+            default=int(lines["default"]["cycles"]),
+            tuned=min(int(line["cycles"]) for line in lines.values()),
+            warp_instructions=int(lines["default"]["warp_instructions"]),
+        )
+        for key, lines in builds.items()
+    }

@@ -1,0 +1,65 @@
+"""The `vortex-hdl` command. Each command is a module with `HELP`, `configure` and `execute`."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from .. import __version__
+from ..errors import VortexError
+
+COMMANDS = ("generate", "cc", "run", "bench", "setup", "doctor")
+
+_KILLED_BY = 128
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(VortexError.exit_status, f"{self.prog}: {message} (see `{self.prog} --help`)\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs a command, and returns its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        arguments = _parser(words).parse_args(words)
+        status = arguments.execute(arguments)
+        sys.stdout.flush()
+        return status
+    except VortexError as error:
+        print(f"vortex-hdl: {error}", file=sys.stderr)
+        return error.exit_status
+    except KeyboardInterrupt as interrupt:
+        print("vortex-hdl: Interrupted.", *getattr(interrupt, "__notes__", ()), file=sys.stderr)
+        return _KILLED_BY + signal.SIGINT
+    except BrokenPipeError:
+        # Whoever read stdout has had enough. Python would complain again when it flushed at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _KILLED_BY + signal.SIGPIPE
+    except OSError as error:
+        print(f"vortex-hdl: {error}", file=sys.stderr)
+        return VortexError.exit_status
+
+
+def script() -> NoReturn:
+    """The process's entry point. A signal unwinds the stack, which removes scratch files and ends builds."""
+    for number in signal.SIGTERM, signal.SIGHUP:
+        if signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, lambda number, _: sys.exit(_KILLED_BY + number))
+    sys.exit(main())
+
+
+def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
+    parser = _Parser(prog="vortex-hdl", description="An open RISC-V SIMT GPU.", allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"vortex-hdl {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    # Only the chosen command is imported, so that none slows another's start.
+    for name in words[:1] if words and words[0] in COMMANDS else COMMANDS:
+        module = import_module(f".{name}", __name__)
+        command = commands.add_parser(name, help=module.HELP, description=module.HELP, allow_abbrev=False)
+        module.configure(command)
+        command.set_defaults(execute=module.execute)
+    return parser

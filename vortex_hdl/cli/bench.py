@@ -1,0 +1,82 @@
+"""`vortex-hdl bench`"""
+
+import argparse
+import json
+import sys
+from typing import TYPE_CHECKING
+
+from ..config import Config
+from ..errors import InputError
+from ..runtime.options import Options
+from . import options
+
+if TYPE_CHECKING:
+    from ..bench.suite import Row
+
+HELP = "Run the benchmarks, check their results, and print the cycles beside Vortex's"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "By default every kernel runs on the vortex preset at 4x4 and 8x8, with memory latencies of 20 and "
+        "100, and at 2 bytes a cycle. Naming a shape or a memory keeps to that one."
+    )
+    parser.add_argument(
+        "kernels", nargs="*", metavar="KERNEL",
+        help="names, wildcards such as 'sgemm*', or the groups vortex, patterns and opencl (default: all)",
+    )  # fmt: skip
+    parser.add_argument("--json", action="store_true", help="print JSON, with the counters of every row")
+    options.add_hardware(parser)
+    simulation = options.add_backend(parser)
+    simulation.add_argument("--memory-latency", type=options.number, metavar="CYCLES", help="use only this")
+    simulation.add_argument("--memory-bandwidth", type=options.number, metavar="BYTES", help="use only this")
+    simulation.add_argument("--max-cycles", type=options.number, metavar="N", help="give up on a row after N")
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    from ..bench import report, suite
+    from ..runtime.versions import versions
+
+    device_options = {name: getattr(arguments, name) for name in ("backend", "port", "check", "max_cycles")}
+    # With --json the table goes to stderr, as progress.
+    table = sys.stderr if arguments.json else sys.stdout
+    records = []
+    for row in _rows(arguments):
+        measurement = suite.measure(row, **device_options)
+        if not records:
+            print(report.heading(), file=table)
+        records.append(report.record_of(measurement))
+        print(report.line_of(records[-1]), file=table, flush=True)
+        if measurement.failure:
+            print(f"{row.kernel} at {row.shape}: {measurement.failure}", file=sys.stderr)
+    summary = report.summary_of(records)
+    print("", *report.conclusion(summary), sep="\n", file=table)
+    if arguments.json:
+        print(json.dumps({**summary, "rows": records, "versions": versions()}, indent=2))
+    return int(not all(record["correct"] for record in records))
+
+
+def _rows(arguments: argparse.Namespace) -> "list[Row]":
+    from ..bench import suite
+
+    kernels = suite.select_kernels(arguments.kernels)
+    latency, bandwidth = arguments.memory_latency, arguments.memory_bandwidth
+    memories = suite.MEMORIES
+    if latency is not None or bandwidth is not None or arguments.backend in ("model", "board"):
+        latency = Options.memory_latency if latency is None else latency
+        memories = [suite.MemoryTiming(latency, Options.memory_bandwidth if bandwidth is None else bandwidth)]
+    if not (rows := suite.rows_of(kernels, _configs(arguments), memories)):
+        raise InputError("The kernels in C run on one core; on several, choose from the group opencl")
+    return rows
+
+
+def _configs(arguments: argparse.Namespace) -> list[Config]:
+    from ..bench.suite import standard_configs
+    from ..runtime.device import Device
+
+    if arguments.backend == "board":
+        with Device(options.device_config(arguments), "board", port=arguments.port) as device:
+            return [device.config]
+    config = options.config_of(arguments, preset="vortex")
+    shaped = arguments.preset is not None or {"warps", "threads"} & options.settings_of(arguments).keys()
+    return [config] if shaped else standard_configs(config)

@@ -1,0 +1,28 @@
+"""`vortex-hdl cc`"""
+
+import argparse
+from pathlib import Path
+
+from ..files import write_bytes
+from . import options
+
+HELP = "Compile C, C++ or assembly to a program that runs on a GPU of any shape"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("sources", nargs="+", metavar="SOURCE", help="files to compile and link together")
+    parser.add_argument(
+        "-o", "--output", required=True, metavar="FILE.elf", help="an ELF, unless the name ends in .vxbin"
+    )
+    options.add_compiler(parser)
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    from ..toolchain.cc import compile_program
+    from ..toolchain.vxbin import elf_to_vxbin
+
+    options.check_outputs([arguments.output], arguments.sources)
+    program = compile_program(list(map(Path, arguments.sources)), **options.compiler_options(arguments))
+    flat = Path(arguments.output).suffix.lower() == ".vxbin"
+    write_bytes(arguments.output, elf_to_vxbin(program) if flat else program)
+    return 0

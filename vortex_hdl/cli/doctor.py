@@ -1,0 +1,49 @@
+"""`vortex-hdl doctor`"""
+
+import argparse
+import os
+import platform
+import sys
+
+from .. import __version__
+from ..errors import ToolError
+from ..files import PACKAGE
+from ..toolchain.cache import home
+from ..toolchain.tools import TOOLSETS, Toolset
+
+HELP = "Say which outside tools are found, and where; installs nothing"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "The status is 2 if a tool is there but does not work. One that is absent is no error."
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    print(f"{'vortex-hdl':<11} {__version__} in {PACKAGE}")
+    print(f"{'python':<11} {platform.python_version()} at {sys.executable}")
+    print(f"{'cache':<11} {home()}{_cache_state()}; VORTEX_HDL_HOME moves it")
+    broken = False
+    for tools in TOOLSETS:
+        try:
+            print(f"{tools.name:<11} {_state(tools)}")
+        except ToolError as error:
+            print(f"{tools.name:<11} broken: {error}")
+            broken = True
+    return ToolError.exit_status if broken else 0
+
+
+def _cache_state() -> str:
+    if not home().exists():
+        return " (not made yet)"
+    return "" if os.access(home(), os.W_OK) else " (read-only)"
+
+
+def _state(tools: Toolset) -> str:
+    if not tools.is_available():
+        return (
+            f"missing: `vortex-hdl setup` or its first use installs {tools.version}, or set {tools.setting}"
+        )
+    if tools.programs:
+        tools.run(tools.programs[0], ["--version"])
+    chosen = f", as {tools.setting} says" if os.environ.get(tools.setting) else ""
+    return f"{tools.found_version()} in {tools.directory()}{chosen}"

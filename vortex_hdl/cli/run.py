@@ -1,0 +1,130 @@
+"""`vortex-hdl run`"""
+
+import argparse
+import json
+import sys
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..files import read_bytes, write_bytes, write_chunks
+from ..runtime.backend import CHUNK_BYTES
+from ..runtime.device import Device, check_range
+from ..runtime.loaders import load_program
+from ..runtime.program import ADDRESS_SPACE, LARGEST_PROGRAM
+from ..runtime.result import Result, RunError
+from ..runtime.versions import versions
+from . import options
+
+HELP = "Run an ELF, .vxbin, Intel hex, raw .bin or source file on the GPU"
+
+
+class Load(NamedTuple):
+    address: int
+    path: str
+
+
+class Dump(NamedTuple):
+    address: int
+    size: int
+    path: str
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("program", metavar="FILE", help="the program; a source file is compiled first")
+    options.add_hardware(parser)
+    simulation = options.add_simulation(parser)
+    simulation.add_argument(
+        "--jitter-seed", type=options.number, metavar="N", help="add random latency and back-pressure"
+    )
+    simulation.add_argument(
+        "--state-seed", type=options.number, metavar="N", help="power up with random registers and RAMs"
+    )
+    files = parser.add_argument_group("files")
+    files.add_argument(
+        "--load", type=_load, action="append", default=[], metavar="ADDRESS=FILE",
+        help="copy a file to memory before the run; repeatable",
+    )  # fmt: skip
+    files.add_argument(
+        "--dump", type=_dump, action="append", default=[], metavar="ADDRESS:BYTES=FILE",
+        help="copy memory to a file after the run; repeatable",
+    )  # fmt: skip
+    files.add_argument("--stats", metavar="FILE.json", help="write the exit code, cycles and counters")
+    files.add_argument("--waves", metavar="FILE.fst", help="record every signal, for GTKWave or Surfer")
+    options.add_compiler(parser)
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    config = options.device_config(arguments)
+    # A dump may replace a file that was loaded, as a kernel that works in place suggests.
+    outputs = [arguments.stats, arguments.waves, *(dump.path for dump in arguments.dump)]
+    options.check_outputs(outputs, [arguments.program, arguments.config])
+    loads = [(load.address, _contents(load)) for load in arguments.load]
+    program = load_program(arguments.program, **options.compiler_options(arguments))
+
+    with Device(
+        config, **options.device_options(arguments), waves=arguments.waves, console=_print,
+        jitter_seed=arguments.jitter_seed, state_seed=arguments.state_seed,
+    ) as device:  # fmt: skip
+        device.load(program)
+        for address, data in loads:
+            device.write(address, data)
+        for dump in arguments.dump:
+            device.backend.reserve(dump.address, dump.size)
+        try:
+            result = device.run()
+        except RunError as error:
+            _write_outputs(arguments, device, error.result)
+            raise
+        _write_outputs(arguments, device, result)
+    print(result, file=sys.stderr)
+    return result.exit_status
+
+
+def _print(text: bytes) -> None:
+    sys.stdout.buffer.write(text)
+    sys.stdout.buffer.flush()
+
+
+def _write_outputs(arguments: argparse.Namespace, device: Device, result: Result) -> None:
+    for address, size, path in arguments.dump:
+        starts = range(address, address + size, CHUNK_BYTES)
+        write_chunks(path, (device.read(start, min(CHUNK_BYTES, starts.stop - start)) for start in starts))
+    if arguments.stats is not None:
+        settings = {
+            name: getattr(arguments, name) for name in ("backend", "memory_latency", "memory_bandwidth")
+        }
+        stats = result.stats() | settings | {"versions": versions()}
+        write_bytes(arguments.stats, (json.dumps(stats, indent=2) + "\n").encode())
+
+
+def _contents(load: Load) -> bytes:
+    data = read_bytes(load.path, limit=LARGEST_PROGRAM)
+    try:
+        check_range(load.address, len(data))
+    except InputError as error:
+        raise InputError(f"{load.path}: {error}") from None
+    return data
+
+
+def _load(text: str) -> Load:
+    address, _, path = text.partition("=")
+    if not path:
+        raise argparse.ArgumentTypeError(f"expected ADDRESS=FILE, not {text!r}")
+    return Load(_address(address), path)
+
+
+def _dump(text: str) -> Dump:
+    extent, _, path = text.partition("=")
+    address, colon, size = extent.partition(":")
+    if not (colon and path):
+        raise argparse.ArgumentTypeError(f"expected ADDRESS:BYTES=FILE, not {text!r}")
+    try:
+        return Dump(*check_range(_address(address), options.number(size)), path)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def _address(text: str) -> int:
+    if not 0 <= (address := options.number(text)) < ADDRESS_SPACE:
+        raise argparse.ArgumentTypeError(f"an address must be from 0 to 0xffffffff, not {text}")
+    return address

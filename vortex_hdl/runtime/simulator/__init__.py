@@ -1,0 +1,1 @@
+"""Builds simulators of the RTL, and talks to them as child processes."""

@@ -1,7 +1,7 @@
 // <math.h> for kernels. The GPU has no double arithmetic, so only the float functions are here.
 //
-// The names without an f take floats too, as in <tgmath.h> and C++: sin(x) is sinf(x). A double argument is an
-// error. No function sets errno.
+// The names without an f stand for them, as in <tgmath.h> and C++: sin(x) is sinf(x). Where the standard would
+// compute in double, they still compute in float, and the compiler warns. No function sets errno.
 
 #pragma once
 
@@ -40,22 +40,30 @@ typedef double double_t;
 extern "C" {
 #endif
 
-// Declares NAMEf, and NAME for floats alone.
 #ifdef __cplusplus
 #define __VX_OVERLOAD extern "C++" inline __attribute__((always_inline))
-#define __VX_REFUSED(name) extern "C++" __attribute__((unavailable("the GPU has no double math: use " #name "f")))
 #else
 #define __VX_OVERLOAD static inline __attribute__((overloadable, always_inline))
-#define __VX_REFUSED(name) __attribute__((overloadable, unavailable("the GPU has no double math: use " #name "f")))
 #endif
-#define __VX_FUNCTION(result, name, parameters, arguments, refused) \
-    result name##f parameters;                                      \
-    __VX_OVERLOAD result name parameters { return name##f arguments; } \
-    __VX_REFUSED(name) result name refused;
-#define __VX_UNARY(name) __VX_FUNCTION(float, name, (float __x), (__x), (double))
-#define __VX_BINARY(name) __VX_FUNCTION(float, name, (float __x, float __y), (__x, __y), (double, double))
-#define __VX_WITH(type, name) __VX_FUNCTION(float, name, (float __x, type __y), (__x, __y), (double, type))
-#define __VX_GIVING(type, name) __VX_FUNCTION(type, name, (float __x), (__x), (double))
+// An integer converts to float as readily as to double. The overload with more of these wins the tie.
+#define __VX_PREFERRED __attribute__((enable_if(1, "")))
+#define __VX_FORWARD(result, name, parameters, arguments, attributes) \
+    __VX_OVERLOAD result name parameters attributes { return name##f arguments; }
+#define __VX_NARROW(result, name, parameters, arguments, attributes) \
+    __VX_FORWARD(result, name, parameters, arguments, attributes     \
+        __attribute__((diagnose_if(1, #name " is computed in float on the GPU; write " #name "f", "warning"))))
+// Declares NAMEf, and NAME for floats and for wider arguments.
+#define __VX_FUNCTION(result, name, parameters, wider, arguments)     \
+    result name##f parameters;                                        \
+    __VX_FORWARD(result, name, parameters, arguments, __VX_PREFERRED) \
+    __VX_NARROW(result, name, wider, arguments, __VX_PREFERRED __VX_PREFERRED)
+#define __VX_GIVING(type, name) __VX_FUNCTION(type, name, (float __x), (double __x), (__x))
+#define __VX_UNARY(name) __VX_GIVING(float, name)
+#define __VX_WITH(type, name) __VX_FUNCTION(float, name, (float __x, type __y), (double __x, type __y), (__x, __y))
+#define __VX_BINARY(name)                                                                    \
+    __VX_FUNCTION(float, name, (float __x, float __y), (double __x, double __y), (__x, __y)) \
+    __VX_NARROW(float, name, (float __x, double __y), (__x, __y), )                          \
+    __VX_NARROW(float, name, (double __x, float __y), (__x, __y), )
 
 __VX_UNARY(exp) __VX_UNARY(exp2) __VX_UNARY(expm1)
 __VX_UNARY(log) __VX_UNARY(log2) __VX_UNARY(log10) __VX_UNARY(log1p)
@@ -70,8 +78,8 @@ __VX_GIVING(long, lround) __VX_GIVING(long, lrint) __VX_GIVING(long long, llroun
 __VX_BINARY(fmod) __VX_BINARY(remainder) __VX_WITH(float *, modf)
 __VX_UNARY(fabs) __VX_BINARY(copysign) __VX_BINARY(fmin) __VX_BINARY(fmax) __VX_BINARY(fdim) __VX_BINARY(nextafter)
 __VX_WITH(int *, frexp) __VX_WITH(int, ldexp) __VX_WITH(int, scalbn) __VX_UNARY(logb) __VX_GIVING(int, ilogb)
-__VX_FUNCTION(float, fma, (float __x, float __y, float __z), (__x, __y, __z), (double, double, double))
-__VX_FUNCTION(float, remquo, (float __x, float __y, int *__z), (__x, __y, __z), (double, double, int *))
+__VX_FUNCTION(float, fma, (float __x, float __y, float __z), (double __x, double __y, double __z), (__x, __y, __z))
+__VX_FUNCTION(float, remquo, (float __x, float __y, int *__z), (double __x, double __y, int *__z), (__x, __y, __z))
 
 float nanf(const char *);
 
@@ -83,7 +91,9 @@ float lgammaf_r(float, int *);
 void sincosf(float, float *, float *);
 
 #undef __VX_OVERLOAD
-#undef __VX_REFUSED
+#undef __VX_PREFERRED
+#undef __VX_FORWARD
+#undef __VX_NARROW
 #undef __VX_FUNCTION
 #undef __VX_UNARY
 #undef __VX_BINARY
@@ -91,6 +101,7 @@ void sincosf(float, float *, float *);
 #undef __VX_GIVING
 
 #ifdef __cplusplus
+int abs(int);
 }
 
 // In C++ these are functions, so that <cmath> can name them.
@@ -106,6 +117,9 @@ template <class _T> constexpr int fpclassify(_T __x) {
     return __builtin_fpclassify(FP_NAN, FP_INFINITE, FP_NORMAL, FP_SUBNORMAL, FP_ZERO, __x + -0.0f);
 }
 inline float abs(float __x) { return __builtin_fabsf(__x); }
+inline double abs(double __x) { return __builtin_fabs(__x); }
+inline long abs(long __x) { return __x < 0 ? -__x : __x; }
+inline long long abs(long long __x) { return __x < 0 ? -__x : __x; }
 }
 #undef __VX_TEST
 #undef __VX_COMPARISON

@@ -1,0 +1,39 @@
+/* Copies between global and local memory. The items share a copy out and do it at once, so waiting for
+ * one is a barrier. */
+#include "item.h"
+
+#define COPY(type, to_space, from_space, to_index, from_index) \
+    BUILTIN event_t async_work_group_strided_copy( \
+        to_space type *to, const from_space type *from, size_t count, size_t stride, event_t event \
+    ) { \
+        const struct item *item = __cooperating_item(); \
+        for (size_t i = item->local_index; i < count; i += item->launch->group_items) \
+            to[to_index] = from[from_index]; \
+        return event; \
+    } \
+    BUILTIN event_t async_work_group_copy( \
+        to_space type *to, const from_space type *from, size_t count, event_t event \
+    ) { \
+        return async_work_group_strided_copy(to, from, count, 1, event); \
+    }
+
+/* The hardware prefetches by itself. */
+#define COPIES(type) \
+    COPY(type, local, global, i, i * stride) \
+    COPY(type, global, local, i * stride, i) \
+    BUILTIN void prefetch(const global type *data, size_t count) {}
+
+#define WIDTHS(type) \
+    COPIES(type) COPIES(type##2) COPIES(type##3) COPIES(type##4) COPIES(type##8) COPIES(type##16)
+
+WIDTHS(char)
+WIDTHS(uchar)
+WIDTHS(short)
+WIDTHS(ushort)
+WIDTHS(int)
+WIDTHS(uint)
+WIDTHS(long)
+WIDTHS(ulong)
+WIDTHS(float)
+
+BUILTIN void wait_group_events(int count, event_t *events) { barrier(CLK_LOCAL_MEM_FENCE); }

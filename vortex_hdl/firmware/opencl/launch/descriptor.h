@@ -1,0 +1,63 @@
+/* The launch descriptor: everything that an OpenCL program needs to know to run one kernel.
+ *
+ * A host puts it in memory at a multiple of 128 and writes its address to the ARGUMENT register.
+ * docs/launch.md says how to choose the values. The Python launcher reads the layout from this file, so
+ * keep to one `unsigned` field on a line.
+ */
+#pragma once
+
+/* The kernel's arguments lie at this offset from the descriptor. */
+#define ARGUMENTS_OFFSET 256
+
+#ifndef __ASSEMBLER__
+
+/* A divisor d is three words: d, ceil(2^(31 + s) / d), and s = ceil(log2 d). */
+struct descriptor {
+    unsigned entry;               /* where every thread goes, once it has a stack */
+    unsigned stack_top;           /* as the launch register */
+    unsigned stack_stride;        /* as the launch register */
+    unsigned warps;               /* the warps to start on each core */
+
+    /* Work is dealt out in rounds. A unit of work is an item, or a group if the kernel's items cooperate. */
+    unsigned core_units;          /* units that one core takes in a round */
+    unsigned round_units;         /* units that all cores take in a round */
+    unsigned whole_units;         /* units in the whole rounds */
+    unsigned last_units;          /* units left for a last, partial round */
+    unsigned repeats;             /* items in the dimensions whose ids the kernel never asks for */
+
+    unsigned global_offset[3];
+    unsigned dimensions;
+    unsigned global_x[3];         /* the global size, as divisors */
+    unsigned global_y[3];
+    unsigned global_z[3];
+    unsigned local_x[3];          /* the local size, as divisors */
+    unsigned local_y[3];
+    unsigned local_z[3];
+    unsigned groups_x[3];         /* the number of groups, as divisors */
+    unsigned groups_y[3];
+    unsigned groups_z[3];
+
+    /* For kernels whose items cooperate. */
+    unsigned group_entry;         /* the kernel's own entry, to which `entry` leads */
+    unsigned group_items;
+    unsigned group_threads[3];    /* threads set aside for a group, as a divisor */
+    unsigned group_warps;         /* warps that meet at a barrier */
+    unsigned end_barrier;         /* added to a group's barrier number where the group ends */
+    unsigned window_bytes;        /* distance between the local memories of a core's groups */
+    unsigned lane_bits;           /* log2 of the lanes set aside for a sub-group */
+    unsigned shuffle_control;     /* the clamp and segment fields that keep a shuffle within those lanes */
+    unsigned context_bytes;       /* a context's stack and header, if a group is larger than a core */
+};
+
+#endif
+
+/* The start-up code's view of the first fields. */
+#define DESCRIPTOR_ENTRY 0
+#define DESCRIPTOR_STACK_TOP 4
+#define DESCRIPTOR_STACK_STRIDE 8
+#define DESCRIPTOR_WARPS 12
+
+/* A thread with contexts keeps this much of its stack for their scheduler, and each context this much for
+ * its header. */
+#define SCHEDULER_BYTES 192
+#define CONTEXT_HEADER_BYTES 32

@@ -1,0 +1,123 @@
+"""What a build produces, and the bytes in which a host program may keep it."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from ...errors import CompileError, InputError
+from . import descriptor
+
+_MAGIC = b"VXCL"
+#: Raise this when a field below changes. A change to the launch descriptor shows by itself.
+_FORMAT = 1
+_CHECKSUM_BYTES = 16
+
+
+class BuildError(CompileError):
+    """A program did not build. The message is the build log."""
+
+
+class Kind(StrEnum):
+    OBJECT = "object"
+    LIBRARY = "library"
+    EXECUTABLE = "executable"
+
+
+class Space(StrEnum):
+    """What an argument is: a value, or a pointer to one of the address spaces."""
+
+    VALUE = "value"
+    GLOBAL = "global"
+    CONSTANT = "constant"
+    LOCAL = "local"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Argument:
+    name: str
+    kind: Space
+    type_name: str
+    #: The type without its typedefs.
+    base_type: str
+    qualifiers: tuple[str, ...]
+    #: Its place among the arguments in the launch descriptor.
+    offset: int
+    size: int
+    #: That of the value, or of what a pointer points to.
+    alignment: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kernel:
+    name: str
+    arguments: tuple[Argument, ...]
+    attributes: str = ""
+    required_group_size: tuple[int, ...] | None = None
+    #: The size and alignment of the local variables, which come first in a group's window.
+    local_bytes: int = 0
+    local_alignment: int = 4
+    #: The stack that one work-item needs.
+    private_bytes: int = 0
+    #: Whether that is a guess, because a function calls itself.
+    recursive: bool = False
+    #: Whether it has barriers, sub-group functions or local memory, so that groups must run together.
+    cooperative: bool = False
+    #: How many dimensions the kernel asks for its ids in.
+    rank: int = 3
+    #: Addresses in the ELF. Only a cooperative kernel has the second, for groups larger than a core.
+    entry: int = 0
+    context_entry: int = 0
+
+
+@dataclass(frozen=True)
+class Binary:
+    """`payload` is an ELF file in an executable, and the text of SPIR IR otherwise."""
+
+    kind: Kind
+    payload: bytes = field(repr=False)
+    log: str = ""
+    kernels: Mapping[str, Kernel] = field(default_factory=dict)
+
+    def to_bytes(self) -> bytes:
+        """The magic, a checksum of the rest, one line of JSON, and the payload."""
+        kernels = [asdict(kernel) for kernel in self.kernels.values()]
+        header = {"version": _version(), "kind": self.kind, "log": self.log, "kernels": kernels}
+        rest = json.dumps(header).encode() + b"\n" + self.payload
+        return _MAGIC + _checksum(rest) + rest
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Binary":
+        if not data.startswith(_MAGIC):
+            raise InputError("This is not an OpenCL program binary for this device")
+        start = len(_MAGIC) + _CHECKSUM_BYTES
+        if data[len(_MAGIC) : start] != _checksum(data[start:]):
+            raise InputError("The OpenCL program binary is truncated or damaged")
+        line, _, payload = data[start:].partition(b"\n")
+        try:
+            header = json.loads(line)
+            if header["version"] == _version():
+                kernels = {kernel["name"]: _kernel(kernel) for kernel in header["kernels"]}
+                return cls(Kind(header["kind"]), payload, header["log"], kernels)
+        except (ValueError, KeyError, TypeError):
+            pass
+        raise InputError("The OpenCL program binary is from another version; build it again from its source")
+
+
+def _version() -> str:
+    return f"{_FORMAT}-{descriptor.VERSION}"
+
+
+def _checksum(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()[:_CHECKSUM_BYTES]
+
+
+def _kernel(fields: dict[str, Any]) -> Kernel:
+    fields["arguments"] = tuple(
+        Argument(**each | {"kind": Space(each["kind"]), "qualifiers": tuple(each["qualifiers"])})
+        for each in fields["arguments"]
+    )
+    fields["required_group_size"] = tuple(fields["required_group_size"] or ()) or None
+    return Kernel(**fields)

@@ -8,5 +8,6 @@ from .runtime.loaders import load_program
 from .runtime.simulator.build import cocotb_simulator
 
 __all__ = [
-    "Command", "Launch", "Register", "Status", "Storage", "cocotb_simulator", "load_program", "start_sequence",
+    "Command", "Launch", "Register", "Status", "Storage", "cocotb_simulator", "load_program",
+    "start_sequence",
 ]  # fmt: skip

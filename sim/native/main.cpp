@@ -27,9 +27,12 @@ bool move_all(Call call, int channel, void* data, size_t size) {
 }
 
 Settings parse_settings(const Words& words) {
-    const auto seed = [&](size_t at) { return words.at(at) ? std::optional(words.at(at + 1)) : std::nullopt; };
+    const auto seed = [&](size_t at) {
+        return words.at(at) ? std::optional(words.at(at + 1)) : std::nullopt;
+    };
     Settings settings{words.at(0), words.at(1), seed(2), seed(4), words.at(6), {}};
-    for (size_t at = 7; at + 1 < words.size(); at += 2) settings.unmapped.push_back({words[at], words[at + 1]});
+    for (size_t at = 7; at + 1 < words.size(); at += 2)
+        settings.unmapped.push_back({words[at], words[at + 1]});
     return settings;
 }
 
@@ -45,7 +48,8 @@ void control(Testbench& bench, const Words& steps, Words& reply) {
 void run(Testbench& bench, uint32_t cycles, Words& reply) {
     bench.run(cycles);
     const uint64_t cycle = bench.cycle();
-    reply.insert(reply.end(), {bench.busy(), uint32_t(cycle), uint32_t(cycle >> 32), uint32_t(bench.console.size())});
+    reply.insert(reply.end(), {bench.busy(), uint32_t(cycle), uint32_t(cycle >> 32)});
+    reply.push_back(bench.console.size());
     for (Words* output : {&bench.console, &bench.records()}) {
         reply.insert(reply.end(), output->begin(), output->end());
         output->clear();
@@ -69,7 +73,9 @@ void serve(int channel, const char* waves) {
             reply.resize(1 + (payload[1] + 3) / 4);
             bench->storage().read(payload[0], reinterpret_cast<uint8_t*>(reply.data() + 1), payload[1]);
             break;
-        case WRITE: bench->storage().write(payload[0], reinterpret_cast<uint8_t*>(payload.data() + 1), size - 4); break;
+        case WRITE:
+            bench->storage().write(payload[0], reinterpret_cast<uint8_t*>(payload.data() + 1), size - 4);
+            break;
         case CONTROL: control(*bench, payload, reply); break;
         case RUN: run(*bench, payload[0], reply); break;
         case RESET: bench->reset(); break;

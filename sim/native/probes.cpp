@@ -8,7 +8,8 @@ std::string prefix_of(uint32_t core) { return "probes_" + std::to_string(core) +
 
 }  // namespace
 
-Probes::Probes(const Design& design, uint32_t observe, const uint64_t& cycle) : observe_(observe), cycle_(cycle) {
+Probes::Probes(const Design& design, uint32_t observe, const uint64_t& cycle)
+    : observe_(observe), cycle_(cycle) {
     if (!observe) return;
     do cores_.push_back(find_core(design, cores_.size()));
     while (design.has(prefix_of(cores_.size()) + "issue_valid"));

@@ -58,9 +58,10 @@ class MemoryPort:
         ready = self._backlog < self._bandwidth and not self._jitter.stall()
         answering = bool(self._responses) and self._responses[0].due <= self._now
         failed, self._failed_write = self._failed_write, None
+        pending = self._now < self._writes_land or failed is not None
         self._drive(
             request_ready=ready, response_valid=answering, write_error=failed is not None,
-            write_error_address=failed or 0, writes_pending=self._now < self._writes_land or failed is not None,
+            write_error_address=failed or 0, writes_pending=pending,
         )  # fmt: skip
         if answering:
             self._drive(response_data=self._responses[0].data, response_error=self._responses[0].error)

@@ -43,7 +43,7 @@ def record_of(measurement: Measurement) -> Record:
 
 
 def summary_of(records: Sequence[Record]) -> Record:
-    """The geometric means over the rows that Vortex ran too, and each OpenCL kernel's worst ratio to its twin."""
+    """Geometric means over the rows that Vortex ran too, and each OpenCL kernel's worst ratio to C."""
     compared = [record for record in records if record["speedup_default"]]
     summary: Record = {"compared_rows": len(compared)}
     for key in "speedup_default", "speedup_tuned":
@@ -80,8 +80,8 @@ def conclusion(summary: Record) -> list[str]:
     lines = []
     if summary["compared_rows"]:
         lines.append(
-            f"Geometric mean of {summary['compared_rows']} rows: {summary['speedup_default']:.2f}x as fast as "
-            f"default Vortex, {summary['speedup_tuned']:.2f}x as fast as tuned Vortex."
+            f"Geometric mean of {summary['compared_rows']} rows: {summary['speedup_default']:.2f}x as fast "
+            f"as default Vortex, {summary['speedup_tuned']:.2f}x as fast as tuned Vortex."
         )
     for kernel, ratio in summary["opencl_over_c"].items():
         lines.append(f"{kernel} takes at most {ratio:.2f}x the cycles of {OPENCL[kernel].twin}.")

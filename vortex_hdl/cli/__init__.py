@@ -11,7 +11,7 @@ from typing import NoReturn
 from .. import __version__
 from ..errors import VortexError
 
-COMMANDS = ("generate", "cc", "run", "bench", "setup", "doctor")
+COMMANDS = ("generate", "cc", "run", "bench", "build", "setup", "doctor")
 
 _KILLED_BY = 128
 

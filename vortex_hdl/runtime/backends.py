@@ -12,7 +12,7 @@ def open_backend(
     name: str, config: Config | None, options: Options, *, check: bool, port: str | None
 ) -> tuple[Backend, Config]:
     """The backend, and the configuration that it has: a board knows its own."""
-    _check_choices(name, options, check, port)
+    check_choices(name, options, check, port)
     if name == "board":
         from .board import BoardBackend
 
@@ -37,7 +37,7 @@ def open_backend(
     return NativeBackend(config, options), config
 
 
-def _check_choices(name: str, options: Options, check: bool, port: str | None) -> None:
+def check_choices(name: str, options: Options, check: bool, port: str | None) -> None:
     if name not in BACKENDS:
         raise InputError(f"Unknown backend {name!r}; the backends are {', '.join(BACKENDS)}")
     if port is not None and name != "board":

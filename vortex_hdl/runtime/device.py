@@ -47,7 +47,7 @@ class Device:
             memory_latency=memory_latency, memory_bandwidth=memory_bandwidth, jitter_seed=jitter_seed,
             state_seed=state_seed, unmapped=tuple(unmapped), waves=waves,
         )  # fmt: skip
-        self._max_cycles = _cycle_limit(max_cycles)
+        self._max_cycles = cycle_limit(max_cycles)
         self._console = console
         self._program: Program | None = None
         self._run: Run | None = None
@@ -123,7 +123,7 @@ class Device:
 
     def start(self, launch: Launch, *, program: Program | None = None, max_cycles: int | None = None) -> Run:
         """Begins a run and returns at once, for our own drivers. `program` names the PCs in messages."""
-        limit = _cycle_limit(max_cycles) or self._max_cycles
+        limit = cycle_limit(max_cycles) or self._max_cycles
         backend = self.backend
         earlier, self._run = self._run, None
         if earlier:
@@ -163,5 +163,5 @@ def check_range(address: int, size: int) -> tuple[int, int]:
     return address, size
 
 
-def _cycle_limit(max_cycles: int | None) -> int | None:
+def cycle_limit(max_cycles: int | None) -> int | None:
     return None if max_cycles is None else whole_number("max_cycles", max_cycles, 1, MOST_CYCLES)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..isa.memory_map import IO_BASE
+from ..toolchain.headers import STACK_CHECK_MARK
 
 ADDRESS_SPACE = 1 << 32
 #: The most memory that one program may fill, zeros included.
@@ -45,12 +46,18 @@ class Program:
     name: str
     entry: int
     segments: tuple[Segment, ...] = field(repr=False)
-    #: Whether every thread keeps to its own stack, so that leaving it is a fault.
-    stack_check: bool = False
 
     def __post_init__(self) -> None:
         if problem := self._problem():
             raise InputError(f"{self.name}: {problem}")
+
+    @property
+    def stack_check(self) -> bool:
+        """Whether the program's first word says that a thread that leaves its own stack is at fault."""
+        mark = STACK_CHECK_MARK.to_bytes(4, "little")
+        return any(
+            data.startswith(mark, self.entry - at) for at, data, _ in self.segments if at <= self.entry
+        )
 
     @property
     def symbols(self) -> Mapping[str, int]:

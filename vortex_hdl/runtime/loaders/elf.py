@@ -12,8 +12,6 @@ from ..program import Location, Program, Segment
 from .debug_info import DebugInfo
 
 ELF_MAGIC = b"\x7fELF"
-#: Start-up code defines this symbol if it gives each thread the stack that the launch registers describe.
-STACK_CHECK_SYMBOL = "__vx_stack_check"
 
 _NOT_EXECUTABLE = {
     "ET_REL": "an object file, which must be linked first",
@@ -44,8 +42,7 @@ def parse_elf(data: bytes, name: str) -> Program:
         raise InputError(f"{name}: {error}") from None
     except Exception as error:  # On damaged input pyelftools raises built-in exceptions as well as its own.
         raise InputError(f"{name}: a truncated or damaged ELF file ({error})") from None
-    info = DebugInfo(elf)
-    return ElfProgram(name, elf["e_entry"], segments, STACK_CHECK_SYMBOL in info.symbols, debug_info=info)
+    return ElfProgram(name, elf["e_entry"], segments, debug_info=DebugInfo(elf))
 
 
 def _check_header(elf: ELFFile) -> None:

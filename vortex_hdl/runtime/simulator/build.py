@@ -26,10 +26,11 @@ def cocotb_recipe(top: str, *, waves: bool = False) -> Recipe:
     """Makes only the ports of `top` visible to cocotb. With every signal, a build takes ten times as long."""
     from cocotb_tools.config import libs_dir, share_dir
 
+    visible = f'`verilator_config\npublic_flat_rw -module "{top}" -port "*"\n'
+    search = f"-L{libs_dir}", "-Xlinker", "-rpath", "-Xlinker", str(libs_dir)
     return Recipe(
         top=top, prefix="Vtop", sources=[share_dir / "lib" / "verilator" / "verilator.cpp"], vpi=True,
-        waves=waves, control_files={"ports.vlt": f'`verilator_config\npublic_flat_rw -module "{top}" -port "*"\n'},
-        link_flags=[f"-L{libs_dir}", "-Xlinker", "-rpath", "-Xlinker", str(libs_dir), "-lcocotbvpi_verilator"],
+        waves=waves, control_files={"ports.vlt": visible}, link_flags=[*search, "-lcocotbvpi_verilator"],
     )  # fmt: skip
 
 

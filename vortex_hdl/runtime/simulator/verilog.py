@@ -1,4 +1,4 @@
-"""The GPU's Verilog, cached by the sources that it comes from, so that a cached run never imports Amaranth."""
+"""The GPU's Verilog, cached by its sources, so that a cached run never imports Amaranth."""
 
 import json
 import os

@@ -59,6 +59,12 @@ def test_every_overload_that_clang_declares_is_defined(tmp_path, listings, targe
             formal = ", ".join(f"{kind} p{index}" for index, kind in enumerate(types))
             actual = ", ".join(f"p{index}" for index in range(len(types)))
             calls.append(f"void call_{len(calls)}({formal}) {{ {name}({actual}); }}\n")
+    # The compiler has a few overloads that the header lacks, which a literal operand chooses.
+    calls += [
+        call.replace("call_", "literal_").replace("(p0, p1", "(p0, 1")
+        for call in calls
+        if "atomic_fetch_" in call
+    ]
     source.write_text("".join(calls))
     declared = signatures(
         clang(target, standard, features, "-O0", "-S", "-emit-llvm", source, "-o", "-"), "declare"

@@ -18,7 +18,8 @@ from vortex_hdl.toolchain.tools import LLVM
 X, Y, HUGE = 2.5, -0.75, float(np.float32(1e30))
 EXPECTED = [
     math.exp(X), math.log(X), math.sin(HUGE), math.atan2(Y, X), math.gamma(Y), math.fmod(HUGE, X),
-    math.sqrt(X), 2, 2, 3, Y * 2**40, -1, X * 8, math.sin(Y) - math.cos(Y), -1, -1, math.sin(X), X**3, 0, 5, 1,
+    math.sqrt(X), 2, 2, 3, Y * 2**40, -1, X * 8,
+    math.sin(Y) - math.cos(Y), -1, -1, math.sin(X), X**3, 0, 5, 1,
 ]  # fmt: skip
 
 
@@ -65,7 +66,7 @@ def test_nothing_uses_double_or_sets_the_rounding_mode():
 
 @pytest.mark.soak
 def test_the_coefficients_are_what_their_script_derives():
-    """To the last bit they depend on the machine's linear algebra, so this compares the errors of the fits."""
+    """Their last bits depend on the machine's linear algebra, so this compares the errors of the fits."""
 
     def without_coefficients(text):
         return [line for line in text.splitlines() if "sum" not in line]

@@ -138,9 +138,10 @@ def _function(index, check):
     return f"{head} {{ {' '.join(lines)} }}\n"
 
 
-def on_device(device):
+def on_device(device, options=""):
     def run(source, table, data):
-        device.launch(source, "evaluate", (GROUP_SIZE, len(table)), (GROUP_SIZE, 1), table, data)
+        sizes = (GROUP_SIZE, len(table)), (GROUP_SIZE, 1)
+        device.launch(source, "evaluate", *sizes, table, data, options=f"-cl-std=CL3.0 {options}")
 
     return run
 

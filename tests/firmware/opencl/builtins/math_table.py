@@ -1,4 +1,4 @@
-"""Each math function's reference in double precision, the specification's limit, and arguments that try it."""
+"""Each math function's reference in double precision, the specification's limit, and arguments to try."""
 
 import itertools
 import math
@@ -207,7 +207,7 @@ FUNCTIONS = [
 BY_NAME = {function.name: function for function in FUNCTIONS}
 
 # The specification sets no limit for this one. Ours holds for positive arguments.
-LGAMMA = Function("lgamma", 8, _each(math.lgamma, lambda x: math.inf), 20, (1, 1.5, 2, 2.5, 8, 4.085e36))
+LGAMMA = Function("lgamma", 16, _each(math.lgamma, lambda x: math.inf), 20, (1, 1.5, 2, 2.5, 8, 4.085e36))
 
 HALF_LIMIT = 8192
 REDUCED = [

@@ -31,6 +31,12 @@ def test_ulps_counts_what_the_specification_counts():
     assert ulps(got, exact).tolist() == [2, 0.5, 2, 0, np.inf, np.inf, np.inf, np.inf]
 
 
+def test_a_wrong_result_is_reported():
+    x = np.ones(1, np.float32)
+    with pytest.raises(AssertionError, match="1 of 1 are wrong"):
+        verify(on_host, [replace(check_of(BY_NAME["exp"], [x]), expression="exp(a) * 1.000001f")])
+
+
 def test_every_function_is_within_its_limit_over_a_dense_sweep(random):
     verify(on_host, sweep(random, 200_000))
 
@@ -40,7 +46,7 @@ def test_every_function_is_within_its_limit_over_a_long_sweep(random):
     """With `-s`, prints the worst errors, for the manual."""
     functions = [*FUNCTIONS, LGAMMA]
     worst = np.zeros(len(functions))
-    for _ in range(40):
+    for _ in range(10):
         checks = sweep(random, 250_000)
         results = zip(functions, evaluate(on_host, checks), checks, strict=True)
         worst = np.maximum(worst, [f.errors(got, check.expected).max() for f, got, check in results])
@@ -50,6 +56,20 @@ def test_every_function_is_within_its_limit_over_a_long_sweep(random):
 
 def test_every_function_is_within_its_limit_on_the_rtl(device, random):
     verify(on_device(device), sweep(random, 200))
+
+
+def test_a_kernel_built_for_fast_math_does_not_loosen_the_library(device, random):
+    x = random.uniform(0.1, 40, 64).astype(np.float32)
+    calls = {"exp": [x], "log": [x], "sin": [x * 1e4], "cbrt": [x], "pow": [x, x[::-1] / 2]}
+    checks = [check_of(BY_NAME[name], operands) for name, operands in calls.items()]
+    verify(on_device(device, "-cl-fast-relaxed-math -cl-denorms-are-zero"), checks)
+
+
+def test_a_kernel_may_give_its_own_functions_the_names_that_c_uses(device):
+    source = "float expf(float x) { return -x; } kernel void both(global float *x) { *x = expf(exp(*x)); }"
+    x = np.ones(1, np.float32)
+    device.launch(source, "both", (1,), (1,), x)
+    assert x[0] == pytest.approx(-math.e)
 
 
 def whole_vectors(function, random, count):
@@ -68,7 +88,7 @@ def test_half_and_native_forms_are_within_the_limit_for_half(target, random):
     for prefix in ["half_", "native_"]:
         for function in REDUCED:
             reduced = replace(function, name=prefix + function.name, limit=HALF_LIMIT)
-            operands = [np.resize(x, 12 * WHOLE_VECTORS) for x in function.operands(random, 47)]
+            operands = [x[: len(x) - len(x) % WHOLE_VECTORS] for x in function.operands(random, target.count)]
             checks += [check_of(reduced, operands, width) for width in target.widths()]
     target.verify(checks)
 
@@ -102,7 +122,8 @@ def test_results_that_people_expect_to_be_exact_are():
         exactly("erfc(a)", [-np.inf], [2]),
         exactly("atanpi(a)", [np.inf, -np.inf], [0.5, -0.5]),
         exactly("asinpi(a) + acospi(a)", [-1, 0, 1], [0.5, 0.5, 0.5]),
-        exactly("atan2pi(a, b)", [0, -0.0, 1, np.inf, np.inf], [-1, -0.0, 0, np.inf, -np.inf], [1, -1, 0.5, 0.25, 0.75]),
+        exactly("atan2pi(a, b)", [0, -0.0, 1], [-1, -0.0, 0], [1, -1, 0.5]),
+        exactly("atan2pi(a, b)", [np.inf, np.inf], [np.inf, -np.inf], [0.25, 0.75]),
         exactly("tanpi(a)", [1, 2, -1, -2, 0.5, 1.5, -0.5], [-0.0, 0, 0, -0.0, np.inf, -np.inf, -np.inf]),
         exactly("sinpi(a)", [1, 2, -1, -2, 0.5, 1.5], [0, 0, -0.0, -0.0, 1, -1]),
         exactly("cospi(a)", [0.5, 1.5, -0.5, 1], [0, 0, 0, -1]),

@@ -4,6 +4,7 @@
 // compute in double, they still compute in float, and the compiler warns. No function sets errno.
 
 #pragma once
+#pragma clang system_header
 
 typedef float float_t;
 typedef double double_t;

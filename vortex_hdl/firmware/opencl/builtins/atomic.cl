@@ -71,6 +71,14 @@ EACH_SHARED_SPACE(ORDERED_FETCH, max)
 EACH_SHARED_SPACE(INTEGER_ONLY)
 #endif
 
+// An atomic_uintptr_t is an atomic_uint that also steps by a ptrdiff_t, so `1` chooses these.
+#if !IS_FLOAT(T) && !IS_SIGNED(T)
+#define SIGNED_STEP(space, operation) \
+    ORDERED(space, T, fetch_##operation, (, int value), ONE_ORDER, return FETCH(space, operation, value))
+EACH_SHARED_SPACE(SIGNED_STEP, add)
+EACH_SHARED_SPACE(SIGNED_STEP, sub)
+#endif
+
 // An atomic_flag is an atomic_int.
 #if IS_SIGNED(T)
 #define FLAGS(space, ...)                                                                      \

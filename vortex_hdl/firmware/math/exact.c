@@ -1,4 +1,4 @@
-// Functions that are exact or correctly rounded: single instructions, rounding to integers, and a float's fields.
+// Exact or correctly rounded functions: single instructions, rounding to integers, and a float's fields.
 
 #include "internal.h"
 

@@ -1,4 +1,4 @@
-// What the math functions share: a float's fields, arithmetic on pairs of floats, and the cores of exp and log.
+// What the math functions share: a float's fields, pairs of floats, and the cores of exp and log.
 //
 // Ordinary arguments take one path, so that a warp stays together; a branch is for the rare ones.
 // The stated errors hold when fcsr rounds to nearest, which nothing here changes.
@@ -31,7 +31,9 @@ static inline float with_sign(float x, float sign) { return __builtin_copysignf(
 static inline int nearest_int(float x) { return (int)__builtin_elementwise_roundeven(x); }
 
 // A NaN gives `limit`, or its negative.
-static inline float limited(float x, float limit) { return __builtin_fmaxf(__builtin_fminf(x, limit), -limit); }
+static inline float limited(float x, float limit) {
+    return __builtin_fmaxf(__builtin_fminf(x, limit), -limit);
+}
 
 static inline word bits_of(float x) { return (union { float value; word bits; }){.value = x}.bits; }
 static inline float from_bits(word bits) { return (union { float value; word bits; }){.bits = bits}.value; }
@@ -42,9 +44,12 @@ static inline float flipped(float x, word sign) { return from_bits(bits_of(x) ^ 
 static inline int is_finite_nonzero(float x) { return (bits_of(x) & ~SIGN_BIT) - 1 < INFINITY_BITS - 1; }
 
 // For exponents from -126 to 127.
-static inline float power_of_two(int exponent) { return from_bits((word)(exponent + EXPONENT_BIAS) << FRACTION_BITS); }
+static inline float power_of_two(int exponent) {
+    return from_bits((word)(exponent + EXPONENT_BIAS) << FRACTION_BITS);
+}
 
-// x * 2^exponent, for x near 1 and |exponent| <= 200. The first product is exact, so a subnormal is rounded once.
+// x * 2^exponent, for |x| from 1/2 to 2^24 and |exponent| <= 200. The first product is exact, so a
+// subnormal is rounded once.
 static inline float scaled(float x, int exponent) {
     int half = exponent >> 1;
     return x * power_of_two(half) * power_of_two(exponent - half);

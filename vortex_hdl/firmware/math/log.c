@@ -1,4 +1,5 @@
-// Logarithms: x = 2^n (1 + f) with 1 + f between sqrt(1/2) and sqrt(2), so that log(x) = n log(2) + log(1 + f).
+// Logarithms: x = 2^n (1 + f) with 1 + f between sqrt(1/2) and sqrt(2),
+// so that log(x) = n log(2) + log(1 + f).
 
 #include "internal.h"
 

@@ -1,8 +1,8 @@
-// Powers and roots. x^y = exp(y log(x)) multiplies the error of the logarithm by up to 104, so that is a pair.
+// Powers and roots. x^y = exp(y log(x)) multiplies the logarithm's error by up to 104, so that is a pair.
 
 #include "internal.h"
 
-// log(x) = n log(2) + 2 atanh(s), where s = f / (2 + f). For x of zero or infinity, only `high` is meaningful.
+// log(x) = n log(2) + 2 atanh(s), where s = f / (2 + f). For zero or infinity, only `high` counts.
 static inline pair pair_log(float x) {
     log_parts parts = log_reduced(x);
     if (RARELY(!isfinite(parts.exponent))) return (pair){parts.exponent, 0};
@@ -70,7 +70,8 @@ float cbrtf(float x) {
     int third = (int)((word)(exponent + 150) / 3) - 50;
     cube = unscaled(cube, 3 * third - exponent);
 
-    // A float's bits are nearly its logarithm, which gives cube^(-1/3) to 4%. Newton's steps on that need no division.
+    // A float's bits are nearly its logarithm, which gives cube^(-1/3) to 4%.
+    // Newton's steps on that need no division.
     float inverse = from_bits(ONE_BITS / 3 * 4 - (1 << 19) - bits_of(cube) / 3);
     for (int step = 0; step < 2; step++)
         inverse = fused(inverse * THIRD, fused(-cube * inverse, inverse * inverse, 1), inverse);

@@ -31,7 +31,8 @@ static inline gamma_parts gamma_reduced(float x, float scale) {
     int whole = nearest_int(x), divides = whole < 2;
     float offset = x - whole;
     pair factors = {scale, 0};
-    for (int k = divides ? whole : 2; k < (divides ? 2 : whole); k++) factors = pair_times(factors, offset + k);
+    for (int k = divides ? whole : 2; k < (divides ? 2 : whole); k++)
+        factors = pair_times(factors, offset + k);
     return (gamma_parts){offset * lgamma_polynomial(offset), factors.high + factors.low, divides};
 }
 

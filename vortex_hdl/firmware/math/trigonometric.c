@@ -18,8 +18,8 @@ __attribute__((noinline)) static angle huge_angle(float x) {
     word shift = first_bit % 32;
     word window[3];
     for (int i = 0; i < 3; i++) window[i] = words[i] << shift | words[i + 1] >> 1 >> (31 - shift);
-    double_word product = ((double_word)(significand * window[0]) << 32) + (double_word)significand * window[1] +
-                          ((double_word)significand * window[2] >> 32);
+    double_word product = ((double_word)(significand * window[0]) << 32) +
+                          (double_word)significand * window[1] + ((double_word)significand * window[2] >> 32);
 
     word quadrant = ((word)(product >> 32) + (1u << 29)) >> 30;
     // The signed fraction, in three parts that each fit a float.
@@ -39,7 +39,8 @@ static inline angle from_radians(float x) {
     if (RARELY(!(x < 0x1p17f))) return huge_angle(x);
     int quadrant = nearest_int(x * (2 * INVERSE_PI));
     float steps = quadrant;
-    return (angle){quadrant, fused(steps, -HALF_PI_LOWEST, fused(steps, -HALF_PI_LOW, fused(steps, -HALF_PI, x)))};
+    float rest = fused(steps, -HALF_PI_LOW, fused(steps, -HALF_PI, x));
+    return (angle){quadrant, fused(steps, -HALF_PI_LOWEST, rest)};
 }
 
 // The angle of |x| pi radians. Every float from 2^24 up is an even integer.
@@ -77,7 +78,7 @@ float tanf(float x) {
     return flipped(sine_of(reduced) / cosine_of(reduced), bits_of(x));
 }
 
-// Adding zero makes every zero positive, which gives the signs of zeros and infinities that IEEE 754 asks for.
+// Adding zero makes every zero positive, which gives zeros and infinities the signs that IEEE 754 asks for.
 
 float sinpif(float x) { return flipped(sine_of(from_half_turns(x)) + 0.0f, bits_of(x)); }
 

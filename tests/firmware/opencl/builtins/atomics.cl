@@ -31,7 +31,8 @@
     SEEN(6) = atomic_fetch_xor_explicit(objects + 6, value, HOW);                              \
     SEEN(7) = atomic_exchange_explicit(objects + 7, value, HOW);                               \
     T seen = 0;                                                                                \
-    while (!atomic_compare_exchange_strong_explicit(objects + 8, &seen, seen ^ value, memory_order_relaxed, HOW)) {} \
+    while (!atomic_compare_exchange_strong_explicit(objects + 8, &seen, seen ^ value,          \
+                                                    memory_order_relaxed, HOW)) {}             \
     SEEN(8) = seen;                                                                            \
     /* A load and a store, which only the lock makes one operation. */                         \
     volatile space atomic_flag *lock = (volatile space atomic_flag *)(words + 11);             \

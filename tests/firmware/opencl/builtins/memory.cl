@@ -1,4 +1,4 @@
-// vload and vstore at offsets, from pointers that have only an element's alignment, through every address space.
+// vload and vstore at offsets from barely aligned pointers, through every address space.
 
 #define ITEMS 4
 #define ROOM (16 * (ITEMS + 1))
@@ -19,7 +19,8 @@
 
 #define PLAIN(type, width) RELAY(type##width##_relay, type, type, vload##width, vstore##width, 1)
 #define HALF(width) RELAY(half##width##_relay, ushort, half, vload_half##width, vstore_half##width, 1)
-#define ALIGNED_HALF(width) RELAY(aligned##width##_relay, ushort, half, vloada_half##width, vstorea_half##width, 0)
+#define ALIGNED_HALF(width) \
+    RELAY(aligned##width##_relay, ushort, half, vloada_half##width, vstorea_half##width, 0)
 
 PLAIN(char, 3) PLAIN(uchar, 16) PLAIN(short, 2) PLAIN(ushort, 3) PLAIN(int, 4) PLAIN(uint, 8)
 PLAIN(long, 3) PLAIN(ulong, 2) PLAIN(float, 3) PLAIN(float, 4)

@@ -1,7 +1,7 @@
 // <math.h> for kernels. The GPU has no double arithmetic, so only the float functions are here.
 //
-// The names without an f stand for them, as in <tgmath.h> and C++: sin(x) is sinf(x). Where the standard would
-// compute in double, they still compute in float, and the compiler warns. No function sets errno.
+// The names without an f stand for them, as in <tgmath.h> and C++: sin(x) is sinf(x). Where the standard
+// would compute in double, they still compute in float, and the compiler warns. No function sets errno.
 
 #pragma once
 #pragma clang system_header
@@ -52,7 +52,7 @@ extern "C" {
     __VX_OVERLOAD result name parameters attributes { return name##f arguments; }
 #define __VX_NARROW(result, name, parameters, arguments, attributes) \
     __VX_FORWARD(result, name, parameters, arguments, attributes     \
-        __attribute__((diagnose_if(1, #name " is computed in float on the GPU; write " #name "f", "warning"))))
+        __attribute__((diagnose_if(1, #name " is computed in float; write " #name "f", "warning"))))
 // Declares NAMEf, and NAME for floats and for wider arguments.
 #define __VX_FUNCTION(result, name, parameters, wider, arguments)     \
     result name##f parameters;                                        \
@@ -60,7 +60,8 @@ extern "C" {
     __VX_NARROW(result, name, wider, arguments, __VX_PREFERRED __VX_PREFERRED)
 #define __VX_GIVING(type, name) __VX_FUNCTION(type, name, (float __x), (double __x), (__x))
 #define __VX_UNARY(name) __VX_GIVING(float, name)
-#define __VX_WITH(type, name) __VX_FUNCTION(float, name, (float __x, type __y), (double __x, type __y), (__x, __y))
+#define __VX_WITH(type, name) \
+    __VX_FUNCTION(float, name, (float __x, type __y), (double __x, type __y), (__x, __y))
 #define __VX_BINARY(name)                                                                    \
     __VX_FUNCTION(float, name, (float __x, float __y), (double __x, double __y), (__x, __y)) \
     __VX_NARROW(float, name, (float __x, double __y), (__x, __y), )                          \
@@ -75,12 +76,16 @@ __VX_UNARY(sinh) __VX_UNARY(cosh) __VX_UNARY(tanh)
 __VX_UNARY(asinh) __VX_UNARY(acosh) __VX_UNARY(atanh)
 __VX_UNARY(erf) __VX_UNARY(erfc) __VX_UNARY(tgamma) __VX_UNARY(lgamma)
 __VX_UNARY(floor) __VX_UNARY(ceil) __VX_UNARY(trunc) __VX_UNARY(round) __VX_UNARY(rint) __VX_UNARY(nearbyint)
-__VX_GIVING(long, lround) __VX_GIVING(long, lrint) __VX_GIVING(long long, llround) __VX_GIVING(long long, llrint)
+__VX_GIVING(long, lround) __VX_GIVING(long, lrint)
+__VX_GIVING(long long, llround) __VX_GIVING(long long, llrint)
 __VX_BINARY(fmod) __VX_BINARY(remainder) __VX_WITH(float *, modf)
-__VX_UNARY(fabs) __VX_BINARY(copysign) __VX_BINARY(fmin) __VX_BINARY(fmax) __VX_BINARY(fdim) __VX_BINARY(nextafter)
+__VX_UNARY(fabs) __VX_BINARY(copysign) __VX_BINARY(nextafter)
+__VX_BINARY(fmin) __VX_BINARY(fmax) __VX_BINARY(fdim)
 __VX_WITH(int *, frexp) __VX_WITH(int, ldexp) __VX_WITH(int, scalbn) __VX_UNARY(logb) __VX_GIVING(int, ilogb)
-__VX_FUNCTION(float, fma, (float __x, float __y, float __z), (double __x, double __y, double __z), (__x, __y, __z))
-__VX_FUNCTION(float, remquo, (float __x, float __y, int *__z), (double __x, double __y, int *__z), (__x, __y, __z))
+__VX_FUNCTION(float, fma, (float __x, float __y, float __z), (double __x, double __y, double __z),
+              (__x, __y, __z))
+__VX_FUNCTION(float, remquo, (float __x, float __y, int *__z), (double __x, double __y, int *__z),
+              (__x, __y, __z))
 
 float nanf(const char *);
 
@@ -109,11 +114,12 @@ int abs(int);
 #define __VX_TEST(name) \
     template <class _T> constexpr bool name(_T __x) { return __builtin_##name(__x + -0.0f); }
 #define __VX_COMPARISON(name) \
-    template <class _T, class _U> constexpr bool name(_T __x, _U __y) { return __builtin_##name(__x + -0.0f, __y); }
+    template <class _T, class _U> \
+    constexpr bool name(_T __x, _U __y) { return __builtin_##name(__x + -0.0f, __y); }
 extern "C++" {
 __VX_TEST(isnan) __VX_TEST(isinf) __VX_TEST(isfinite) __VX_TEST(isnormal) __VX_TEST(signbit)
-__VX_COMPARISON(isgreater) __VX_COMPARISON(isgreaterequal) __VX_COMPARISON(isless) __VX_COMPARISON(islessequal)
-__VX_COMPARISON(islessgreater) __VX_COMPARISON(isunordered)
+__VX_COMPARISON(isgreater) __VX_COMPARISON(isgreaterequal) __VX_COMPARISON(isless)
+__VX_COMPARISON(islessequal) __VX_COMPARISON(islessgreater) __VX_COMPARISON(isunordered)
 template <class _T> constexpr int fpclassify(_T __x) {
     return __builtin_fpclassify(FP_NAN, FP_INFINITE, FP_NORMAL, FP_SUBNORMAL, FP_ZERO, __x + -0.0f);
 }

@@ -14,6 +14,7 @@
 #define WORD(space) (volatile space uint *)object
 #define BITS_OF(value) __builtin_astype(value, uint)
 #define EXCHANGE(space, value) __builtin_astype(__atomic_exchange_n(WORD(space), BITS_OF(value), ORDER), T)
+#define LOAD(space) __builtin_astype(__atomic_fetch_or(WORD(space), 0, ORDER), T)
 #define FETCH(space, operation, value) __atomic_fetch_##operation((volatile space T *)object, value, ORDER)
 #define SWAP_IF(space, expected, value) \
     __atomic_compare_exchange_n(WORD(space), &expected, BITS_OF(value), false, ORDER, __ATOMIC_ACQUIRE)
@@ -30,7 +31,8 @@
 #define ORDERED(space, result, name, parameters, orders, body)                                 \
     BUILTIN result atomic_##name(OBJECT(space) UNWRAP parameters) { body; }                    \
     BUILTIN result atomic_##name##_explicit(OBJECT(space) UNWRAP parameters, UNWRAP orders) { body; } \
-    BUILTIN result atomic_##name##_explicit(OBJECT(space) UNWRAP parameters, UNWRAP orders, memory_scope scope) { body; }
+    BUILTIN result atomic_##name##_explicit(OBJECT(space) UNWRAP parameters, UNWRAP orders,    \
+                                            memory_scope scope) { body; }
 #define ONE_ORDER (memory_order order)
 #define TWO_ORDERS (memory_order success, memory_order failure)
 
@@ -46,7 +48,7 @@
     CLASSIC(space, xchg, (, T value), return EXCHANGE(space, value))                           \
     ORDERED(space, T, exchange, (, T value), ONE_ORDER, return EXCHANGE(space, value))         \
     ORDERED(space, void, store, (, T value), ONE_ORDER, (void)EXCHANGE(space, value))          \
-    ORDERED(space, T, load, (), ONE_ORDER, return __builtin_astype(__atomic_fetch_or(WORD(space), 0, ORDER), T)) \
+    ORDERED(space, T, load, (), ONE_ORDER, return LOAD(space))                                 \
     EACH_WRITABLE_SPACE(COMPARE_EXCHANGE, space, compare_exchange_strong)                      \
     EACH_WRITABLE_SPACE(COMPARE_EXCHANGE, space, compare_exchange_weak)
 EACH_SHARED_SPACE(TRANSFERS)
@@ -60,14 +62,16 @@ EACH_SHARED_SPACE(ORDERED_FETCH, min)
 EACH_SHARED_SPACE(ORDERED_FETCH, max)
 
 #if !IS_FLOAT(T)
-#define CLASSIC_FETCH(space, operation) CLASSIC(space, operation, (, T value), return FETCH(space, operation, value))
+#define CLASSIC_FETCH(space, operation) \
+    CLASSIC(space, operation, (, T value), return FETCH(space, operation, value))
 #define INTEGER_ONLY(space, ...)                                                               \
     ORDERED_FETCH(space, and) ORDERED_FETCH(space, or) ORDERED_FETCH(space, xor)               \
     CLASSIC_FETCH(space, and) CLASSIC_FETCH(space, or) CLASSIC_FETCH(space, xor)               \
     CLASSIC_FETCH(space, add) CLASSIC_FETCH(space, sub) CLASSIC_FETCH(space, min) CLASSIC_FETCH(space, max) \
     CLASSIC(space, inc, (), return FETCH(space, add, 1))                                       \
     CLASSIC(space, dec, (), return FETCH(space, sub, 1))                                       \
-    CLASSIC(space, cmpxchg, (, T expected, T value), uint seen = expected; SWAP_IF(space, seen, value); return seen)
+    CLASSIC(space, cmpxchg, (, T expected, T value),                                           \
+            uint seen = expected; SWAP_IF(space, seen, value); return seen)
 EACH_SHARED_SPACE(INTEGER_ONLY)
 #endif
 

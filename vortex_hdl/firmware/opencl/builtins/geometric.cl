@@ -2,6 +2,8 @@
 
 #include "overloads.h"
 
+#define ABS __builtin_elementwise_abs
+#define COPYSIGN __builtin_elementwise_copysign
 #define ROOT __builtin_elementwise_sqrt
 
 BUILTIN float dot(float p, float q) { return p * q; }
@@ -34,7 +36,7 @@ static float rescue(float square) { return square < 1 ? 0x1p100f : 0x1p-66f; }
         if (is_sound(square)) return p * (1 / ROOT(square));                                   \
         V scaled = p * rescue(square);                                                         \
         if (dot(scaled, scaled) == INFINITY)                                                   \
-            scaled = __builtin_elementwise_abs(p) == INFINITY ? __builtin_elementwise_copysign((V)1, p) : 0 * p; \
+            scaled = ABS(p) == INFINITY ? COPYSIGN((V)1, p) : 0 * p;                           \
         square = dot(scaled, scaled);                                                          \
         return square == 0 ? p : scaled * (1 / ROOT(square));                                  \
     }                                                                                          \

@@ -20,7 +20,8 @@ enum rounding { NEAREST, TOWARD_ZERO, UPWARD, DOWNWARD };
 
 static ushort narrowed(float x, enum rounding rounding) {
     uint sign = as_uint(x) >> 16 & HALF_SIGN, size = as_uint(x) & INT_MAX;
-    if (__builtin_expect(size >= FLOAT_INFINITY, 0)) return sign | (size > FLOAT_INFINITY ? HALF_NAN : HALF_INFINITY);
+    if (__builtin_expect(size >= FLOAT_INFINITY, 0))
+        return sign | (size > FLOAT_INFINITY ? HALF_NAN : HALF_INFINITY);
     // Whatever is larger rounds as the last float below 65536 does.
     size = __builtin_elementwise_min(size, as_uint(65536.0f) - 1);
     // A subnormal half keeps the float's leading one, and drops more bits.

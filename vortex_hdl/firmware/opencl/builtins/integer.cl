@@ -12,7 +12,9 @@ typedef _BitInt(2 * BITS(T)) wide;
 typedef unsigned _BitInt(2 * BITS(T)) wide;
 #endif
 
-static T saturated(wide x) { return x > (wide)GREATEST(T) ? GREATEST(T) : x < (wide)LEAST(T) ? LEAST(T) : (T)x; }
+static T saturated(wide x) {
+    return x > (wide)GREATEST(T) ? GREATEST(T) : x < (wide)LEAST(T) ? LEAST(T) : (T)x;
+}
 
 FUNCTION_1(U, abs, T, x < 0 ? -(U)x : (U)x)
 FUNCTION_2(U, abs_diff, T, T, x < y ? (U)y - (U)x : (U)x - (U)y)

@@ -57,7 +57,8 @@
 #define EACH_WRITABLE_SPACE(define, ...)                                                               \
     define(private, __VA_ARGS__) define(global, __VA_ARGS__) define(local, __VA_ARGS__)                \
     define(generic, __VA_ARGS__)
-#define EACH_READABLE_SPACE(define, ...) EACH_WRITABLE_SPACE(define, __VA_ARGS__) define(constant, __VA_ARGS__)
+#define EACH_READABLE_SPACE(define, ...) \
+    EACH_WRITABLE_SPACE(define, __VA_ARGS__) define(constant, __VA_ARGS__)
 
 #define BY_PARTS_1(n, a, na, b, nb, R, name, X)                                                        \
     BUILTIN VECTOR(R, n) name(VECTOR(X, n) x) { return (VECTOR(R, n))(name(x.a), name(x.b)); }

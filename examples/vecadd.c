@@ -32,7 +32,7 @@ int main(void) {
     /* The core that finishes last reports. */
     if (__atomic_add_fetch(&finished_cores, 1, __ATOMIC_SEQ_CST) < vx_num_cores())
         return 0;
-    printf("vecadd: %d of %d sums are right; the last is %g + %g = %g\n", LENGTH - wrong, LENGTH, a[LENGTH - 1],
-           b[LENGTH - 1], sum[LENGTH - 1]);
+    printf("vecadd: %d of %d sums are right; the last is %g + %g = %g\n", LENGTH - wrong, LENGTH,
+           a[LENGTH - 1], b[LENGTH - 1], sum[LENGTH - 1]);
     return wrong != 0;
 }

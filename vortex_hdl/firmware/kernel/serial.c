@@ -9,9 +9,9 @@ __attribute__((noinline)) static void take_turns(void (*callback)(void *), const
     for (unsigned waiting = lanes; waiting; waiting &= waiting - 1) {
         if ((waiting & -waiting) == own)
             callback((void *)argument);
-        /* A callback that loops for long yields to the other lanes, which must not take their turn yet. `sync`
-           would wait for lanes outside this call too. */
-        while (__VX_READ_CSR(VX_CSR_ACTIVE_THREADS) != lanes) {
+        /* A callback that loops for long yields to the other lanes, which must not take their turn yet.
+           `sync` would wait for lanes outside this call too, which may also come here in their own call. */
+        while (lanes & ~__VX_READ_CSR(VX_CSR_ACTIVE_THREADS)) {
         }
     }
 }

@@ -44,11 +44,11 @@ void _Exit(int status) {
     __builtin_unreachable();
 }
 
-void exit(int status) {
+__attribute__((weak)) void exit(int status) {
     static int exiting;
     if (!__atomic_exchange_n(&exiting, 1, __ATOMIC_SEQ_CST))
         run_destructors();
     _Exit(status);
 }
 
-void abort(void) { _Exit(ABORT_STATUS); }
+__attribute__((weak)) void abort(void) { _Exit(ABORT_STATUS); }

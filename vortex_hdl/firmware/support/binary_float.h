@@ -38,13 +38,18 @@ GENERIC uint64_t infinity(struct format format) {
     return ((1ull << format.exponent_bits) - 1) << format.fraction_bits;
 }
 
-GENERIC uint64_t quiet_nan(struct format format) { return infinity(format) | 1ull << (format.fraction_bits - 1); }
+GENERIC uint64_t quiet_nan(struct format format) {
+    return infinity(format) | 1ull << (format.fraction_bits - 1);
+}
 
 GENERIC uint64_t absolute(uint64_t bits, struct format format) { return bits & (sign_bit(true, format) - 1); }
 GENERIC bool is_negative(uint64_t bits, struct format format) { return bits & sign_bit(true, format); }
 GENERIC bool is_zero(uint64_t bits, struct format format) { return !absolute(bits, format); }
-GENERIC bool is_infinite(uint64_t bits, struct format format) { return absolute(bits, format) == infinity(format); }
 GENERIC bool is_nan(uint64_t bits, struct format format) { return absolute(bits, format) > infinity(format); }
+
+GENERIC bool is_infinite(uint64_t bits, struct format format) {
+    return absolute(bits, format) == infinity(format);
+}
 
 /* Shifts right, and keeps in bit 0 whether anything was lost. */
 GENERIC uint64_t shift_sticky(uint64_t value, int count) {

@@ -18,7 +18,8 @@ GENERIC uint64_t from_signed(int64_t value, struct format format) {
 }
 
 /* Truncates. As in the FPU, a number beyond the range gives the nearer end, and a NaN the upper end. */
-GENERIC uint64_t to_integer(uint64_t bits, struct format format, uint64_t most_negative, uint64_t most_positive) {
+GENERIC uint64_t to_integer(uint64_t bits, struct format format, uint64_t most_negative,
+                            uint64_t most_positive) {
     bool negative = is_negative(bits, format) && !is_nan(bits, format);
     uint64_t size = negative ? most_negative : most_positive;
     int exponent = (absolute(bits, format) >> format.fraction_bits) - bias(format);

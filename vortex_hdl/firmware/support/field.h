@@ -14,8 +14,9 @@ __attribute__((noinline, unused)) static void repeat(struct sink *sink, char byt
 
 /* Writes what precedes a body of `length` bytes: spaces, a sign or base, and zeros if the field takes those.
    Returns the number of spaces that must follow the body. */
-__attribute__((noinline, unused)) static int open_field(struct sink *sink, const struct conversion *conversion,
-                                                        const char *prefix, int length, bool zeros) {
+__attribute__((noinline, unused)) static int
+open_field(struct sink *sink, const struct conversion *conversion, const char *prefix, int length,
+           bool zeros) {
     int padding = conversion->width - length;
     for (const char *byte = prefix; *byte; byte++)
         padding--;

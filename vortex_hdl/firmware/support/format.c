@@ -34,7 +34,8 @@ void __vx_format_integer(struct sink *sink, const struct conversion *conversion,
     int length = conversion->precision < 0 ? 1 : conversion->precision;
     if (length <= count)
         length = count + (conversion->alternate && base == 8);
-    int trailing = open_field(sink, conversion, prefix, length, conversion->zeros && conversion->precision < 0);
+    bool zeros = conversion->zeros && conversion->precision < 0;
+    int trailing = open_field(sink, conversion, prefix, length, zeros);
     repeat(sink, '0', length - count);
     while (count)
         put(sink, digit_of(digits[--count], is_upper(letter)));
@@ -98,9 +99,10 @@ static uint64_t integer_argument(va_list *arguments, int bits, bool is_signed) {
 /* Returns false if the letter names no conversion. */
 static bool convert(struct sink *sink, struct conversion *conversion, int bits, va_list *arguments) {
     char letter = conversion->letter;
+    bool is_signed = letter == 'd' || letter == 'i';
     switch (letter) {
     case 'd': case 'i': case 'u': case 'o': case 'x': case 'X': case 'b': case 'B':
-        __vx_format_integer(sink, conversion, integer_argument(arguments, bits, letter == 'd' || letter == 'i'));
+        __vx_format_integer(sink, conversion, integer_argument(arguments, bits, is_signed));
         return true;
     case 'f': case 'F': case 'e': case 'E': case 'g': case 'G': case 'a': case 'A':
         __vx_format_double(sink, conversion, va_arg(*arguments, double));

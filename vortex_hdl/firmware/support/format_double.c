@@ -104,8 +104,8 @@ static void format_decimal(struct sink *sink, const struct conversion *conversio
     while (trim && places && !digit_at(&number, unit - places))
         places--;
 
-    char exponent[6];
-    int exponent_length = style == 'f' ? 0 : spell_exponent(exponent, is_upper(conversion->letter) ? 'E' : 'e', unit, 2);
+    char exponent[6], letter = is_upper(conversion->letter) ? 'E' : 'e';
+    int exponent_length = style == 'f' ? 0 : spell_exponent(exponent, letter, unit, 2);
     bool point = places || conversion->alternate;
     int length = first - unit + 1 + point + places + exponent_length;
     int trailing = open_field(sink, conversion, sign, length, conversion->zeros);
@@ -119,7 +119,8 @@ static void format_decimal(struct sink *sink, const struct conversion *conversio
     repeat(sink, ' ', trailing);
 }
 
-static void format_hexadecimal(struct sink *sink, const struct conversion *conversion, char sign, uint64_t bits) {
+static void format_hexadecimal(struct sink *sink, const struct conversion *conversion, char sign,
+                               uint64_t bits) {
     enum { ALL_PLACES = 13 };
     bool upper = is_upper(conversion->letter);
     struct unpacked value = is_zero(bits, DOUBLE) ? (struct unpacked){0} : unpack(bits, DOUBLE);

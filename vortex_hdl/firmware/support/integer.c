@@ -4,7 +4,7 @@
 
 static inline uint64_t join(uint32_t high, uint32_t low) { return (uint64_t)high << 32 | low; }
 
-/* One 16-bit digit of (*rest * 2^16 + next) / divisor, whose top bit is set. Leaves the remainder in *rest. */
+/* One 16-bit digit of (*rest * 2^16 + next) / divisor, whose top bit is set. *rest gets the remainder. */
 static inline uint32_t divide_digit(uint32_t *rest, uint32_t next, uint32_t divisor) {
     /* The divisor's upper half suggests a digit that is at most two too large. */
     uint32_t digit = *rest / (divisor >> 16);

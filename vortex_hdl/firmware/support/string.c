@@ -18,7 +18,9 @@ static void *copy_forward(void *target, const void *source, size_t size) {
     return target;
 }
 
-WEAK void *memcpy(void *target, const void *source, size_t size) { return copy_forward(target, source, size); }
+WEAK void *memcpy(void *target, const void *source, size_t size) {
+    return copy_forward(target, source, size);
+}
 
 WEAK void *memmove(void *target, const void *source, size_t size) {
     if ((uintptr_t)target - (uintptr_t)source >= size)

@@ -56,6 +56,7 @@ class Function:
 
     def text(self, order: list[Block]) -> list[str]:
         lines: list[str] = []
+        position = {block: index for index, block in enumerate(order)}
         for block, following in zip(order, [*order[1:], None], strict=True):
             if block is not order[0]:
                 lines.append(f"{block.label}:")
@@ -63,8 +64,8 @@ class Function:
             target = block.next
             if block.condition and block.taken and target:
                 (mnemonic, registers), taken = block.condition, block.taken
-                # Of two jumps, the conditional one is the likelier: the one that goes further back.
-                if taken is following or (target is not following and target.number < taken.number):
+                # Of two jumps, the likelier comes first: the one to the earlier block, which stays in a loop.
+                if taken is following or (target is not following and position[target] < position[taken]):
                     mnemonic, taken, target = _OPPOSITES[mnemonic], target, taken
                 lines.append(f"\t{mnemonic}\t{registers}, {taken.label}")
             if target and target is not following:

@@ -15,7 +15,9 @@ OPTIMIZATIONS = ("0", "1", "2", "3", "s", "z", "g")
 TARGET_FLAGS = ("--target=riscv32-unknown-elf", "-march=rv32imaf_zicond_zacas", "-mabi=ilp32f")
 
 _CODE_FLAGS = (
-    "-gline-tables-only", "-ffunction-sections", "-fno-math-errno", "-fno-exceptions", "-fno-rtti",
+    # The assembler rejects clang's own DWARF 5 directives for a source named ./x.c.
+    "-gdwarf-4", "-gline-tables-only",
+    "-ffunction-sections", "-fno-math-errno", "-fno-exceptions", "-fno-rtti",
     "-Xclang", "-mlong-double-64",
     # Nothing that depends on which lanes are active may be duplicated or moved into a branch.
     "-fconvergent-functions",
@@ -27,10 +29,10 @@ _CODE_FLAGS = (
 )  # fmt: skip
 
 # Programs widen the thread mask in the middle of a function, and the new lanes hold none of the addresses
-# that lane 0 computed before.
-_WIDENING_FLAGS = ("-mllvm", "-riscv-enable-global-merge=false")
-# The compilers of the time only warned of these.
-_OLD_C_FLAGS = tuple(
+# that lane 0 computed before, the frame pointer among them.
+_WIDENING_FLAGS = ("-mllvm", "-riscv-enable-global-merge=false", "-fomit-frame-pointer")
+# The compilers of the time only warned of these, and merged tentative definitions.
+_OLD_C_FLAGS = ("-fcommon",) + tuple(
     f"-Wno-error={name}"
     for name in (
         "implicit-function-declaration", "implicit-int", "int-conversion", "incompatible-pointer-types",
@@ -38,9 +40,12 @@ _OLD_C_FLAGS = tuple(
     )
 )  # fmt: skip
 
+#: t6 holds the return address in `support/any_mode.S`. A program's own memcpy may be called under it.
+RESERVE_T6 = "-ffixed-x31"
+
 _API_FLAGS = {
-    "2019": (*_WIDENING_FLAGS, *_OLD_C_FLAGS, "-fno-inline", "-fcommon"),
-    "2020": (*_WIDENING_FLAGS, *_OLD_C_FLAGS, "-fcommon"),
+    "2019": (*_WIDENING_FLAGS, *_OLD_C_FLAGS, RESERVE_T6, "-fno-inline"),
+    "2020": (*_WIDENING_FLAGS, *_OLD_C_FLAGS, RESERVE_T6),
     "2.x": _WIDENING_FLAGS,
 }
 _API_HEADERS = {"2019": ("2019/vx_api", "2019/intrinsics"), "2020": ("2020",), "2.x": ("2.x",)}

@@ -13,7 +13,7 @@ from ..cache import cached, digest, digest_sources
 from ..headers import generated_headers
 from ..progress import progress
 from ..tools import LLVM
-from .clang import FIRMWARE, assemble, clang, code_flags, header_flags
+from .clang import FIRMWARE, RESERVE_T6, assemble, clang, code_flags, header_flags
 
 _API_DIRECTORIES = {
     "2019": ("start", "kernel", "api-2020"),
@@ -25,7 +25,7 @@ _ANY_MODE_DIRECTORIES = ("support", "math")
 
 _FLAGS = (
     "-O2", "-ffreestanding", "-fdata-sections", f"-I{FIRMWARE}", f"-ffile-prefix-map={PACKAGE}=vortex_hdl",
-    "-fdebug-compilation-dir=.", "-ffixed-x31",  # t6 belongs to `support/any_mode.h`
+    "-fdebug-compilation-dir=.", RESERVE_T6,
 )  # fmt: skip
 
 _EXPORTED_FUNCTION = re.compile(

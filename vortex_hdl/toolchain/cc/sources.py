@@ -100,4 +100,8 @@ class Source:
             quoted = os.fsencode(self._name).replace(b"\\", b"\\\\").replace(b'"', b'\\"')
             copy.write_bytes(b'# 1 "%b"\n%b\n%b' % (quoted, self._data, exported))
             arguments = [*self._flags, copy]
-        return clang([*arguments, "-c", "-o", output], failure=self._failure)[1]
+        try:
+            return clang([*arguments, "-c", "-o", output], failure=self._failure)[1]
+        except CompileError:
+            # LLVM fails to make a line table for a file in which every instruction is an .insn.
+            return clang([*arguments, "-g0", "-c", "-o", output], failure=self._failure)[1]

@@ -16,8 +16,8 @@ extern "C" {
 
 #define __VX_CHANGE_CSR(instruction, csr, value)                                                             \
     __extension__({                                                                                          \
-        size_t __old;                                                                                        \
-        __asm__ volatile(instruction " %0, %1, %2" : "=r"(__old) : "i"(csr), "r"((size_t)(value)) : "memory"); \
+        size_t __old, __new = (size_t)(value);                                                               \
+        __asm__ volatile(instruction " %0, %1, %2" : "=r"(__old) : "i"(csr), "r"(__new) : "memory");         \
         __old;                                                                                               \
     })
 
@@ -39,8 +39,13 @@ __VX_QUERY(int, vx_num_threads, VX_CSR_NUM_THREADS)
 __VX_QUERY(int, vx_num_warps, VX_CSR_NUM_WARPS)
 __VX_QUERY(int, vx_num_cores, VX_CSR_NUM_CORES)
 
-/* Sets the thread mask. Lanes that wake hold none of the values that others computed meanwhile. */
-__VX_INLINE void vx_tmc(int mask) { __asm__ volatile(VX_TEXT(VX_TMC(%0))::"r"(mask) : "memory"); }
+/* Sets the thread mask. Lanes that wake hold none of the values that others computed meanwhile. The label
+   ends the block, so that the compiler schedules nothing from after it ahead of it. */
+__VX_INLINE void vx_tmc(int mask) {
+    __asm__ goto(VX_TEXT(VX_TMC(%0))::"r"(mask) : "memory" : changed);
+changed:;
+}
+
 __VX_INLINE void vx_tmc_zero(void) { vx_tmc(0); }
 __VX_INLINE void vx_tmc_one(void) { vx_tmc(1); }
 

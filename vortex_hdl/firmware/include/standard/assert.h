@@ -3,7 +3,8 @@
 #ifdef NDEBUG
 #define assert(...) ((void)0)
 #else
-#define assert(...) ((__VA_ARGS__) ? (void)0 : __vx_assertion_failed(#__VA_ARGS__, __FILE__, __LINE__, __func__))
+#define assert(...)                                                                                          \
+    ((__VA_ARGS__) ? (void)0 : __vx_assertion_failed(#__VA_ARGS__, __FILE__, __LINE__, __func__))
 #endif
 
 #if !defined(__cplusplus) && __STDC_VERSION__ < 202311L

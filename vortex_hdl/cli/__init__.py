@@ -9,24 +9,23 @@ from importlib import import_module
 from typing import NoReturn
 
 from .. import __version__
-from ..errors import VortexError
+from ..errors import InputError, VortexError
 
-COMMANDS = ("generate", "cc", "run", "bench", "build", "setup", "doctor")
+COMMANDS = ("generate", "cc", "run", "env", "bench", "build", "setup", "doctor")
 
 _KILLED_BY = 128
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(VortexError.exit_status, f"{self.prog}: {message} (see `{self.prog} --help`)\n")
+        raise InputError(f"{message} (see `{self.prog} --help`)")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs a command, and returns its exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
     try:
-        arguments = _parser(words).parse_args(words)
-        status = arguments.execute(arguments)
+        status = _execute(words)
         sys.stdout.flush()
         return status
     except VortexError as error:
@@ -50,6 +49,14 @@ def script() -> NoReturn:
         if signal.getsignal(number) is signal.SIG_DFL:
             signal.signal(number, lambda number, _: sys.exit(_KILLED_BY + number))
     sys.exit(main())
+
+
+def _execute(words: Sequence[str]) -> int:
+    try:
+        arguments = _parser(words).parse_args(words)
+    except SystemExit as done:  # --help and --version
+        return int(done.code or 0)
+    return arguments.execute(arguments)
 
 
 def _parser(words: Sequence[str]) -> argparse.ArgumentParser:

@@ -1,0 +1,14 @@
+"""Digilent's Arty A7-100T, as a Vivado project. Its DDR3 is not used. The link is its USB port."""
+
+from amaranth_boards.arty_a7 import ArtyA7_100Platform
+
+from vortex_hdl import Config
+from vortex_hdl.fpga import BlockRam, Board
+
+board = Board(
+    platform=ArtyA7_100Platform,
+    config=Config.preset("ulx3s").replace(dcache_bytes=8192),
+    clock_mhz=60,
+    memory=BlockRam(384 * 1024),
+    baud=3_000_000,
+)

@@ -1,0 +1,13 @@
+"""Terasic's DE10-Nano, as a Quartus project. The link is a 3.3 V serial adapter on Arduino pins 0 and 1."""
+
+from amaranth_boards.de10_nano import DE10NanoPlatform
+
+from vortex_hdl import Config
+from vortex_hdl.fpga import BlockRam, Board
+
+board = Board(
+    platform=DE10NanoPlatform,
+    config=Config.preset("ulx3s").replace(dcache_bytes=8192),
+    clock_mhz=50,
+    memory=BlockRam(384 * 1024),
+)

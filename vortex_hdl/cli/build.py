@@ -1,0 +1,125 @@
+"""`vortex-hdl build`"""
+
+import argparse
+import sys
+from dataclasses import astuple, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..config import Config
+from ..errors import InputError
+from ..fpga.area import ECP5, RESOURCES, Area
+from ..fpga.board import board_files, load_board
+from . import options
+
+if TYPE_CHECKING:
+    from ..fpga.project import Project
+
+HELP = "Make a bitstream or a vendor's project for an FPGA board, or estimate a GPU's area"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    boards = ", ".join(board_files())
+    parser.add_argument("board", nargs="?", metavar="BOARD", help=f"{boards}, or your own board's .py file")
+    parser.add_argument("-o", "--output", metavar="DIR", help="for the bitstream, report.json and the logs")
+    parser.add_argument("--clock", type=float, metavar="MHZ", help="the clock (default: the board's)")
+    parser.add_argument("--seed", type=options.number, default=1, metavar="N", help="chooses a placement")
+    action = parser.add_mutually_exclusive_group()
+    action.add_argument("--program", action="store_true", help="then load the board with openFPGALoader")
+    action.add_argument(
+        "--estimate", action="store_true",
+        help="print the area by unit and in all, without routing; with no BOARD, of the GPU alone on an ECP5",
+    )  # fmt: skip
+    action.add_argument(
+        "--estimate-units", action="store_true", help="only the first, quicker half of --estimate"
+    )
+    options.add_hardware(parser)
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    estimating = arguments.estimate or arguments.estimate_units
+    if arguments.board is None and (not estimating or arguments.clock is not None):
+        raise InputError(f"Name a board: {', '.join(board_files())}, or your own board's .py file")
+    if arguments.output is None and not estimating:
+        raise InputError("Name the directory for the results, with -o DIR")
+    if not 0 <= arguments.seed < 1 << 31:
+        raise InputError(f"--seed must be from 0 to {(1 << 31) - 1}, not {arguments.seed}")
+    project = None if arguments.board is None else _project(arguments)
+    if estimating:
+        _estimate(project, project.config if project else options.config_of(arguments), arguments)
+    elif project:
+        _build(project, arguments)
+    return 0
+
+
+def _project(arguments: argparse.Namespace) -> "Project":
+    board = load_board(arguments.board)
+    base = board.config if arguments.preset is None else Config.preset(arguments.preset)
+    clock = board.clock_mhz if arguments.clock is None else arguments.clock
+
+    from ..fpga.project import Project
+
+    return Project(replace(board, config=base.replace(**options.settings_of(arguments)), clock_mhz=clock))
+
+
+def _build(project: "Project", arguments: argparse.Namespace) -> None:
+    from ..fpga import flow, programming
+    from ..fpga.project import TOP
+
+    if arguments.program and project.family is not ECP5:
+        raise InputError(
+            f"--program is for ECP5 boards; a bitstream for the {project.part} needs its vendor's tools"
+        )
+    loader = programming.programmer(project.board) if arguments.program else None
+    directory = _directory(arguments.output)
+    report = flow.build(project, directory, seed=arguments.seed)
+
+    area = Area(*(report[name] for name in ("luts", "flip_flops", "block_rams", "multipliers")))
+    lines = [_usage(area, project.capacity)]
+    if report["bitstream"]:
+        lines.append(f"Runs at {report['clock_mhz']:g} MHz, and could at {report['fmax_mhz']:g} MHz")
+        lines.append(f"Wrote {directory / flow.BITSTREAM} and {directory / flow.REPORT}")
+    else:
+        lines.append(
+            f"Wrote the project and {directory / flow.REPORT}. Only Yosys has checked it, without routing."
+        )
+        lines.append(f"To build it with the vendor's tools, run `sh build_{TOP}.sh` in {directory}")
+    print(*lines, sep="\n", file=sys.stderr)
+    if loader:
+        programming.program(loader, directory / flow.BITSTREAM)
+
+
+def _estimate(project: "Project | None", config: Config, arguments: argparse.Namespace) -> None:
+    from ..fpga import flow
+    from ..fpga.project import TOP, bare_sources
+    from ..fpga.synthesis import area_by_unit, synthesize, unit_table
+
+    directory = None if arguments.output is None else _directory(arguments.output)
+    design = (project.sources, TOP, project.family) if project else (*bare_sources(config), ECP5)
+    print(unit_table(area_by_unit(*design, log=directory and directory / "yosys-units.log")), flush=True)
+    print("Each unit is counted alone, with the logic that its neighbours leave unused.", flush=True)
+    if arguments.estimate_units:
+        return
+    area = synthesize(*design, log=directory and directory / "yosys.log").area
+    print(f"As a whole: {_usage(area, project and project.capacity)}", flush=True)
+    if directory:
+        flow.write_report(directory, flow.new_report(config, area, project))
+    if project:
+        flow.check_fit(project, area)
+
+
+def _directory(path: str) -> Path:
+    from ..fpga.flow import REPORT, make_directory
+
+    directory = make_directory(path)
+    options.check_outputs([directory / REPORT])
+    return directory
+
+
+def _usage(area: Area, capacity: Area | None) -> str:
+    shares = [
+        f" ({used / max(present, 1):.0%})"
+        for used, present in zip(astuple(area), astuple(capacity or area), strict=True)
+    ]
+    rows = zip(astuple(area), RESOURCES, shares, strict=True)
+    return ", ".join(f"{used:,} {name}{share if capacity else ''}" for used, name, share in rows)

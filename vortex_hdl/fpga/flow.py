@@ -1,0 +1,107 @@
+"""From a project to a directory that holds its bitstream, or its vendor's project, and a report."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ..config import Config
+from ..errors import InputError, VortexError
+from ..files import write_bytes
+from ..toolchain.tools import YOSYS
+from . import advice
+from .area import ECP5, Area
+from .clocks import LOWEST_MHZ, plan_clock
+from .project import TOP, Project
+from .routing import Routed, nextpnr_version, pack, route
+from .synthesis import synthesize
+
+BITSTREAM = "vortex.bit"
+REPORT = "report.json"
+#: Another placement of the same design is often a little slower.
+_CLOCK_MARGIN = 0.97
+
+
+class DoesNotFit(VortexError):
+    """A design is too large for its FPGA, or too slow for its clock."""
+
+
+def make_directory(path: str) -> Path:
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        reason = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise InputError(f"Cannot write to the directory {path}: {reason}") from None
+    return Path(path)
+
+
+def new_report(config: Config, area: Area, project: Project | None) -> dict[str, Any]:
+    """What is known after synthesis. The rest is null until a design has been routed and has met timing."""
+    report: dict[str, Any] = asdict(area) | {
+        "fmax_mhz": None,
+        "clock_mhz": project and round(project.clock.mhz, 2),
+        "peak_gflops": None,
+        "bitstream": None,
+        "config": asdict(config),
+        "tools": {"yosys": YOSYS.found_version()},
+    }
+    if project:
+        report |= {
+            "part": project.part,
+            "capacity": asdict(project.capacity),
+            "ram_bytes": project.board.memory.size,
+        }
+    return report
+
+
+def write_report(directory: Path, report: dict[str, Any]) -> None:
+    write_bytes(directory / REPORT, (json.dumps(report, indent=2) + "\n").encode())
+
+
+def build(project: Project, directory: Path, *, seed: int = 1) -> dict[str, Any]:
+    """Returns the report, which is written even if the design then does not fit."""
+    for name, text in project.files.items():
+        write_bytes(directory / name, text.encode())
+    netlist = synthesize(project.sources, TOP, project.family, log=directory / "yosys.log")
+    report = new_report(project.config, netlist.area, project)
+    write_report(directory, report)
+    check_fit(project, netlist.area)
+    if project.family is not ECP5:
+        return report
+
+    constraints = project.files[f"{TOP}.lpf"]
+    routed = route(netlist.path, constraints, project.platform, seed=seed, log=directory / "nextpnr.log")
+    report |= {"fmax_mhz": round(routed.fmax_mhz, 2), "seed": seed, "critical_path": routed.critical_path}
+    report["tools"]["nextpnr"] = nextpnr_version()
+    write_report(directory, report)
+    _check_timing(project, routed, seed)
+
+    write_bytes(directory / BITSTREAM, pack(routed, log=directory / "ecppack.log"))
+    # Each lane can start a fused multiply-add in every cycle.
+    flops = 2 * project.config.cores * project.config.threads
+    report |= {"bitstream": BITSTREAM, "peak_gflops": round(flops * project.clock.mhz / 1000, 3)}
+    write_report(directory, report)
+    return report
+
+
+def check_fit(project: Project, area: Area) -> None:
+    if excess := area.excess(project.capacity):
+        problem = f"The design does not fit the {project.part}: it needs {' and '.join(excess)}."
+        raise DoesNotFit(f"{problem}\n{advice.shape_that_fits(project, area)}")
+
+
+def _check_timing(project: Project, routed: Routed, seed: int) -> None:
+    if routed.fmax_mhz >= project.clock.mhz:
+        return
+    lines = [
+        f"The design misses timing: it reaches {routed.fmax_mhz:.2f} MHz of {project.clock.mhz:.4g} MHz."
+    ]
+    if path := routed.critical_path:
+        lines.append(f"Its slowest path takes {path[-1][0]} ns, from {path[0][1]} to {path[-1][1]}.")
+    remedies = [f"another placement with --seed {seed + 1}"]
+    if (reachable := routed.fmax_mhz * _CLOCK_MARGIN) >= LOWEST_MHZ:
+        slower = plan_clock(project.family, project.platform.default_clk_frequency, reachable)
+        remedies.insert(0, f"this shape with --clock {round(slower.mhz, 2):g}")
+    if project.config.threads > 1:
+        remedies.append(f"shorter wires with --threads {project.config.threads // 2}")
+    raise DoesNotFit("\n".join([*lines, f"Try {', or '.join(remedies)}."]))

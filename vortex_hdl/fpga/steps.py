@@ -1,0 +1,56 @@
+"""Runs one slow tool of the flow: with progress, with its log kept, and once for the same input."""
+
+import shutil
+import subprocess
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from ..errors import ToolError
+from ..toolchain.cache import cached, digest
+from ..toolchain.progress import progress
+
+_LOG = "tool.log"
+
+
+def run_step(
+    activity: str,
+    command: Callable[[], Sequence[str | Path]],
+    *,
+    identity: Sequence[str],
+    inputs: Mapping[str, str | Path],
+    log: Path | None,
+) -> Path:
+    """The directory that holds what `command` makes of `inputs`, which are texts or files, by name.
+
+    `identity` is whatever else decides the result: the tool's version and its options. The tool writes
+    to `log` as it goes, and a cached result brings its log along.
+    """
+    contents = {
+        name: source.read_bytes() if isinstance(source, Path) else source.encode()
+        for name, source in inputs.items()
+    }
+
+    def build(directory: Path) -> None:
+        arguments = command()
+        for name, data in contents.items():
+            (directory / name).write_bytes(data)
+        live_log = log or directory / _LOG
+        with progress(activity), live_log.open("wb") as output:
+            status = subprocess.run(
+                arguments, cwd=directory, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT
+            ).returncode
+        if status:
+            lines = live_log.read_text(errors="replace").splitlines()
+            reasons = [line for line in lines if "ERROR" in line][-5:] or lines[-10:]
+            where = f"; its log is {log}" if log else ""
+            raise ToolError("\n".join([f"{activity} failed with status {status}{where}:", *reasons]))
+        if log:
+            shutil.copyfile(log, directory / _LOG)
+        for name in contents:
+            (directory / name).unlink()
+
+    key = digest(*identity, *(part for item in sorted(contents.items()) for part in item))
+    directory = cached("fpga", key, build)
+    if log:
+        shutil.copyfile(directory / _LOG, log)
+    return directory

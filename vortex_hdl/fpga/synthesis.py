@@ -1,0 +1,115 @@
+"""Synthesis with Yosys: of a whole design, or of each of its modules to see where the area goes."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+from ..toolchain.tools import YOSYS
+from .area import ECP5, RESOURCES, Area, Family
+from .steps import run_step
+
+#: The texts of a design by file name: Verilog (`.v`) or RTLIL (`.il`).
+Sources = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Netlist:
+    area: Area
+    #: Yosys's JSON, for the ECP5 alone.
+    path: Path
+
+
+@dataclass(frozen=True)
+class Unit:
+    """`count` copies of one module. `area` is that of all the copies, with the units inside them."""
+
+    name: str
+    count: int
+    area: Area
+    parts: tuple["Unit", ...]
+
+
+def synthesize(sources: Sources, top: str, family: Family, *, log: Path | None = None) -> Netlist:
+    # Timing reports name a path by its cells, so flip-flops take the names of their signals.
+    export = ["rename -wire -suffix _ff t:TRELLIS_FF", "blackbox =A:whitebox", "write_json netlist.json"]
+    directory = _run_yosys("Synthesising", sources, top, family, True, export if family is ECP5 else [], log)
+    return Netlist(family.area_of(_cell_counts(directory)[top]), directory / "netlist.json")
+
+
+def area_by_unit(sources: Sources, top: str, family: Family, *, log: Path | None = None) -> Unit:
+    """Synthesises each module on its own, so nothing is saved across their ports."""
+    modules = _cell_counts(_run_yosys("Synthesising each unit", sources, top, family, False, [], log))
+
+    def unit(module: str, count: int) -> Unit:
+        cells = modules[module]
+        parts = [unit(kind, count * copies) for kind, copies in cells.items() if kind in modules]
+        area = sum((part.area for part in parts), family.area_of(cells) * count)
+        return Unit(_short_name(module), count, area, _merged(parts))
+
+    return unit(top, 1)
+
+
+def unit_table(root: Unit, *, least_luts: int = 40) -> str:
+    """One row for each unit, largest first, but for those with few LUTs and nothing else of note."""
+
+    def rows(unit: Unit, depth: int) -> Iterator[tuple[str, ...]]:
+        label = "  " * depth + unit.name + (f" x{unit.count}" if unit.count > 1 else "")
+        yield label, *(f"{amount:,}" for amount in astuple(unit.area))
+        for part in unit.parts:
+            if part.area.luts >= least_luts or part.area.block_rams or part.area.multipliers:
+                yield from rows(part, depth + 1)
+
+    table = [("unit", *RESOURCES), *rows(root, 0)]
+    width = max(len(row[0]) for row in table)
+    return "\n".join(row[0].ljust(width) + "".join(cell.rjust(13) for cell in row[1:]) for row in table)
+
+
+def _short_name(module: str) -> str:
+    return re.sub(r"^vortex_(system_)?(?!system$|board$)|\$\d+$", "", module.rpartition(".")[2])
+
+
+def _merged(units: list[Unit]) -> tuple[Unit, ...]:
+    """Adds up numbered siblings, such as `bank_0` and `bank_1`."""
+    groups: dict[str, list[Unit]] = {}
+    for unit in units:
+        groups.setdefault(
+            unit.name if unit.name.startswith("ram_") else re.sub(r"(_?\d+)+$", "", unit.name), []
+        ).append(unit)
+    merged = [
+        group[0] if len(group) == 1 else Unit(
+            name, sum(unit.count for unit in group), sum((unit.area for unit in group), Area()),
+            _merged([part for unit in group for part in unit.parts]),
+        )
+        for name, group in groups.items()
+    ]  # fmt: skip
+    return tuple(sorted(merged, key=lambda unit: -unit.area.luts))
+
+
+def _run_yosys(
+    activity: str, sources: Sources, top: str, family: Family, flatten: bool, export: list[str],
+    log: Path | None,
+) -> Path:  # fmt: skip
+    script = [f"{'read_rtlil' if name.endswith('.il') else 'read_verilog'} {name}" for name in sources]
+    script += [
+        f"{family.command} {family.hierarchy_options[flatten]} -top {top} -run :{family.closing_step}",
+        "hierarchy -check",
+        "tee -q -o cells.json stat -json",
+        *export,
+    ]
+    return run_step(
+        f"{activity} with Yosys", lambda: [YOSYS.directory() / "yosys", "-s", "script.ys"],
+        identity=[YOSYS.found_version()], inputs={**sources, "script.ys": "\n".join(script)}, log=log,
+    )  # fmt: skip
+
+
+def _cell_counts(directory: Path) -> dict[str, Counter[str]]:
+    modules = json.loads((directory / "cells.json").read_text())["modules"]
+    return {
+        name.removeprefix("\\"): Counter(
+            {kind.removeprefix("\\"): count for kind, count in module["num_cells_by_type"].items()}
+        )
+        for name, module in modules.items()
+    }

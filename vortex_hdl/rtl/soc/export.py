@@ -1,0 +1,61 @@
+"""What `generate --bus` writes: the GPU with a bus's ports, and a C header of its registers."""
+
+from pathlib import Path
+from string import Template
+
+from ...config import Config, Sizes
+from ...errors import InputError
+from ...isa.control import IDENTITY, Cause, Command, Counter, Register, Status, Wait
+from .registers import CONSOLE_VALID, CONTROL_ADDRESS_BITS, WINDOW_STRIDE, WINDOWS, Interrupt, SocRegister
+
+BUSES = ("axi4", "wishbone")
+DATA_WIDTHS = (32, 64, 128, 256, 512)
+
+
+def soc_config(config: Config, bus: str, data_width: int | None) -> Config:
+    """The GPU whose memory port is the bus's width: by default its own, or for Wishbone 32 if that is wider
+    than the 64 bits that the standard allows."""
+    if bus not in BUSES:
+        raise InputError(f"Unknown bus {bus!r}; the buses are {', '.join(BUSES)}")
+    if data_width is None:
+        own = 8 * Sizes(config).bus_bytes
+        data_width = 32 if bus == "wishbone" and own > 64 else own
+    if data_width not in DATA_WIDTHS:
+        raise InputError(
+            f"The data width must be one of {', '.join(map(str, DATA_WIDTHS))}, not {data_width}"
+        )
+    if data_width > 8 * config.line_bytes:
+        raise InputError(
+            f"A bus of {data_width} bits is wider than a cache line of {config.line_bytes} bytes; "
+            f"add --set line_bytes={data_width // 8}"
+        )
+    return config.replace(bus_bytes=data_width // 8)
+
+
+def soc_verilog(config: Config, bus: str, data_width: int | None = None) -> str:
+    config = soc_config(config, bus, data_width)
+
+    from ..gpu import Gpu
+    from ..verilog import to_verilog
+    from .wrappers import Axi4Gpu, WishboneGpu
+
+    return to_verilog((Axi4Gpu if bus == "axi4" else WishboneGpu)(Gpu(config)), "vortex")
+
+
+def soc_header() -> str:
+    sections: list[dict[str, int]] = [{
+        "IDENTITY": IDENTITY, "REGISTER_BYTES": 1 << CONTROL_ADDRESS_BITS, "WINDOWS": WINDOWS,
+        "WINDOW_STRIDE": WINDOW_STRIDE, "CONSOLE_VALID": CONSOLE_VALID,
+    }]  # fmt: skip
+    for prefix, names in (
+        ("REG", Register), ("REG", SocRegister), ("COMMAND", Command), ("STATUS", Status),
+        ("INTERRUPT", Interrupt), ("CAUSE", Cause), ("WAIT", Wait), ("COUNTER", Counter),
+    ):  # fmt: skip
+        sections.append({f"{prefix}_{name}": member.value for name, member in names.__members__.items()})
+    definitions = "\n\n".join(
+        "\n".join(f"#define VORTEX_{name} 0x{value:02X}u" for name, value in section.items())
+        for section in sections
+    )
+    return Template(Path(__file__).with_name("registers.h.in").read_text()).substitute(
+        definitions=definitions
+    )

@@ -220,22 +220,18 @@ def _jump(operands: Operands) -> Action:
     depth_change = 1 if link in LINK_REGISTERS else -1 if link == 0 and base in LINK_REGISTERS else 0
 
     def through_register(warp: Warp) -> None:
-        targets: dict[int, int] = {}
-        bases = warp.read(base) if warp.automatic else repeat(warp.read_lowest(base))
-        for lane, value in zip(warp.lanes, bases, strict=False):
-            target = value + offset & WORD - 1
-            targets[target] = targets.get(target, 0) | 1 << lane
-        flow.jump(warp, targets, link, depth_change)
+        target = warp.read_lowest(base) + offset & WORD - 1
+        flow.jump(warp, target, flow.jump_takers(warp, base), link, depth_change)
 
     if operands.row.operation is ControlOp.JALR:
         return through_register
     if link == 0:
         return lambda warp: flow.branch(warp, warp.pc - 4 + offset & WORD, warp.mask)
-    return lambda warp: flow.jump(warp, {warp.pc - 4 + offset & WORD: warp.mask}, link, depth_change)
+    return lambda warp: flow.jump(warp, warp.pc - 4 + offset & WORD, warp.mask, link, depth_change)
 
 
 def _control(operands: Operands) -> Action:
-    first, second, operation = operands.first, operands.second, operands.row.operation
+    first, second, operation = operands.first, operands.second, ControlOp(operands.row.operation)
     match operation:
         case ControlOp.BRANCH:
             return _branch(operands)

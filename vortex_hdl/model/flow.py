@@ -3,8 +3,6 @@
 Each function runs with `warp.pc` at the address after the instruction.
 """
 
-from collections.abc import Mapping
-
 from ..isa import memory_map
 from ..isa.control import Cause, Wait
 from ..isa.instructions import ControlOp
@@ -62,14 +60,23 @@ def branch(warp: Warp, target: int, takers: int) -> None:
     choose_path(warp, pc)
 
 
-def jump(warp: Warp, targets: Mapping[int, int], link: int, depth_change: int) -> None:
-    """Sends each mask of lanes to its target. `targets` is in the order of the masks' lowest lanes."""
-    for target, mask in targets.items():
-        check_target(target, mask)
+def jump_takers(warp: Warp, base: int) -> int:
+    """The lanes that take a `jalr` through the register `base` now."""
+    if not warp.automatic:
+        return warp.mask
+    values, lowest = warp.registers[base], warp.read_lowest(base)
+    return sum([1 << lane for lane in warp.lanes if values[lane] == lowest])
+
+
+def jump(warp: Warp, target: int, takers: int, link: int, depth_change: int) -> None:
+    """Links and moves the lanes of `takers`. The path's other lanes stay, to execute the jump again."""
+    pc, mask = warp.pc - 4, warp.mask
+    check_target(target, takers)
+    warp.set_mask(takers)
     warp.write_all(link, warp.pc)
-    for target, mask in targets.items():
-        warp.paths.add(target, mask, depth_change)
-    choose_path(warp, warp.pc - 4)
+    warp.paths.add(pc, mask & ~takers)
+    warp.paths.add(target, takers, depth_change)
+    choose_path(warp, pc)
 
 
 def sync(warp: Warp, request: Request | None = None) -> None:

@@ -78,9 +78,7 @@ class LoadStoreUnit:
             failed = not self.store_conditional(warp, addresses[0], operands[0])
             return [int(failed)] + [1] * (len(addresses) - 1)
         if operation is AtomicOp.LR:
-            warp.drop_reservation()
-            warp.reserved_in = self.memory_at(addresses[0])
-            warp.reserved_in.reservations[warp] = addresses[0]
+            self.reserve(warp, addresses[0])
         found = []
         for address, operand, comparand in zip(addresses, operands, comparands, strict=True):
             memory = self.memory_at(address)
@@ -90,6 +88,11 @@ class LoadStoreUnit:
             elif operation is AtomicOp.CAS and old == comparand:
                 memory.store(address, 4, operand)
         return found
+
+    def reserve(self, warp: Warp, address: int) -> None:
+        warp.drop_reservation()
+        warp.reserved_in = self.memory_at(address)
+        warp.reserved_in.reservations[warp] = address
 
     def store_conditional(self, warp: Warp, address: int, value: int) -> bool:
         memory = self.memory_at(address)

@@ -64,6 +64,23 @@ one_warp pointers
     li a0, 30; ret
     li a0, 40; ret
 
+// Lanes 0 and 2 hold the same pointer. The link replaces the pointer only in the lanes that go.
+one_warp two_pointers
+    automatic
+    la ra, 1f
+    andi a0, LANE, 1
+    bnez a0, 2f
+    la ra, 3f
+2:  jalr ra
+    log_mask
+    end
+1:  take_ticket
+    log_mask
+    ret
+3:  take_ticket
+    log_mask
+    ret
+
 one_warp jump_table
     automatic
     la a1, 1f

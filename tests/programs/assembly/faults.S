@@ -39,6 +39,12 @@ fault untaken_branch, .word 0x00001363     // bne zero, zero, . + 6
 fault lone_join, join a1
 fault lone_join_2020, join20
 
+faulting store_then_ecall
+    li gp, 1
+mark store_then_ecall_pc
+    sw a1, 0(a0)
+    ecall
+
 faulting divergent_jump
     automatic
 mark divergent_jump_pc

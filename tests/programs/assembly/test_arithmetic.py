@@ -22,13 +22,13 @@ def test_integer_operations_at_their_edges(run):
     logs = run("integers", inputs=[(-16, 2), (MOST_NEGATIVE, -1), (7, 0), (-7, 34)])
     # add sub sll slt sltu xor srl sra or and, mul mulh mulhsu mulhu, div divu rem remu, czero.eqz czero.nez
     assert logs == [
-        words(-14, -18, -64, 1, 0, -14, 0x3FFF_FFFC, -4, -14, 0, -32, -1, -1, 1, -8, 0x7FFF_FFF8, 0, 0, -16, 0),
+        words(-14, -18, -64, 1, 0, -14, 2**30 - 4, -4, -14, 0, -32, -1, -1, 1, -8, 2**31 - 8, 0, 0, -16, 0),
         words(
             0x7FFF_FFFF, 0x8000_0001, 0, 1, 1, 0x7FFF_FFFF, 1, -1, -1, MOST_NEGATIVE, MOST_NEGATIVE, 0,
             MOST_NEGATIVE, 0x7FFF_FFFF, MOST_NEGATIVE, 0, 0, MOST_NEGATIVE, MOST_NEGATIVE, 0,
         ),
         words(7, 7, 7, 0, 0, 7, 7, 7, 7, 0, 0, 0, 0, 0, -1, -1, 7, 7, 0, 7),
-        words(27, -41, -28, 1, 0, -37, 0x3FFF_FFFE, -2, -5, 32, -238, -1, -1, 33, 0, 126_322_567, -7, 11, -7, 0),
+        words(27, -41, -28, 1, 0, -37, 2**30 - 2, -2, -5, 32, -238, -1, -1, 33, 0, 126322567, -7, 11, -7, 0),
     ]  # fmt: skip
 
 

@@ -21,6 +21,10 @@ def test_each_lane_calls_through_its_own_pointer(run):
     assert run("pointers") == [[10, 15], [20, 15], [30, 15], [40, 15]]
 
 
+def test_a_divergent_jalr_sends_the_lowest_lane_s_group_first(run):
+    assert run("two_pointers") == [[0, 5, 15], [1, 10, 15]] * 2
+
+
 def test_lanes_of_a_jump_table_fall_through_into_each_other(run):
     assert run("jump_table") == [[2, 15], [1, 15], [12, 20, 15], [12, 10, 15]]
 

@@ -106,6 +106,10 @@ def test_the_lowest_misaligned_lane_faults(run, case, address):
     assert facts(run, case, inputs=in_warp_2(1, GOOD, address, 0)) == (Cause.MISALIGNED_ACCESS, 2, address)
 
 
+def test_an_ecall_right_behind_a_fault_does_not_hide_it(run):
+    assert facts(run, "store_then_ecall", inputs=in_warp_2(0, GOOD, GOOD, 0)) == (Cause.NULL_ACCESS, 3, 0)
+
+
 def test_an_idle_lane_may_hold_any_address(run):
     assert run("store_word", inputs=in_warp_2(1, GOOD, GOOD, GOOD), launch={"argument": 1})[9:] == [[99]] * 3
 

@@ -1,0 +1,42 @@
+"""Random programs on the RTL, in lock-step with the model."""
+
+import os
+from itertools import count
+
+import pytest
+
+from tests.support import DEFAULT, MULTICORE, TINY, VORTEX, WIDE
+
+from .search import check_seed, parse_shape, shape_name
+
+SOAK_SHAPES = [
+    *map(shape_name, (TINY, VORTEX, DEFAULT, WIDE, MULTICORE)),
+    "simple",
+    "ulx3s",
+    "tiny,warps=1,threads=1",
+    "tiny,warps=1,threads=32",
+    "tiny,warps=64,threads=1",
+    "tiny,warps=16,threads=4,bus_bytes=4,dcache_ways=1,icache_bytes=256,miss_queue_depth=2",
+    "vortex,cores=2,threads=8,memory_banks=2,bus_bytes=16,dcache_bytes=2048,dcache_ways=8",
+    "default,warps=4,threads=32,instruction_buffer_depth=16,load_store_queue_depth=32,issue_burst=16",
+]
+SOAK_THREAD_INSTRUCTIONS = int(os.environ.get("VORTEX_HDL_SOAK_INSTRUCTIONS", 100_000_000))
+
+
+@pytest.mark.parametrize("config", [TINY, VORTEX, DEFAULT, WIDE, MULTICORE], ids=shape_name)
+@pytest.mark.parametrize("first_seed", [0, 10])
+def test_random_programs_agree_with_the_model(config, first_seed):
+    assert sum(check_seed(seed, config) for seed in range(first_seed, first_seed + 10)) > 10_000
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("shape", SOAK_SHAPES)
+def test_a_hundred_million_thread_instructions_agree_with_the_model(shape):
+    # A warp instruction costs about the same on any shape, so the shares go by width.
+    config, widths = parse_shape(shape), [parse_shape(name).threads for name in SOAK_SHAPES]
+    share, compared = SOAK_THREAD_INSTRUCTIONS * config.threads / sum(widths), 0
+    for seed in count(1000 + 100_000 * SOAK_SHAPES.index(shape)):
+        compared += check_seed(seed, config, size=200, rounds=4)
+        if compared >= share:
+            break
+    print(f"{shape}: {compared:,} thread instructions")

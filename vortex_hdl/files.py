@@ -56,6 +56,9 @@ def replacing(path: PathLike) -> Iterator[Path]:
     target = Path(os.path.realpath(path))
     scratch = target.with_name(f".{secrets.token_hex(6)}{target.suffix}")
     try:
+        # Whether the target's own name is too long shows only when it is used.
+        with suppress(FileNotFoundError):
+            target.lstat()
         scratch.touch(exist_ok=False)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}") from None

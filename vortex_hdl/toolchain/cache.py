@@ -76,6 +76,8 @@ def is_cached(kind: str, key: str) -> bool:
 def _build(entry: Path, build: Callable[[Path], None], watch: Iterable[str] | None) -> None:
     shutil.rmtree(entry, ignore_errors=True)
     try:
+        if not entry.is_dir():
+            entry.unlink(missing_ok=True)
         entry.mkdir()
         build(entry)
         if watch is None:
@@ -93,17 +95,14 @@ def _build(entry: Path, build: Callable[[Path], None], watch: Iterable[str] | No
 
 def _is_whole(entry: Path) -> bool:
     try:
-        return all(
-            mark
-            == (
-                digest((entry / name).read_bytes())
-                if isinstance(mark, str)
-                else (entry / name).stat().st_size
-            )
-            for name, mark in json.loads((entry / _MANIFEST).read_text()).items()
-        )
+        manifest = json.loads((entry / _MANIFEST).read_text())
+        return all(_matches(entry / name, mark) for name, mark in manifest.items())
     except (OSError, ValueError, AttributeError):
         return False
+
+
+def _matches(path: Path, mark: str | int) -> bool:
+    return mark == (digest(path.read_bytes()) if isinstance(mark, str) else path.stat().st_size)
 
 
 def _make_writable(directory: Path) -> bool:

@@ -97,11 +97,10 @@ class Toolset:
 @cache
 def _version_of(program: Path) -> str:
     try:
-        return subprocess.run([program, "--version"], capture_output=True, text=True).stdout.partition("\n")[
-            0
-        ]
+        answer = subprocess.run([program, "--version"], capture_output=True, text=True, errors="replace")
     except OSError as error:
         raise ToolError(f"Cannot run {program}: {error.strerror}") from None
+    return answer.stdout.partition("\n")[0]
 
 
 LLVM = Toolset(

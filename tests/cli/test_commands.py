@@ -1,0 +1,102 @@
+"""`generate`, `cc`, `setup` and `doctor`."""
+
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from tests.runtime.samples import PROGRAMS
+from tests.support import TINY
+from vortex_hdl import Config, __version__
+from vortex_hdl.cli import COMMANDS, main
+from vortex_hdl.toolchain.tools import LLVM, VERILATOR
+
+
+@pytest.fixture(autouse=True)
+def directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_help(capfd, command):
+    assert main([command, "--help"]) == 0
+    assert capfd.readouterr().out.startswith(f"usage: vortex-hdl {command}")
+
+
+@pytest.mark.parametrize("words", [[], ["launch"], ["generate"], ["cc", "-o", "a.elf"]])
+def test_an_incomplete_command_gives_one_line_and_status_2(capfd, words):
+    assert main(words) == 2
+    assert capfd.readouterr().err.count("\n") == 1
+
+
+def test_the_version_is_the_distributions(capfd):
+    project = tomllib.loads((PROGRAMS.parents[2] / "pyproject.toml").read_text())["project"]
+    assert main(["--version"]) == 0
+    assert capfd.readouterr().out == f"vortex-hdl {project['version']}\n" == f"vortex-hdl {__version__}\n"
+
+
+def test_generated_verilog_passes_lint_and_records_its_configuration(capfd):
+    assert main(["generate", "--preset", "tiny", "-o", "gpu.v"]) == 0
+    assert capfd.readouterr().out == ""
+    assert (
+        VERILATOR.run("verilator", ["--lint-only", "--top-module", "vortex", "gpu.v"], check=False).returncode
+        == 0
+    )
+    verilog = Path("gpu.v").read_text()
+    assert (
+        Config(**tomllib.loads("\n".join(re.findall(r"^//   (\w+ = \w+)$", verilog, re.MULTILINE)))) == TINY
+    )
+    assert "probes_" not in re.search(r"module vortex\(.*?\);", verilog, re.DOTALL)[0]
+
+
+@pytest.mark.parametrize("name", ["squares.elf", "SQUARES.VXBIN"])
+def test_what_cc_writes_runs(name):
+    assert main(["cc", str(PROGRAMS / "squares.c"), "-D", "STATUS=9", "-Os", "-o", name]) == 0
+    assert Path(name).read_bytes().startswith(b"\x7fELF") == name.endswith(".elf")
+    assert main(["run", name, "--preset", "tiny"]) == 9
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "generate --threads 64 -o kept",
+        "cc broken.c -o kept",
+        "cc absent.c -o kept",
+        "cc broken.c -O9 -o kept",
+        "cc broken.c --api 3 -o kept",
+        "cc broken.c -o broken.c",
+    ],
+)
+def test_a_failure_leaves_the_output_as_it_was(words):
+    files = {"kept": "as it was", "broken.c": "int main("}
+    for name, text in files.items():
+        Path(name).write_text(text)
+    assert main(words.split()) == 2
+    assert {path.name: path.read_text() for path in Path().iterdir()} == files
+
+
+def test_doctor_says_where_the_tools_are(capfd):
+    place = LLVM.directory()
+    assert main(["doctor"]) == 0
+    assert re.search(rf"llvm +.* in {re.escape(str(place))}", capfd.readouterr().out)
+
+
+def test_doctor_installs_nothing_and_notices_a_bad_setting(capfd, monkeypatch):
+    monkeypatch.setenv("VORTEX_HDL_HOME", "cache")
+    monkeypatch.setenv("VORTEX_HDL_VERILATOR", "nowhere")
+    monkeypatch.delenv("VORTEX_HDL_LLVM", raising=False)
+    assert main(["doctor"]) == 2
+    report = capfd.readouterr().out
+    assert re.search(r"llvm +missing: `vortex-hdl setup`", report)
+    assert re.search(r"verilator +broken: VORTEX_HDL_VERILATOR names nowhere", report)
+    assert not Path("cache").exists()
+
+
+@pytest.mark.soak
+def test_after_setup_a_run_builds_nothing(capfd, monkeypatch):
+    monkeypatch.setenv("VORTEX_HDL_HOME", "cache")
+    assert main(["setup", "--preset", "tiny"]) == 0
+    capfd.readouterr()
+    assert main(["run", str(PROGRAMS / "squares.c"), "--preset", "tiny"]) == 0
+    assert " ..." not in capfd.readouterr().err

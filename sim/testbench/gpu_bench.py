@@ -1,6 +1,7 @@
 """Everything that the GPU's ports need under cocotb: a clock, a reset, memory, a console and a host."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from cocotb.clock import Clock
@@ -90,7 +91,7 @@ class GpuBench:
         while self.busy and self.cycles < end:
             await self.tick()
 
-    async def run(self, path: str, *, argument: int = 0, max_cycles: int = 1_000_000) -> int:
+    async def run(self, path: str | Path, *, argument: int = 0, max_cycles: int = 1_000_000) -> int:
         """Loads a program or a source file, runs it to its end, and returns the exit word."""
         program = load_program(path)
         for address, data, size in program.segments:

@@ -1,0 +1,1 @@
+"""The benchmark kernels, Vortex's figures and ours, and the script that records ours."""

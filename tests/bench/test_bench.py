@@ -1,0 +1,82 @@
+"""`vortex-hdl bench`, and the cycle counts that the GPU is held to."""
+
+import dataclasses
+import json
+import math
+from functools import cache
+
+import pytest
+
+from benchmarks import records
+from vortex_hdl.bench import report, suite
+from vortex_hdl.cli import main
+
+ROWS = suite.rows_of(list(suite.KERNELS), suite.standard_configs())
+TOLERANCE = 1.02
+
+
+@cache
+def measured(row):
+    return suite.measure(row)
+
+
+@pytest.mark.parametrize("kernel", suite.KERNELS)
+def test_a_kernel_is_right_and_no_slower_than_its_record(kernel):
+    recorded = {tuple(line.values())[:4]: int(line["cycles"]) for line in records.read(records.CYCLES)}
+    for row in (row for row in ROWS if row.kernel == kernel):
+        key = kernel, row.shape, *map(str, row.memory)
+        assert measured(row).failure is None, key
+        assert measured(row).result.cycles <= TOLERANCE * recorded[key], (
+            f"{key} got slower. If that is meant, run `python -m benchmarks.record`."
+        )
+
+
+def test_we_execute_the_instructions_that_vortex_did():
+    compared = [measured(row) for row in ROWS if row.kernel in suite.COMPARED and measured(row).vortex]
+    assert len(compared) == 32
+    for measurement in compared:
+        assert measurement.result.warp_instructions == measurement.vortex.warp_instructions
+
+
+def test_tuned_vortex_is_the_better_of_its_two_builds():
+    assert suite.vortex_cycles()["vecadd", 4, 4, 20][:2] == (22720, 22720)
+    assert suite.vortex_cycles()["vecadd", 8, 8, 20][:2] == (16215, 7451)
+
+
+def test_the_table_and_the_json_give_both_ratios(capfd):
+    assert main(["bench", "vecadd", "i*v", "--warps", "4", "--threads", "4", "--json"]) == 0
+    output = capfd.readouterr()
+    found = json.loads(output.out)
+    rows = found["rows"]
+    assert [(row["kernel"], row["latency"], row["bandwidth"]) for row in rows] == [
+        (kernel, *memory) for kernel in ("vecadd", "idiv") for memory in ((20, 64), (100, 64), (20, 2))
+    ]
+    assert rows[0]["speedup_default"] == 22720 / rows[0]["cycles"]
+    assert (rows[2]["speedup_default"], found["compared_rows"]) == (None, 4)
+    assert found["speedup_tuned"] ** 4 == pytest.approx(math.prod(row["speedup_tuned"] or 1 for row in rows))
+    assert rows[0]["counters"]["dcache_stores"] > 0
+    assert (
+        "22,720" in output.err and f"{found['speedup_default']:.2f}x as fast as default Vortex" in output.err
+    )
+
+
+def test_a_wrong_result_fails_and_earns_no_ratio(capfd, monkeypatch):
+    wrong = dataclasses.replace(suite.KERNELS["vecadd"], reference=lambda case: case.x - case.y)
+    monkeypatch.setitem(suite.KERNELS, "vecadd", wrong)
+    assert main(["bench", "vecadd", "--preset", "vortex", "--memory-latency", "20"]) == 1
+    table = capfd.readouterr().out
+    assert "WRONG" in table and "as fast as" not in table
+
+
+def test_the_models_steps_are_never_compared_with_vortexs_cycles():
+    measurement = suite.measure(suite.Row("idiv", ROWS[0].config, suite.MEMORIES[0]), backend="model")
+    assert (measurement.failure, report.record_of(measurement)["speedup_default"]) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [("sgemm", "No benchmark is called 'sgemm'"), ("vecadd --cores 2", "run on one core")],
+)
+def test_a_choice_of_no_rows_is_refused(capfd, words, message):
+    assert main(["bench", *words.split()]) == 2
+    assert message in capfd.readouterr().err

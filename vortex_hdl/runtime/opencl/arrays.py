@@ -14,7 +14,7 @@ from ...errors import InputError
 from ...files import read_bytes
 from ...toolchain.opencl import Binary, Kernel, Space, build
 from ..device import Device
-from ..result import Result
+from ..result import Deadlock, Result
 from . import values
 from .launcher import Launcher, find_kernel
 from .limits import LaunchError
@@ -47,7 +47,11 @@ def launch(
                 device.write(*buffers[key])
             raw[index] = buffers[key][0]
         run = launcher.start(binary, kernel_name, global_size, local_size, raw, offset, max_cycles)
-        result = run.wait()
+        try:
+            result = run.wait()
+        except Deadlock as deadlock:
+            deadlock.add_note("Every work-item of a group must reach a barrier if any does.")
+            raise
 
         outputs = []
         for index, array in arrays.items():

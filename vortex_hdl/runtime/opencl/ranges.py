@@ -64,7 +64,8 @@ def _check_group(config: Config, kernel: Kernel, sizes: Triple, group: Triple, d
         )
         # OpenCL has an error of its own for a single dimension that is too long.
         raise LaunchError(
-            f"A group of kernel {kernel.name} has 1 to {largest:,} work-items{reason}, and local_size is {shown}",
+            f"A group of kernel {kernel.name} has 1 to {largest:,} work-items{reason}, "
+            f"and local_size is {shown}",
             "CL_INVALID_WORK_ITEM_SIZE" if max(group) > MAX_GROUP_SIZE else code,
         )
     if any(size % step for size, step in zip(sizes, group, strict=True)):

@@ -8,8 +8,8 @@ import numpy as np
 from ...toolchain.opencl import Argument
 
 _ELEMENTS = {
-    "char": "<i1", "uchar": "<u1", "short": "<i2", "ushort": "<u2", "int": "<i4", "uint": "<u4", "long": "<i8",
-    "ulong": "<u8", "float": "<f4",
+    "char": "<i1", "uchar": "<u1", "short": "<i2", "ushort": "<u2", "int": "<i4", "uint": "<u4",
+    "long": "<i8", "ulong": "<u8", "float": "<f4",
 }  # fmt: skip
 
 
@@ -21,7 +21,7 @@ def element_type(argument: Argument) -> tuple[np.dtype[Any], int] | None:
 
 def value_bytes(argument: Argument, value: Any) -> bytes:
     element = element_type(argument)
-    if element is None and isinstance(value, int):
+    if element is None and isinstance(value, int | np.integer):
         # An enumeration, or a parameter whose type the program does not name.
         sign = "i" if value < 0 else "u"
         element = (np.dtype(f"<{sign}{argument.size}"), 1) if argument.size in (1, 2, 4, 8) else None

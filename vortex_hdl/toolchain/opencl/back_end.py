@@ -1,5 +1,6 @@
 """From RISC-V IR to an ELF file."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -26,6 +27,13 @@ _CODE = [
 ]
 _PASSES = "internalize,globaldce,default<O2>"
 
+_ENTRY_PROLOGUE = re.compile(
+    r'^(?P<start>(?:\S+\.(?:entry|context)"?|__run_groups|__run_contexts):.*\n'
+    r"(?:(?!\.Lfunc_end|\taddi\tsp,).*\n)*\taddi\tsp, sp, -\d+\n(?:\s*\.(?:cfi_|loc|Ltmp).*\n)*)"
+    r"(?:\tf?sw\t(?:ra|f?s\d+), \d+\(sp\).*\n)+",
+    re.MULTILINE,
+)
+
 
 def run(program: str, arguments: Sequence[str | Path], scratch: Path) -> str:
     """A step's output. Its complaints are about the user's program, and so are a build log."""
@@ -44,7 +52,8 @@ def generate(lowered: Lowered, scratch: Path) -> Binary:
     (scratch / "lowered.ll").write_bytes(lowered.text.encode())
     optimise = [f"-passes={_PASSES}", "-internalize-public-api-file=roots", "lowered.ll", "-o", "program.bc"]
     run("opt", [*_TARGET, *optimise], scratch)
-    assembly = order_blocks(run("llc", [*_TARGET, *_CODE, "program.bc", "-o", "-"], scratch))
+    assembly = run("llc", [*_TARGET, *_CODE, "program.bc", "-o", "-"], scratch)
+    assembly = order_blocks(_without_saves(assembly))
     (scratch / "program.s").write_bytes((assembly + _window(lowered.local_offsets)).encode())
     run("clang", [*library.RISCV_FLAGS, "program.s", "-o", "program.o"], scratch)
     script = ["-T", FIRMWARE / "link.ld", "--gc-sections", "--nmagic"]
@@ -54,6 +63,11 @@ def generate(lowered: Lowered, scratch: Path) -> Binary:
     image = Image(elf)
     kernels = {kernel.name: _located(kernel, image) for kernel in lowered.kernels}
     return Binary(Kind.EXECUTABLE, elf, kernels=kernels)
+
+
+def _without_saves(assembly: str) -> str:
+    """An entry never returns, yet LLVM's prologue saves its caller's registers: up to 25 stores a context."""
+    return _ENTRY_PROLOGUE.sub(lambda found: found["start"], assembly)
 
 
 def _window(offsets: dict[str, int]) -> str:

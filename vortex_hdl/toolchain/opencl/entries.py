@@ -69,7 +69,7 @@ def _define(
     module: Module, kernel: Function, linkage: str, symbol: str, parameters: list[str], attribute: str,
     lines: list[str], call: str,
 ) -> None:  # fmt: skip
-    """Adds a function that ends in `call`. It needs debug information, or what it inlines would lose its own."""
+    """Adds a function that ends in `call`. Without debug information, what it inlines would lose its own."""
     suffix = f" convergent nounwind {attribute}"
     if described := re.search(r"!dbg !(\d+)", kernel.suffix):
         node = re.sub(r", retainedNodes: !\d+", "", module.metadata[described[1]])

@@ -16,7 +16,7 @@ from .descriptor import FIRMWARE
 #: Clang optimises nothing, since the IR is not yet what will run. Line tables let a fault name its line.
 SPIR_FLAGS = [
     "--no-default-config", "--target=spir", "-emit-llvm", "-O2", "-Xclang", "-disable-llvm-passes",
-    "-gline-tables-only", "-fdebug-compilation-dir=.",
+    "-gdwarf-4", "-gline-tables-only", "-fdebug-compilation-dir=.",
 ]  # fmt: skip
 RISCV_FLAGS = ["--no-default-config", *TARGET_FLAGS, "-c"]
 

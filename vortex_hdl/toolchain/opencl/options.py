@@ -16,8 +16,8 @@ _MATH = (
 _FOR_CLANG = (*_MATH[1:], "-cl-mad-enable", "-cl-single-precision-constant", "-w")
 # These allow or ask for something that is so anyway, or that changes no result.
 _NO_EFFECT = (
-    "-cl-denorms-are-zero", "-cl-fp32-correctly-rounded-divide-sqrt", "-cl-kernel-arg-info", "-cl-opt-disable",
-    "-cl-strict-aliasing", "-cl-uniform-work-group-size", "-cl-no-subgroup-ifp", "-g",
+    "-cl-denorms-are-zero", "-cl-fp32-correctly-rounded-divide-sqrt", "-cl-kernel-arg-info",
+    "-cl-opt-disable", "-cl-strict-aliasing", "-cl-uniform-work-group-size", "-cl-no-subgroup-ifp", "-g",
 )  # fmt: skip
 _FOR_LINKING = (*_MATH, "-cl-no-subgroup-ifp", "-create-library", "-enable-link-options")
 

@@ -28,10 +28,7 @@ class Image:
         assert text is not None and isinstance(table, SymbolTableSection)
         self._base, self._code = text["sh_addr"], text.data()
         functions = [symbol for symbol in table.iter_symbols() if symbol["st_info"]["type"] == "STT_FUNC"]
-        # pyelftools reads names as Latin-1.
-        self.addresses = {
-            symbol.name.encode("latin-1").decode(errors="replace"): symbol["st_value"] for symbol in functions
-        }
+        self.addresses = {symbol.name: symbol["st_value"] for symbol in functions}
         self._sizes = {symbol["st_value"]: symbol["st_size"] for symbol in functions}
         self._needs: dict[int, Need] = {}
 

@@ -64,6 +64,8 @@ LOOP void __run_items(launch_t launch, invoke_t invoke, uint rank) {
             place_item(&item, 1, position[1], launch->local_y);
             place_item(&item, 2, position[2], launch->local_z);
             invoke(&item, launch);
+            /* If it knew that the end is fixed, the compiler would add a counter to count down to it. */
+            __asm__("" : "+r"(end));
         } while ((index += launch->round_units) != end);
     } while (rank < 3 && --repeats);
     stop_lanes();

@@ -1,13 +1,16 @@
 """Random programs on the RTL, in lock-step with the model."""
 
 import os
+import re
 from itertools import count
 
 import pytest
 
 from tests.support import DEFAULT, MULTICORE, TINY, VORTEX, WIDE
+from vortex_hdl.isa.instructions import AluOp
+from vortex_hdl.model import execute, integer
 
-from .search import check_seed, parse_shape, shape_name
+from .search import Failure, check_seed, parse_shape, shape_name
 
 SOAK_SHAPES = [
     *map(shape_name, (TINY, VORTEX, DEFAULT, WIDE, MULTICORE)),
@@ -27,6 +30,25 @@ SOAK_THREAD_INSTRUCTIONS = int(os.environ.get("VORTEX_HDL_SOAK_INSTRUCTIONS", 10
 @pytest.mark.parametrize("first_seed", [0, 10])
 def test_random_programs_agree_with_the_model(config, first_seed):
     assert sum(check_seed(seed, config) for seed in range(first_seed, first_seed + 10)) > 10_000
+
+
+@pytest.fixture
+def wrong_model(monkeypatch):
+    """A model whose `sra` does not extend the sign."""
+    monkeypatch.setitem(integer.OPERATIONS, AluOp.SRA, integer.OPERATIONS[AluOp.SRL])
+    execute.decode.cache_clear()
+    yield
+    execute.decode.cache_clear()
+
+
+def test_a_planted_fault_is_found_shrunk_and_given_a_command(wrong_model):
+    with pytest.raises(Failure) as caught:
+        for seed in range(20):
+            check_seed(seed, TINY, size=30, rounds=1, shrink_seconds=120)
+    text = str(caught.value)
+    assert re.search(r"> 0x\w+  \w+  srai? ", text)
+    assert len(re.findall(r"^0x", text, re.MULTILINE)) < 80
+    assert text.endswith(f"python -m tests.random --shape tiny --seed {seed} --size 30 --rounds 1")
 
 
 @pytest.mark.soak

@@ -29,7 +29,7 @@ def open_backend(
 
         return CocotbBackend(config, options), config
     if check:
-        from .check import CheckedBackend
+        from .check.backend import CheckedBackend
 
         return CheckedBackend(config, options), config
     from .native import NativeBackend

@@ -1,5 +1,5 @@
 // What the assembly tests share. The encodings are written out here, apart from the package's tables,
-// so that a wrong table fails a test. LOGS, LOG_SHIFT, INPUTS and DATA come from conftest.py.
+// so that a wrong table fails a test. LOGS, LOG_SHIFT, INPUTS and DATA come from cases.py.
 
 #define WARP s9
 #define LANE s10

@@ -3,24 +3,30 @@
 #include "binary_float.h"
 #include "field.h"
 
-/* The most significant digits that a double has. One more can come from rounding up. */
-#define DIGIT_LIMIT 767
+/* A double has at most 767 significant digits, and rounding up can give one more. */
+#define DIGIT_LIMIT 768
+/* Multiplication works on groups of four digits. */
+#define GROUP_BASE 10000
+#define FACTOR_LIMIT (UINT32_MAX / GROUP_BASE)
 
 /* digits[i] has the weight 10^(lowest + i). */
 struct decimal {
     int count, lowest;
-    uint8_t digits[DIGIT_LIMIT + 1];
+    union {
+        uint8_t digits[DIGIT_LIMIT];
+        uint16_t groups[DIGIT_LIMIT / 4];
+    };
 };
 
-/* number = number * factor + carry. Both are below 2^32 / 10. */
-static void multiply_add(struct decimal *number, uint32_t factor, uint32_t carry) {
-    int index = 0;
-    for (; index < number->count || carry; index++) {
-        carry += index < number->count ? number->digits[index] * factor : 0;
-        number->digits[index] = carry % 10;
-        carry /= 10;
+/* groups = groups * factor + carry, both of which are at most FACTOR_LIMIT. Returns the new count. */
+static int multiply_add(uint16_t *groups, int count, uint32_t factor, uint32_t carry) {
+    for (int index = 0; index < count; index++, carry /= GROUP_BASE) {
+        carry += groups[index] * factor;
+        groups[index] = carry % GROUP_BASE;
     }
-    number->count = index;
+    for (; carry; carry /= GROUP_BASE)
+        groups[count++] = carry % GROUP_BASE;
+    return count;
 }
 
 static void expand(struct decimal *number, uint64_t bits) {
@@ -28,20 +34,27 @@ static void expand(struct decimal *number, uint64_t bits) {
     if (is_zero(bits, DOUBLE))
         return;
     struct unpacked value = unpack(bits, DOUBLE);
-    int zeros = __builtin_ctzll(value.significand), power = value.exponent - LEADING_BIT + zeros;
-    uint64_t whole = value.significand >> zeros;
-    multiply_add(number, 0, whole >> 28);
-    multiply_add(number, 1 << 28, whole & 0xFFFFFFF);
+    int zeros = __builtin_ctzll(value.significand), power = value.exponent - LEADING_BIT + zeros, count = 0;
+    for (int shift = 36; shift >= 0; shift -= 18)
+        count = multiply_add(number->groups, count, 1 << 18, value.significand >> zeros >> shift & 0x3FFFF);
 
     /* 2^-n is 5^n * 10^-n. */
     uint32_t prime = power < 0 ? 5 : 2;
     number->lowest = power < 0 ? power : 0;
     for (int left = power < 0 ? -power : power; left;) {
         uint32_t factor = 1;
-        for (; left && factor < UINT32_MAX / 50; left--)
+        for (; left && factor * prime <= FACTOR_LIMIT; left--)
             factor *= prime;
-        multiply_add(number, factor, 0);
+        count = multiply_add(number->groups, count, factor, 0);
     }
+
+    /* From the top down, the digits overwrite only groups that have been read. */
+    number->count = 4 * count;
+    while (count--)
+        for (uint32_t group = number->groups[count], place = 0; place < 4; place++, group /= 10)
+            number->digits[4 * count + place] = group % 10;
+    while (!number->digits[number->count - 1])
+        number->count--;
 }
 
 static int digit_at(const struct decimal *number, int weight) {
@@ -66,9 +79,13 @@ static void round_to(struct decimal *number, int weight) {
 
     number->count = number->count > dropped ? number->count - dropped : 0;
     number->lowest = weight;
-    for (int index = 0; index < number->count; index++)
-        number->digits[index] = number->digits[index + dropped];
-    multiply_add(number, 1, up);
+    for (int index = 0; index < number->count; index++) {
+        int digit = number->digits[index + dropped] + up;
+        up = digit == 10;
+        number->digits[index] = up ? 0 : digit;
+    }
+    if (up)
+        number->digits[number->count++] = 1;
 }
 
 /* Writes a letter, a sign and at least `width` digits, and returns their number. */

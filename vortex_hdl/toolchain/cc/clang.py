@@ -18,7 +18,7 @@ _CODE_FLAGS = (
     # The assembler rejects clang's own DWARF 5 directives for a source named ./x.c.
     "-gdwarf-4", "-gline-tables-only",
     "-ffunction-sections", "-fno-math-errno", "-fno-exceptions", "-fno-rtti",
-    "-Xclang", "-mlong-double-64",
+    "-ftls-model=local-exec", "-Xclang", "-mlong-double-64",
     # Nothing that depends on which lanes are active may be duplicated or moved into a branch.
     "-fconvergent-functions",
     # Copies of a join block would keep lanes apart, and would give a loop several latches.

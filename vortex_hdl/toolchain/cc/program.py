@@ -79,7 +79,7 @@ def _build(files: Sequence[Source], api: str, directory: Path) -> None:
         # A `void main` leaves anything in a0, which must not become the exit code.
         result_mask = 0 if "-Wmain-return-type" in warnings else -1
         arguments = [
-            "-T", FIRMWARE / "start" / "link.ld", "--gc-sections", "--nmagic", "--error-limit=10",
+            "-T", FIRMWARE / "start" / "link.ld", "--gc-sections", "--nmagic", "--discard-locals",
             f"--defsym=__vx_link_address={memory_map.STARTUP_ADDRESS}",
             f"--defsym=__vx_result_mask={result_mask}",
             "-o", directory / "program.elf", *(path.name for path in objects),

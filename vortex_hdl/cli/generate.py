@@ -1,12 +1,15 @@
 """`vortex-hdl generate`"""
 
 import argparse
+import os
 import sys
 from dataclasses import asdict
 
 from .. import __version__
 from ..config import Config
+from ..errors import InputError
 from ..files import write_bytes
+from ..rtl.soc.export import BUSES, on_bus, soc_config, soc_header
 from ..runtime.simulator.verilog import TOP, shape_of
 from ..toolchain.progress import progress
 from . import options
@@ -16,21 +19,41 @@ HELP = "Write the GPU as one self-contained Verilog file, with the top module `v
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="FILE.v", help="the file to write")
+    soc = parser.add_argument_group("as a block of an SoC")
+    soc.add_argument("--bus", choices=BUSES, help="give the GPU this bus's ports, and write a C header too")
+    soc.add_argument("--data-width", type=options.number, metavar="BITS", help="of the bus master: 32 to 512")
+    soc.add_argument("--header", metavar="FILE.h", help="for the registers (default: beside the Verilog)")
     options.add_hardware(parser)
 
 
 def execute(arguments: argparse.Namespace) -> int:
     config = options.config_of(arguments)
-    options.check_outputs([arguments.output], [arguments.config])
+    header = _header_path(arguments)
+    if arguments.bus:
+        config = soc_config(config, arguments.bus, arguments.data_width)
+    options.check_outputs([arguments.output, header], [arguments.config])
 
     from ..rtl.gpu import Gpu
     from ..rtl.verilog import to_verilog
 
     with progress(f"Generating the Verilog of a {shape_of(config)} GPU"):
-        verilog = to_verilog(Gpu(config), TOP)
+        verilog = to_verilog(on_bus(Gpu(config), arguments.bus) if arguments.bus else Gpu(config), TOP)
     write_bytes(arguments.output, (_banner(config) + verilog).encode())
-    print(f"Wrote {arguments.output}", file=sys.stderr)
+    if header:
+        write_bytes(header, soc_header().encode())
+    print(f"Wrote {arguments.output}{f' and {header}' if header else ''}", file=sys.stderr)
     return 0
+
+
+def _header_path(arguments: argparse.Namespace) -> str | None:
+    if not arguments.bus:
+        if arguments.data_width is not None or arguments.header is not None:
+            raise InputError("--data-width and --header need --bus")
+        return None
+    # There is no place beside a device or a pipe, such as /dev/stdout.
+    to_file = os.path.isfile(arguments.output) or not os.path.exists(arguments.output)
+    beside = os.path.splitext(arguments.output)[0] + ".h" if to_file else None
+    return beside if arguments.header is None else arguments.header
 
 
 def _banner(config: Config) -> str:

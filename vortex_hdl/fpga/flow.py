@@ -49,7 +49,7 @@ def new_report(config: Config, area: Area, project: Project | None) -> dict[str,
         report |= {
             "part": project.part,
             "capacity": asdict(project.capacity),
-            "ram_bytes": project.board.memory.size,
+            "memory_bytes": project.board.memory.size,
         }
     return report
 

@@ -54,7 +54,7 @@ def copy(device):
 
 def test_the_bitstream_reports_its_configuration_memory_and_clock(device):
     assert device.config == CONFIG
-    assert (device.backend.ram_bytes, device.backend.clock_hz) == (1 << 20, 60_000_000)
+    assert (device.backend.memory_bytes, device.backend.clock_hz) == (1 << 20, 60_000_000)
 
 
 def test_memory_keeps_any_range_of_bytes_and_is_zero_elsewhere(device):

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from string import Template
+from typing import Any
 
 from ...config import Config, Sizes
 from ...errors import InputError
@@ -13,10 +14,7 @@ DATA_WIDTHS = (32, 64, 128, 256, 512)
 
 
 def soc_config(config: Config, bus: str, data_width: int | None) -> Config:
-    """The GPU whose memory port is the bus's width: by default its own, or for Wishbone 32 if that is wider
-    than the 64 bits that the standard allows."""
-    if bus not in BUSES:
-        raise InputError(f"Unknown bus {bus!r}; the buses are {', '.join(BUSES)}")
+    """The GPU with a memory port of the bus's width. Wishbone's standard ends at 64 bits."""
     if data_width is None:
         own = 8 * Sizes(config).bus_bytes
         data_width = 32 if bus == "wishbone" and own > 64 else own
@@ -32,14 +30,10 @@ def soc_config(config: Config, bus: str, data_width: int | None) -> Config:
     return config.replace(bus_bytes=data_width // 8)
 
 
-def soc_verilog(config: Config, bus: str, data_width: int | None = None) -> str:
-    config = soc_config(config, bus, data_width)
-
-    from ..gpu import Gpu
-    from ..verilog import to_verilog
+def on_bus(gpu: Any, bus: str) -> Any:
     from .wrappers import Axi4Gpu, WishboneGpu
 
-    return to_verilog((Axi4Gpu if bus == "axi4" else WishboneGpu)(Gpu(config)), "vortex")
+    return (Axi4Gpu if bus == "axi4" else WishboneGpu)(gpu)
 
 
 def soc_header() -> str:

@@ -33,17 +33,17 @@ class BoardBackend(HardwareBackend):
         self.link = link = Link(str(port))
         try:
             super().__init__(_configuration(link, config, port))
-            self.clock_hz, self.ram_bytes, _, self._taken = link.words(
+            self.clock_hz, self.memory_bytes, _, self._taken = link.words(
                 reads(Space.BOARD, BoardWord.CLOCK_HZ, 4)
             )
             self.drain_cycles = self.clock_hz
             self._cycles = 0
             self._end_earlier_run(port)
-            self._ram = MappedRam(link, self.ram_bytes)
+            self._ram = MappedRam(link, self.memory_bytes)
         except BaseException:
             link.close()
             raise
-        self._plan = MemoryPlan(self.config, self._ram, self.ram_bytes)
+        self._plan = MemoryPlan(self.config, self._ram, self.memory_bytes)
         self._stacks = StackLayout.of(self.config, Launch())
         self.heap_bytes = self._plan.heap_bytes
 

@@ -42,7 +42,7 @@ class Config:
     )
 
     instruction_buffer_depth: int = _power_of_two(4, 2, 16, "Instructions that a warp may fetch ahead")
-    load_store_queue_depth: int = _power_of_two(8, 2, 32, "Issued memory instructions that may wait")
+    load_store_queue_depth: int = _power_of_two(16, 2, 32, "Issued memory instructions that may wait")
     miss_queue_depth: int = _power_of_two(32, 2, 64, "Line fills and waiting loads in flight")
     ipdom_depth: int = _power_of_two(32, 2, 256, "Entries of an IPDOM stack; never fewer than 2 x threads")
     barriers: int = _power_of_two(8, 4, 64, "Barriers; never fewer than warps / 2")
@@ -55,8 +55,9 @@ class Config:
     icache_prefetch_lines: int = _count(3, 0, 7, "Lines fetched after one that misses the instruction cache")
     prefetch_distance: int = _count(4, 0, 16, "Strides that the data prefetcher runs ahead; 0 leaves it out")
     prefetch_streams: int = _power_of_two(
-        16, 2, 64, "Load instructions that the prefetcher follows, per warp"
+        64, 2, 64, "Load instructions that the prefetcher follows, per warp"
     )
+    divider_bits_per_cycle: int = _count(3, 1, 3, "Bits of a quotient or square root found in a cycle")
     divider_early_exit: bool = _switch("Skip an integer quotient's leading zeros")
 
     def __post_init__(self) -> None:
@@ -93,7 +94,7 @@ class Config:
 
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
-    "vortex": {"warps": 4, "threads": 4, "miss_queue_depth": 16},
+    "vortex": {"warps": 4, "threads": 4},
     "tiny": {
         "warps": 2, "threads": 2, "line_bytes": 16, "icache_bytes": 1024, "dcache_bytes": 1024,
         "dcache_ways": 2, "local_memory_bytes": 4096, "instruction_buffer_depth": 2,
@@ -102,7 +103,8 @@ PRESETS: dict[str, dict[str, Any]] = {
     "simple": {
         "warps": 4, "threads": 4, "instruction_buffer_depth": 2, "miss_queue_depth": 2, "forwarding": False,
         "branch_prediction": False, "issue_burst": 1, "coalescing": False, "stack_interleaving": False,
-        "icache_prefetch_lines": 0, "prefetch_distance": 0, "divider_early_exit": False,
+        "icache_prefetch_lines": 0, "prefetch_distance": 0, "divider_bits_per_cycle": 1,
+        "divider_early_exit": False,
     },
     "ulx3s": {
         "warps": 4, "threads": 8, "line_bytes": 32, "icache_bytes": 8192, "dcache_bytes": 16384,

@@ -17,6 +17,11 @@ Probes::Probes(const Design& design, uint32_t observe, const uint64_t& cycle)
 
 Probes::Core Probes::find_core(const Design& design, uint32_t index) const {
     const auto port = [&](const std::string& name) { return design.port(prefix_of(index) + name); };
+    // With one warp its number has no bits, and so no port.
+    const auto warp = [&](const std::string& name) {
+        static uint8_t zero = 0;
+        return design.has(prefix_of(index) + name + "_warp") ? port(name + "_warp") : Port{&zero, 1};
+    };
     const auto lanes = [&](const std::string& name) {
         Lanes found;
         do found.push_back(port(name + "_" + std::to_string(found.size())));
@@ -24,15 +29,15 @@ Probes::Core Probes::find_core(const Design& design, uint32_t index) const {
         return found;
     };
     const auto file = [&](const std::string& name) {
-        return RegisterFile{port(name + "_valid"), port(name + "_warp"), port(name + "_register"),
-                            port(name + "_mask"),  port(name + "_last"), lanes(name + "_data")};
+        return RegisterFile{port(name + "_valid"), warp(name), port(name + "_register"),
+                            port(name + "_mask"), port(name + "_last"), lanes(name + "_data")};
     };
     return Core{
         index,
-        port("issue_valid"), port("issue_warp"), port("issue_pc"), port("issue_mask"),
-        port("stall"), port("stall_warp"), port("stall_pc"),
+        port("issue_valid"), warp("issue"), port("issue_pc"), port("issue_mask"),
+        port("stall"), warp("stall"), port("stall_pc"),
         {file("integer"), file("float")},
-        port("access_valid"), port("access_warp"), port("access_mask"),
+        port("access_valid"), warp("access"), port("access_mask"),
         lanes("access_address"), lanes("access_data"),
         port("pass_valid"), port("pass_last"), port("pass_kind"),
     };

@@ -40,7 +40,9 @@ def run_jobs(commands: Sequence[Command], *, cwd: Path, environment: Mapping[str
                 name, log = running.pop(job)
                 if job.returncode:
                     log.seek(0)
-                    lines = log.read().decode(errors="replace").splitlines()[:40]
+                    lines = log.read().decode(errors="replace").splitlines()
+                    # A compiler's first lines tell most, and a traceback's last.
+                    lines[20:-20] = ["..."] * (len(lines) > 40)
                     raise ToolError("\n".join([f"{name} failed with status {job.returncode}:", *lines]))
 
 

@@ -3,17 +3,16 @@
 import json
 import os
 import re
-import subprocess
 import sys
 from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
 
 from ...config import Config
-from ...errors import ToolError
 from ...files import PACKAGE
 from ...toolchain.cache import cached, digest
 from ...toolchain.progress import progress
+from .jobs import run_jobs
 
 TOP = "vortex"
 
@@ -30,15 +29,10 @@ def verilog_file(config: Config) -> Path:
 
     def generate(directory: Path) -> None:
         # A new interpreter reads the sources as they are now, whatever this one has imported.
-        path = os.pathsep.join([str(PACKAGE.parent), *filter(None, sys.path)])
+        path = os.pathsep.join([str(PACKAGE.parent), *map(os.path.abspath, filter(None, sys.path))])
         with progress(f"Generating the Verilog of a {shape_of(config)} GPU"):
-            done = subprocess.run(
-                [sys.executable, "-P", "-m", f"{__package__}.emit", settings, directory / f"{TOP}.v"],
-                env=os.environ | {"PYTHONPATH": path}, stdin=subprocess.DEVNULL, capture_output=True,
-                text=True, errors="replace",
-            )  # fmt: skip
-        if done.returncode:
-            raise ToolError(f"Generating the Verilog failed with status {done.returncode}:\n{done.stderr}")
+            command = [sys.executable, "-P", "-m", f"{__package__}.emit", settings, f"{TOP}.v"]
+            run_jobs([command], cwd=directory, environment=os.environ | {"PYTHONPATH": path})
         if _sources_digest() != sources:
             raise _SourcesChanged
 

@@ -208,6 +208,28 @@ one_warp vote_on_a_path
     log a2
 1:  end
 
+one_warp mode_off_on_a_path
+    automatic
+    andi a0, LANE, 1
+    bnez a0, 1f
+    csrwi 0x800, 0
+1:  log_mask
+    end
+
+// What the C library does around a call from explicit code.
+one_warp mode_on_in_a_split
+    sltiu a0, LANE, 3
+    split a1, a0
+    automatic
+    beqz LANE, 1f
+    log_mask
+1:  sync
+    csrwi 0x800, 0
+    log_mask
+    join a1
+    log_mask
+    end
+
 mark inherited
     automatic
     li t5, 2

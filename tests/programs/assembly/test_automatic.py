@@ -62,6 +62,14 @@ def test_votes_and_shuffles_see_the_current_path(run):
     assert run("vote_on_a_path") == [[], [14, 101], [14, 103], [14, 102]]
 
 
+def test_turning_the_mode_off_ends_the_lanes_of_other_paths(run):
+    assert run("mode_off_on_a_path") == [[5], [], [5]]
+
+
+def test_the_mode_may_change_inside_a_split_region(run):
+    assert run("mode_on_in_a_split") == [[7, 15], [6, 7, 15], [6, 7, 15], [8, 8, 15]]
+
+
 def test_wspawn_copies_the_mode(run):
     assert run("inherited") == [[1], [1, 14], [1, 14], [1, 14]] * 2
 

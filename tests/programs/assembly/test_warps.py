@@ -60,6 +60,10 @@ def test_a_global_barrier_waits_for_every_warp_of_every_core(run):
     ]
 
 
+def test_pairs_of_cores_meet_at_global_barriers_of_their_own(run):
+    assert run("global_pairs", MULTICORE)[::4] == [[12], [13], [10], [11]]
+
+
 def test_a_core_arrives_when_its_last_other_warp_stops(run):
     assert run("global_barrier_after_a_stop", MULTICORE)[::4] == [[1]] * 4
 

@@ -207,6 +207,27 @@ all_warps global_barrier
 .endr
     end
 
+// Cores 0 and 2 meet at one barrier, and cores 1 and 3 at another. The first two come long before the others.
+one_warp global_pairs
+    csrr a2, 0xCC2
+    slli a3, a2, 7
+    delay a3
+    li a4, DATA
+    slli a5, a2, 2
+    add a5, a5, a4
+    addi a3, a2, 10
+    sw a3, 0(a5)
+    andi a0, a2, 1
+    li a1, 0x80000000
+    or a0, a0, a1
+    li a1, 2
+    fence
+    bar a0, a1
+    fence
+    xori a5, a5, 8
+    log_word a5
+    end
+
 // A core arrives when its last running warp has, here by that warp's stopping.
 all_warps global_barrier_after_a_stop
     beqz WARP, 1f

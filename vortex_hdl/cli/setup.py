@@ -16,6 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
+    from ..host.libraries import host_libraries
     from ..runtime.simulator.build import native_simulator
     from ..toolchain import builtins
     from ..toolchain.cc import APIS, libraries
@@ -28,6 +29,7 @@ def execute(arguments: argparse.Namespace) -> int:
     for api in APIS:
         libraries.api_library(api)
     builtins.build_all()
+    host_libraries()
     if options.names_hardware(arguments):
         native_simulator(config)
     print(f"The tools are ready. The cache is {home()}", file=sys.stderr)

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..errors import ToolError
 from ..runtime.simulator.jobs import Command, run_jobs
 from ..runtime.simulator.verilator import host_compiler
-from ..toolchain.cache import cached, digest, digest_sources
+from ..toolchain.cache import cached, digest, digest_sources, home
 from ..toolchain.headers import generated_headers
 from ..toolchain.progress import progress
 from ..toolchain.tools import VERILATOR, Toolset
@@ -18,8 +18,16 @@ _MACOS = sys.platform == "darwin"
 _SUFFIX = ".dylib" if _MACOS else ".so"
 _LOADER = "khronos-opencl-icd-loader" if _MACOS else "ocl-icd ==2.3.4"
 
-#: Khronos's headers and the standard loader. Only the files are used, and none of its programs.
-OPENCL = Toolset("opencl", "2025.06.13", ("opencl-headers ==2025.06.13", _LOADER), ("cllayerinfo",))
+
+class _Files(Toolset):
+    """Headers and libraries. Its setting names the `bin` that lies beside their `include` and `lib`."""
+
+    def found_version(self) -> str:
+        return os.environ.get(self.setting) or self.version
+
+
+#: Khronos's headers and the standard loader.
+OPENCL = _Files("opencl", "2025.06.13", ("opencl-headers ==2025.06.13", _LOADER), ())
 
 _SOURCES = Path(__file__).resolve().parent
 _DRIVER = f"libvortex-opencl{_SUFFIX}"
@@ -57,6 +65,8 @@ def host_environment() -> dict[str, str]:
     if any(separator in str(prefix) for separator in ":;\n"):
         raise ToolError(f"A search path cannot name {prefix}; set VORTEX_HDL_HOME to a path without : or ;")
     return {
+        # Absolute, since a host program may run in any directory.
+        "VORTEX_HDL_HOME": str(home()),
         "OCL_ICD_VENDORS": f"{_vendors(prefix / 'lib' / _DRIVER)}{os.sep}",
         **_search_path("CPATH", prefix / "include"),
         **_search_path("LIBRARY_PATH", prefix / "lib"),

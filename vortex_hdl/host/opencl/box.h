@@ -20,6 +20,13 @@ struct Box {
         start = multiply_add(origin[2], slice_pitch, multiply_add(origin[1], row_pitch, origin[0]));
     }
 
+    // The same shape, from offset 0 and without gaps.
+    Box packed() const {
+        Box box = *this;
+        box.start = 0, box.row_pitch = width, box.slice_pitch = height * width;
+        return box;
+    }
+
     size_t rows() const { return height * depth; }
     size_t bytes() const { return rows() * width; }
     size_t row(size_t index) const {

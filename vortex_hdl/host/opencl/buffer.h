@@ -17,7 +17,7 @@ struct Buffer : Object<Buffer, cl_mem, CL_INVALID_MEM_OBJECT> {
     static std::shared_ptr<Buffer> find_for(const Queue &queue, cl_mem handle);
 
     void check_range(size_t offset, size_t length) const {
-        require(length && offset <= size && length <= size - offset, CL_INVALID_VALUE);
+        require(offset <= size && length <= size - offset, CL_INVALID_VALUE);
     }
 
     bool host_may_read() const { return !(flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)); }

@@ -65,8 +65,7 @@ void enqueue_copy(cl_command_type type, cl_command_queue queue_handle, cl_mem so
     target->check_range(to.start, to.extent());
     require(!overlap(source->address, from, target->address, to), CL_MEM_COPY_OVERLAP);
     enqueue(queue, type, ordering, [=] {
-        const size_t origin[] = {0, 0, 0}, region[] = {from.width, from.height, from.depth};
-        Box packed(origin, region, 0, 0);
+        Box packed = from.packed();
         std::vector<char> bytes(packed.bytes());
         uint64_t cycles = transfer(TO_HOST, *source, from, bytes.data(), packed);
         return cycles + transfer(TO_DEVICE, *target, to, bytes.data(), packed);
@@ -99,7 +98,7 @@ void fill_buffer(cl_command_queue queue_handle, cl_mem handle, const void *patte
         pattern && pattern_size && pattern_size <= LARGEST_PATTERN && !(pattern_size & (pattern_size - 1)),
         CL_INVALID_VALUE);
     require(offset % pattern_size == 0 && size % pattern_size == 0, CL_INVALID_VALUE);
-    require(offset <= buffer->size && size <= buffer->size - offset, CL_INVALID_VALUE);
+    buffer->check_range(offset, size);
     std::string unit(static_cast<const char *>(pattern), pattern_size);
     enqueue(queue, CL_COMMAND_FILL_BUFFER, {count, wait_list, event}, [=] {
         std::string block = unit;
@@ -124,6 +123,7 @@ void *map_buffer(cl_command_queue queue_handle, cl_mem handle, cl_bool blocking,
     auto queue = Queue::find(queue_handle);
     auto buffer = Buffer::find_for(*queue, handle);
     buffer->check_range(offset, size);
+    require(size, CL_INVALID_VALUE);
     bool discards = flags == CL_MAP_WRITE_INVALIDATE_REGION;
     require(discards || !(flags & ~(CL_MAP_READ | CL_MAP_WRITE)), CL_INVALID_VALUE);
     require(!(flags & CL_MAP_READ) || buffer->host_may_read(), CL_INVALID_OPERATION);

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from typing import Any
 
-from amaranth import ClockDomain, ClockSignal, Elaboratable, Instance, Module, ResetSignal, Value
+from amaranth import ClockDomain, ClockSignal, Const, Elaboratable, Instance, Module, ResetSignal, Value
 from amaranth.back import rtlil
 from amaranth.hdl import Fragment
 from amaranth.hdl._ir import PortDirection
@@ -57,9 +57,9 @@ class ModuleLibrary:
 
 
 def ports_of(component: wiring.Component) -> list[tuple[str, wiring.Flow, Value]]:
-    """A component's ports as Verilog has them. Those of no width are left out."""
+    """A component's ports as Verilog has them. Constants and those of no width are left out."""
     ports = [
         ("_".join(map(str, path)), member.flow, Value.cast(value))
         for path, member, value in component.signature.flatten(component)
     ]
-    return [port for port in ports if len(port[2])]
+    return [port for port in ports if len(port[2]) and not isinstance(port[2], Const)]

@@ -1,0 +1,214 @@
+"""The decoder, which is made from the instruction table."""
+
+from enum import Enum
+from itertools import groupby
+from typing import Any
+
+from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth.lib import data, enum, wiring
+from amaranth.lib.wiring import In, Out
+
+from ...config import Config
+from ...isa import instructions as isa
+from ...isa.control import Cause
+from ...isa.csrs import Csr
+from ...isa.instructions import FIELDS, IMMEDIATES, INSTRUCTIONS, AtomicOp, ControlOp, CsrOp, Instruction
+from ..bits import gate, is_one_of, wire
+from .layouts import DETAILS, FIXED_INTEGER_UNITS, NEEDS, OPERATION_BITS, PC_BITS, Unit
+
+UNITS: dict[type[Enum], Unit] = {
+    isa.AluOp: Unit.ALU,
+    isa.MultiplyOp: Unit.MULTIPLY,
+    isa.ExchangeOp: Unit.EXCHANGE,
+    isa.CsrOp: Unit.CSR,
+    isa.ControlOp: Unit.CONTROL,
+    isa.FpuOp: Unit.FPU,
+    isa.DivideOp: Unit.DIVIDE,
+    isa.FloatDivideOp: Unit.FLOAT_DIVIDE,
+    isa.SquareRootOp: Unit.SQUARE_ROOT,
+    isa.MemoryOp: Unit.MEMORY,
+    isa.AtomicOp: Unit.ATOMIC,
+}
+# What follows these is not known until they execute.
+_ENDS_FETCH = (ControlOp.JALR, ControlOp.ECALL, ControlOp.EBREAK, ControlOp.TMC, ControlOp.TMC_COUNT)
+
+
+class Immediate(enum.Enum, shape=3):
+    NONE = 0
+    I_TYPE = 1
+    S_TYPE = 2
+    U_TYPE = 3
+    RELATIVE = 4
+    CSR = 5
+    WORD = 6
+
+
+_REGISTER_USE = data.StructLayout({"used": 1, "is_float": 1})
+_ROW = data.StructLayout({
+    "unit": Unit, "operation": OPERATION_BITS, "immediate": Immediate, "target": _REGISTER_USE,
+    "sources": data.ArrayLayout(_REGISTER_USE, 3), "takes_immediate": 1, "rounds": 1, "ends_fetch": 1,
+})  # fmt: skip
+
+
+def _use(row: Instruction, field: str) -> dict[str, bool]:
+    return {"used": row.has(f"x{field}") or row.has(f"f{field}"), "is_float": row.has(f"f{field}")}
+
+
+def _immediate_kind(row: Instruction) -> Immediate:
+    if row.has("b") or row.has("j") or row.name == "auipc":
+        return Immediate.RELATIVE
+    kinds = {
+        "i": Immediate.I_TYPE, "shamt": Immediate.I_TYPE, "s": Immediate.S_TYPE, "u": Immediate.U_TYPE,
+        "csr": Immediate.CSR,
+    }  # fmt: skip
+    return next((kind for operand, kind in kinds.items() if row.has(operand)), Immediate.NONE)
+
+
+def _constants(row: Instruction) -> Any:
+    unit = UNITS[type(row.operation)]
+    kind = _immediate_kind(row)
+    return _ROW.const({
+        "unit": Unit.FPU_TO_INTEGER if unit is Unit.FPU and row.has("xd") else unit,
+        "operation": row.operation.value,
+        "immediate": kind,
+        "target": _use(row, "d"),
+        "sources": [_use(row, field) for field in "123"],
+        "takes_immediate": unit is Unit.ALU and kind is not Immediate.NONE,
+        "rounds": row.has("rm"),
+        "ends_fetch": row.operation in _ENDS_FETCH,
+    })  # fmt: skip
+
+
+def _trap(cause: Cause, value: Immediate) -> Any:
+    return _ROW.const({"unit": Unit.TRAP, "operation": cause.value, "immediate": value, "ends_fetch": 1})
+
+
+def _pattern(row: Instruction) -> str:
+    """The row's bits above the opcode, as a `Case` pattern."""
+    return "".join(str(row.match >> bit & 1) if row.mask >> bit & 1 else "-" for bit in range(31, 6, -1))
+
+
+def _field(word: Value, name: str) -> Value:
+    low, width = FIELDS[name]
+    return word[low : low + width]
+
+
+def _immediate(word: Value, kind: str) -> Value:
+    pieces = sorted(IMMEDIATES[kind][0], key=lambda piece: piece[2])
+    return Cat(Const(0, pieces[0][2]), *(word[low : low + width] for low, width, _ in pieces)).as_signed()
+
+
+def _opcode(name: str) -> int:
+    return isa.BY_NAME[name].match & 0x7F
+
+
+class Decoder(wiring.Component):
+    """Turns a fetched word into what the pipeline needs, and guesses where the warp goes next.
+
+    Combinational. `bus_error` says that the word could not be fetched. `meets` says that another path of the
+    warp waits at the next address. `guesses` marks a conditional branch.
+    """
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        super().__init__({
+            "word": In(32),
+            "pc": In(PC_BITS),
+            "bus_error": In(1),
+            "meets": In(1),
+            "needs": Out(NEEDS),
+            "details": Out(DETAILS),
+            "target": Out(PC_BITS),
+            "guesses": Out(1),
+        })  # fmt: skip
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        word, needs, details = self.word, self.needs, self.details
+        row = self._look_up(m)
+
+        # Prediction looks at the opcode alone, to keep the table out of the path to the PC.
+        is_branch = wire(m, word[:7] == _opcode("beq"), "is_branch")
+        is_jal = wire(m, word[:7] == _opcode("jal"), "is_jal")
+        offset = Mux(
+            word[2], Mux(word[3], _immediate(word, "j"), _immediate(word, "u")), _immediate(word, "b")
+        )
+        relative = wire(m, (Cat(Const(0, 2), self.pc) + offset)[:32], "relative")
+        m.d.comb += [self.target.eq(relative[2:]), self.guesses.eq(is_branch)]
+        if self._config.branch_prediction:
+            m.d.comb += [
+                details.predicted.eq(is_jal | is_branch & word[31]),
+                details.ends_fetch.eq(row.ends_fetch | self.meets & ~is_branch & ~is_jal),
+            ]
+        else:
+            m.d.comb += details.ends_fetch.eq(row.ends_fetch | self.meets | is_branch | is_jal)
+
+        with m.Switch(row.immediate):
+            for kind, value in (
+                (Immediate.I_TYPE, _immediate(word, "i")),
+                (Immediate.S_TYPE, _immediate(word, "s")),
+                (Immediate.U_TYPE, _immediate(word, "u")),
+                (Immediate.RELATIVE, relative),
+                (Immediate.CSR, Cat(_field(word, "funct12"), _field(word, "rs1"))),
+                (Immediate.WORD, word),
+            ):
+                with m.Case(kind):
+                    m.d.comb += details.immediate.eq(value)
+
+        def is_operation(unit: Unit, *operations: Enum) -> Value:
+            return (row.unit == unit) & is_one_of(row.operation, *(item.value for item in operations))
+
+        # `amocas.w` reads its target, on a port that has no forwarding.
+        compares = wire(m, is_operation(Unit.ATOMIC, AtomicOp.CAS), "compares")
+        for source, use, field in zip(needs.sources, row.sources, ("rs1", "rs2", "rs3"), strict=True):
+            m.d.comb += source.eq(Cat(gate(use.used, _field(word, field)), use.is_float))
+        with m.If(compares):
+            m.d.comb += needs.sources[2].eq(_field(word, "rd"))
+
+        number = _field(word, "funct12")
+        is_csr = row.unit == Unit.CSR
+        uses_fcsr = wire(m, is_csr & (number <= Csr.FCSR), "uses_fcsr")
+        writes_csr = is_operation(Unit.CSR, CsrOp.WRITE) | is_csr & _field(word, "rs1").any()
+        inverts = (
+            is_operation(Unit.CONTROL, ControlOp.SPLIT) & word[isa.SPLIT_INVERT_BIT]
+            | is_operation(Unit.CONTROL, ControlOp.PRED) & word[isa.PRED_INVERT_BIT]
+        )
+        forwarded = (row.unit == Unit.ALU) & self._config.forwarding
+        # A slow instruction marks even x0, so that a drain waits for its floating-point flags.
+        discarded = is_one_of(row.unit, *FIXED_INTEGER_UNITS) & (_field(word, "rd") == 0)
+        m.d.comb += [
+            needs.target.eq(Cat(gate(row.target.used, _field(word, "rd")), row.target.is_float)),
+            needs.unit.eq(row.unit),
+            needs.marks.eq(row.target.used & ~forwarded & ~discarded),
+            needs.holds.eq(
+                is_one_of(row.unit, Unit.CONTROL, Unit.TRAP)
+                | self.meets
+                | uses_fcsr
+                | is_csr & (number == Csr.RECONVERGE)
+            ),
+            needs.drains.eq(uses_fcsr | compares),
+            needs.takes_immediate.eq(row.takes_immediate),
+            details.pc.eq(self.pc),
+            details.operation.eq(row.operation),
+            details.funct3.eq(_field(word, "funct3")),
+            details.variant.eq(row.rounds | inverts | writes_csr),
+            details.meets.eq(self.meets),
+        ]
+        return m
+
+    def _look_up(self, m: Module) -> Any:
+        row = Signal(_ROW)
+        m.d.comb += row.eq(_trap(Cause.ILLEGAL_INSTRUCTION, Immediate.WORD))
+
+        def opcode_of(instruction: Instruction) -> int:
+            return instruction.match & 0x7F
+
+        with m.If(self.bus_error):
+            m.d.comb += row.eq(_trap(Cause.BUS_ERROR, Immediate.NONE))
+        with m.Else(), m.Switch(self.word[:7]):
+            for opcode, group in groupby(sorted(INSTRUCTIONS, key=opcode_of), key=opcode_of):
+                with m.Case(opcode), m.Switch(self.word[7:]):
+                    for instruction in group:
+                        with m.Case(_pattern(instruction)):
+                            m.d.comb += row.eq(_constants(instruction))
+        return row

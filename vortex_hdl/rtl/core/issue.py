@@ -1,0 +1,172 @@
+"""Stages I and A: choosing an instruction whose operands and unit are free."""
+
+from typing import Any
+
+from amaranth import Cat, Module, Mux, Signal
+from amaranth.lib import data, wiring
+from amaranth.lib.wiring import In, Out
+
+from ...config import Config, log2
+from ..bits import gate, index_of, one_hot, pick, select, wire
+from ..ram import Ram
+from ..replicated import Replicated
+from .fetch import Decoded
+from .instruction_buffer import InstructionBuffer
+from .layouts import DETAILS, NEEDS, Unit
+from .scheduler import WarpScheduler
+from .scoreboard import Scoreboard
+
+#: Why a warp cannot issue. `hazards` are the scoreboard's.
+OBSTACLE = data.StructLayout({"hazards": 4, "held": 1, "empty": 1})
+
+
+class Release(wiring.Signature):
+    """A register whose result is written in the next cycle."""
+
+    def __init__(self, config: Config) -> None:
+        super().__init__({"valid": Out(1), "warp": Out(log2(config.warps)), "index": Out(5)})
+
+
+class Slot(wiring.Signature):
+    """Stage A. A slot that is not `valid` describes the viewed warp, and what keeps it from issuing.
+
+    `details` follow a cycle later, in stage R.
+    """
+
+    def __init__(self, config: Config) -> None:
+        super().__init__({
+            "valid": Out(1),
+            "warp": Out(log2(config.warps)),
+            "needs": Out(NEEDS),
+            "obstacle": Out(OBSTACLE),
+            "details": Out(DETAILS),
+        })  # fmt: skip
+
+
+class WarpFront(Replicated):
+    """One warp's instruction buffer and scoreboard, and whether it could issue."""
+
+    def __init__(self, config: Config) -> None:
+        self._depth = config.instruction_buffer_depth
+        super().__init__({
+            "push": In(1),
+            "pushed": In(NEEDS),
+            "push_slot": Out(range(self._depth)),
+            "space": Out(3),
+            "flush": In(1),
+            "resume": In(1),
+            "released": In(64),
+            "busy_units": In(len(Unit)),
+            "wanting": Out(1),
+            "ready": Out(1),
+            "issue": In(1),
+            "head": Out(NEEDS),
+            "head_slot": Out(range(self._depth)),
+            "obstacle": Out(OBSTACLE),
+        })  # fmt: skip
+
+    @property
+    def module_name(self) -> str:
+        return "warp_front"
+
+    def build(self, platform: Any) -> Module:
+        m = Module()
+        m.submodules.buffer = buffer = InstructionBuffer(self._depth)
+        m.submodules.scoreboard = scoreboard = Scoreboard()
+        held = Signal()
+        # Forwarded results are not in the scoreboard, so a drain also waits for stages A, R and X to empty.
+        recent = Signal(3)
+        m.d.sync += [
+            held.eq(held & ~self.resume | self.issue & buffer.head.holds),
+            recent.eq(recent << 1 | self.issue),
+        ]
+        undrained = buffer.head.drains & (~scoreboard.empty | recent.any())
+        m.d.comb += [
+            buffer.push.eq(self.push),
+            buffer.pushed.eq(self.pushed),
+            buffer.pop.eq(self.issue),
+            buffer.flush.eq(self.flush),
+            scoreboard.needs.eq(buffer.head),
+            scoreboard.issue.eq(self.issue),
+            scoreboard.released.eq(self.released),
+            self.push_slot.eq(buffer.push_slot),
+            self.space.eq(buffer.space),
+            self.head.eq(buffer.head),
+            self.head_slot.eq(buffer.head_slot),
+            self.wanting.eq(buffer.valid & ~held & ~scoreboard.hazards.any() & ~undrained),
+            self.ready.eq(self.wanting & ~self.busy_units.bit_select(buffer.head.unit.as_value(), 1)),
+            self.obstacle.eq(Cat(scoreboard.hazards, held, ~buffer.valid)),
+        ]
+        return m
+
+
+class Issue(wiring.Component):
+    """Issues one instruction a cycle, from any warp that is ready. Nothing stalls it afterwards.
+
+    `busy_units` has a bit for each Unit that could not take an instruction issued now. A warp that issues
+    an instruction that holds it waits for its bit in `resumed`.
+    """
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        super().__init__({
+            "decoded": In(Decoded(config)),
+            "flushed": In(config.warps),
+            "resumed": In(config.warps),
+            "releases": In(Release(config)).array(2),
+            "busy_units": In(len(Unit)),
+            "viewed_warp": In(log2(config.warps)),
+            "slot": Out(Slot(config)),
+        })  # fmt: skip
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        config, decoded, slot = self._config, self.decoded, self.slot
+        m.submodules.scheduler = scheduler = WarpScheduler(config)
+        fronts = [WarpFront(config) for _ in range(config.warps)]
+        registers = [wire(m, one_hot(release.index, 32), "released") for release in self.releases]
+        for warp, front in enumerate(fronts):
+            m.submodules[f"warp{warp}"] = front
+            released = (
+                gate(release.valid & (release.warp == warp), register)
+                for release, register in zip(self.releases, registers, strict=True)
+            )
+            m.d.comb += [
+                front.push.eq(decoded.warps[warp]),
+                front.pushed.eq(decoded.needs),
+                front.flush.eq(self.flushed[warp]),
+                front.resume.eq(self.resumed[warp]),
+                front.released.eq(Cat(released)),
+                front.busy_units.eq(self.busy_units),
+                front.issue.eq(scheduler.grant[warp]),
+            ]
+        m.d.comb += [
+            scheduler.ready.eq(Cat(front.ready for front in fronts)),
+            scheduler.wanting.eq(Cat(front.wanting for front in fronts)),
+            *(space.eq(Cat(front.space[n] for front in fronts)) for n, space in enumerate(decoded.space)),
+        ]
+
+        issues = wire(m, scheduler.ready.any(), "issues")
+        warp = wire(m, Mux(issues, index_of(scheduler.grant), self.viewed_warp)[: len(slot.warp)], "warp")
+        head_slot = Signal(range(config.instruction_buffer_depth), reset_less=True)
+        needs, obstacle = Signal(NEEDS, reset_less=True), Signal(OBSTACLE, reset_less=True)
+        m.d.sync += [
+            slot.valid.eq(issues),
+            slot.warp.eq(warp),
+            needs.eq(pick(warp, [front.head for front in fronts])),
+            head_slot.eq(pick(warp, [front.head_slot for front in fronts])),
+            obstacle.eq(pick(self.viewed_warp, [front.obstacle for front in fronts])),
+        ]
+
+        m.submodules.details = details = Ram(DETAILS, config.warps * config.instruction_buffer_depth)
+        push_slot = select(decoded.warps, [front.push_slot for front in fronts])
+        m.d.comb += [
+            details.write_enable.eq(decoded.warps.any()),
+            details.write_address.eq(Cat(push_slot, index_of(decoded.warps))),
+            details.write_data.eq(decoded.details),
+            details.read_address.eq(Cat(head_slot, slot.warp)),
+            slot.needs.eq(needs),
+            slot.obstacle.eq(obstacle),
+            slot.details.eq(details.read_data),
+        ]
+        return m

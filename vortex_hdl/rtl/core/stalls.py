@@ -1,0 +1,87 @@
+"""Finding out why a cycle issued nothing."""
+
+from typing import Any
+
+from amaranth import Cat, Module, Mux, Signal
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from ...config import Config, log2
+from ...isa.control import Counter
+from ..bits import above, index_of, lowest, next_in_turn, select, wire
+from ..ram import Ram
+from .issue import OBSTACLE, Slot
+from .layouts import PC_BITS, InFlight, Unit
+
+_BY_UNIT = {
+    Counter.STALL_FPU: (Unit.FPU, Unit.FPU_TO_INTEGER),
+    Counter.STALL_DIVIDER: (Unit.DIVIDE, Unit.FLOAT_DIVIDE, Unit.SQUARE_ROOT),
+}
+
+
+class StallAnalysis(wiring.Component):
+    """Has each empty issue slot describe one runnable warp, in turn, and names what kept that warp back.
+
+    `cause` and `pc` belong to the slot in stage X. While the GPU is not `running` the slots describe the
+    `selected` warp, which is how the host learns its PC. `fetch_pc` is that of the warp in stage R.
+    """
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        super().__init__({
+            "running": In(1),
+            "halted": In(1),
+            "selected": In(log2(config.warps)),
+            "live": In(config.warps),
+            "runnable": In(config.warps),
+            "viewed_warp": Out(log2(config.warps)),
+            "slot": In(Slot(config)),
+            "r": In(InFlight(config)),
+            "fetch_pc": In(PC_BITS),
+            "missing": In(1),
+            "replaying": In(1),
+            "cause": Out(Counter),
+            "pc": Out(PC_BITS),
+        })  # fmt: skip
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        config, slot, needs = self._config, self.slot, self.slot.needs
+        preferred = Signal(config.warps)
+        chosen = next_in_turn(m, self.runnable, preferred)
+        m.d.sync += self.viewed_warp.eq(Mux(self.running, index_of(chosen), self.selected))
+        with m.If(~slot.valid):
+            m.d.sync += preferred.eq(above(m, chosen))
+
+        # The unit that each pending register waits for.
+        m.submodules.owners = owners = Ram(Unit, 64 * config.warps)
+        awaited = select(lowest(m, slot.obstacle.hazards), [*needs.sources, needs.target])
+        obstacle = Signal(OBSTACLE, reset_less=True)
+        m.d.sync += obstacle.eq(slot.obstacle)
+        m.d.comb += [
+            owners.write_enable.eq(slot.valid & needs.marks),
+            owners.write_address.eq(Cat(needs.target, slot.warp)),
+            owners.write_data.eq(needs.unit),
+            owners.read_address.eq(Cat(awaited, slot.warp)),
+        ]
+
+        unit = wire(m, Mux(obstacle.hazards.any(), owners.read_data, self.r.needs.unit), "unit")
+        m.d.sync += self.pc.eq(Mux(obstacle.empty, self.fetch_pc, self.r.details.pc))
+        with m.If(self.halted | ~self.live.any()):
+            m.d.sync += self.cause.eq(Counter.STALL_NO_WARP)
+        with m.Elif(~self.runnable.any()):
+            m.d.sync += self.cause.eq(Counter.STALL_BARRIER)
+        with m.Elif(obstacle.held):
+            m.d.sync += self.cause.eq(Counter.STALL_BRANCH)
+        with m.Elif(obstacle.empty):
+            m.d.sync += self.cause.eq(Counter.STALL_FETCH)
+        with m.Else(), m.Switch(unit):
+            for cause, units in _BY_UNIT.items():
+                with m.Case(*(item.value for item in units)):
+                    m.d.sync += self.cause.eq(cause)
+            with m.Case(Unit.MEMORY.value, Unit.ATOMIC.value):
+                other = Mux(self.replaying, Counter.STALL_BANK_CONFLICT, Counter.STALL_LOAD_STORE)
+                m.d.sync += self.cause.eq(Mux(self.missing, Counter.STALL_CACHE_MISS, other))
+            with m.Default():
+                m.d.sync += self.cause.eq(Counter.STALL_ALU)
+        return m

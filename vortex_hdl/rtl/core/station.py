@@ -1,0 +1,52 @@
+"""Where an instruction waits for a divider."""
+
+from typing import Any
+
+from amaranth import Module, Signal, Value
+from amaranth.hdl import ShapeLike
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from ...config import Config
+from ..lanes.ports import Job
+from .issue import Slot
+from .layouts import Executing, Unit, destination_of
+
+
+class Station(wiring.Component):
+    """Holds one instruction of `unit` until that takes it, so that the pipeline behind never stalls.
+
+    `taken` is high from the cycle after such an instruction issues until the station is free again.
+    """
+
+    def __init__(self, config: Config, unit: Unit, operation: ShapeLike) -> None:
+        self._unit = unit
+        super().__init__({
+            "slot": In(Slot(config)),
+            "x": In(Executing(config)),
+            "job": Out(Job(config, operation)),
+            "taken": Out(1),
+        })  # fmt: skip
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        x, job = self.x, self.job
+        claimed = Signal()
+        leaves = job.valid & job.ready
+        arrives = x.valid & (x.needs.unit == self._unit)
+        m.d.comb += self.taken.eq(claimed | self.slot.valid & (self.slot.needs.unit == self._unit))
+        m.d.sync += [claimed.eq(self.taken & ~leaves), job.valid.eq(job.valid & ~leaves | arrives)]
+
+        fields = [
+            (job.destination, destination_of(x)),
+            (job.operation, x.details.operation),
+            (job.rounding, x.details.funct3),
+            *zip(job.a, x.a, strict=True),
+            *zip(job.b, x.b, strict=True),
+        ]
+        for port, value in fields:
+            held = Signal(len(Value.cast(port)), reset_less=True)
+            with m.If(arrives):
+                m.d.sync += held.eq(value)
+            m.d.comb += Value.cast(port).eq(held)
+        return m

@@ -1,0 +1,76 @@
+"""What the host can learn of a core."""
+
+from typing import Any
+
+from amaranth import Cat, Const, Module, Mux, Signal
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from ...config import Config
+from ...isa.control import Counter, Register
+from ..bits import pick
+from .counters import EventCounters
+from .layouts import FAULT, PC_BITS
+from .warps import WarpView
+
+#: The counters that programs can read too, and that therefore count in the CSR file.
+_INSTRUCTION_COUNTERS = (Counter.WARP_INSTRUCTIONS, Counter.THREAD_INSTRUCTIONS)
+
+
+class CoreStatus(wiring.Component):
+    """The control registers that describe one core. `value` is that of `register`, in the same cycle.
+
+    `selected` is the warp or counter. `events` has a bit for each Counter, and `pc` and `mask` are those of
+    the selected warp.
+    """
+
+    def __init__(self, config: Config) -> None:
+        super().__init__({
+            "register": In(8),
+            "selected": In(8),
+            "value": Out(32),
+            "events": In(len(Counter)),
+            "instructions": In(64).array(len(_INSTRUCTION_COUNTERS)),
+            "fault": In(FAULT),
+            "global_pointer": In(32),
+            "disagreement": In(32),
+            "view": In(WarpView(config)),
+            "pc": In(PC_BITS),
+            "mask": In(config.threads),
+        })  # fmt: skip
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        skipped = len(_INSTRUCTION_COUNTERS)
+        m.submodules.counters = counters = EventCounters(len(Counter) - skipped)
+        m.d.comb += [
+            counters.events.eq(self.events[skipped:]),
+            counters.selected.eq(self.selected - skipped),
+            self.view.warp.eq(self.selected),
+        ]
+        count = Signal(64)
+        with m.If(self.selected < skipped):
+            m.d.comb += count.eq(pick(self.selected, self.instructions))
+        with m.Elif(self.selected < len(Counter)):
+            m.d.comb += count.eq(counters.value)
+
+        wait, pc = Signal.like(self.view.wait), Signal(PC_BITS, reset_less=True)
+        m.d.sync += [wait.eq(self.view.wait), pc.eq(Mux(self.view.at_request, self.view.pc, self.pc))]
+        registers = {
+            Register.CAUSE: self.fault.cause,
+            Register.CAUSE_PC: Cat(Const(0, 2), self.fault.pc),
+            Register.CAUSE_THREAD: self.fault.warp << 8 | self.fault.lane,
+            Register.CAUSE_VALUE: self.fault.value,
+            Register.GLOBAL_POINTER: self.global_pointer,
+            Register.DISAGREEMENT_PC: self.disagreement,
+            Register.COUNTER: count[:32],
+            Register.COUNTER_HIGH: count[32:],
+            Register.WARP_WAIT: wait,
+            Register.WARP_PC: Cat(Const(0, 2), pc),
+            Register.WARP_MASK: self.mask,
+        }
+        with m.Switch(self.register):
+            for register, value in registers.items():
+                with m.Case(register):
+                    m.d.comb += self.value.eq(value)
+        return m

@@ -1,0 +1,284 @@
+"""Stage C: branches, jumps and the SIMT instructions."""
+
+from typing import Any
+
+from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from ...config import Config, log2
+from ...isa.control import Cause
+from ...isa.instructions import ControlOp
+from ...isa.memory_map import IO_BASE
+from ...isa.reconvergence import LINK_REGISTERS
+from ..bits import count_ones, gate, index_of, is_one_of, lowest, one_hot, wire
+from .ipdom import IpdomStack
+from .layouts import FAULT, PC_BITS, REQUEST, Action, Executing, RequestKind, Unit, Update
+from .loop_watch import LoopWatch
+from .paths import Division, PathSummary, Pending
+
+_JUMPS = (ControlOp.BRANCH, ControlOp.JAL, ControlOp.JALR)
+#: The operation of an instruction that is held for some other reason.
+_NO_OPERATION = len(ControlOp)
+
+
+def _at_most_255(value: Value) -> Value:
+    return Mux(value[8:].any(), 255, value[:8])
+
+
+class ThreadMaskUnit(wiring.Component):
+    """Decides where a held warp goes on, and with which lanes. It takes an instruction every cycle.
+
+    In stage X it gives the instruction's result: `value`, for the lanes of `write_mask`. A cycle later one
+    of four things happens: the warp is `resumed` with what it has fetched; it gets an `update`; its lanes are
+    handed to the path table as a `division`; or there is a `fault`. A `tmc`, `bar` or `wspawn` also leaves a
+    `request`. `disagreement` says that lanes differed at the branch at `pc` in explicit mode.
+    """
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        super().__init__({
+            "x": In(Executing(config)),
+            "less": In(config.threads),
+            "equal": In(config.threads),
+            "automatic": In(config.warps),
+            "started": In(config.warps),
+            "paths": In(PathSummary(config)),
+            "value": Out(32),
+            "write_mask": Out(config.threads),
+            "resolved": Out(config.warps),
+            "resumed": Out(config.warps),
+            "update": Out(stream.Signature(Update(config), always_ready=True)),
+            "division": Out(stream.Signature(Division(config), always_ready=True)),
+            "request": Out(stream.Signature(REQUEST, always_ready=True)),
+            "fault": Out(FAULT),
+            "disagreement": Out(1),
+            "diverged": Out(1),
+            "pc": Out(PC_BITS),
+        })  # fmt: skip
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        config, x = self._config, self.x
+        m.submodules.ipdom = ipdom = IpdomStack(config)
+        m.submodules.loops = loops = LoopWatch(config)
+        m.d.comb += [
+            ipdom.warp.eq(x.warp),
+            ipdom.emptied.eq(self.started),
+            loops.warp.eq(x.warp),
+            loops.atomic.eq(x.valid & (x.needs.unit == Unit.ATOMIC)),
+            loops.started.eq(self.started),
+        ]
+        valid = Signal()
+        m.d.sync += valid.eq(x.valid & x.needs.holds & (x.needs.unit != Unit.TRAP))
+        c = self._gather(m, ipdom)
+
+        # What an instruction does unless it says otherwise: all its lanes go on to the next.
+        update, division, fault = self.update.payload, self.division.payload, self.fault
+        divides, changes = Signal(), Signal()
+        m.d.comb += [
+            update.eq(Cat(c.next_pc, c.ends_fetch, Action.RESUME, c.warp, c.mask)),
+            division.warp.eq(c.warp),
+            division.pc.eq(c.pc),
+            division.target.eq(c.target),
+            division.fallers.eq(c.mask),
+            divides.eq(c.parked & c.meets),
+            fault.pc.eq(c.pc),
+            fault.warp.eq(c.warp),
+            fault.lane.eq(c.leader),
+            self.pc.eq(c.pc),
+        ]
+        with m.If(valid), m.Switch(c.operation):
+            with m.Case(*(operation.value for operation in _JUMPS)):
+                self._jump(m, c, loops, divides)
+            for operation, cause in ((ControlOp.ECALL, Cause.ECALL), (ControlOp.EBREAK, Cause.EBREAK)):
+                with m.Case(operation.value):
+                    m.d.comb += [fault.valid.eq(1), fault.cause.eq(cause)]
+            with m.Case(ControlOp.SYNC.value):
+                m.d.comb += [divides.eq(c.parked), division.syncs.eq(1), division.forgets.eq(1)]
+            with m.Case(ControlOp.WSPAWN.value, ControlOp.BARRIER.value, ControlOp.TMC.value):
+                m.d.comb += [divides.eq(c.parked), changes.eq(1), division.forgets.eq(1)]
+                self._request(m, c)
+            with m.Case(ControlOp.PRED.value):
+                remaining = Mux(c.chosen.any(), c.chosen, c.target[: config.threads])
+                m.d.comb += [divides.eq(c.automatic), changes.eq(1), update.mask.eq(remaining)]
+                m.d.comb += [division.drops.eq(1), division.forgets.eq(1)]
+                m.d.comb += [division.fallers.eq(c.chosen), division.takers.eq(c.mask & ~c.chosen)]
+                with m.If(~remaining.any()):
+                    m.d.comb += [update.action.eq(Action.STOP), update.redirect.eq(1)]
+        self._split_and_join(m, c, valid, ipdom, changes)
+
+        warps = wire(m, gate(valid, one_hot(c.warp, config.warps)), "warps")
+        goes_on = wire(m, ~divides & ~fault.valid, "goes_on")
+        m.d.comb += [
+            self.resolved.eq(warps),
+            self.resumed.eq(gate(goes_on & ~changes & ~update.redirect, warps)),
+            self.update.valid.eq(valid & goes_on & (changes | update.redirect)),
+            self.division.valid.eq(valid & divides & ~fault.valid),
+        ]
+        return m
+
+    def _gather(self, m: Module, ipdom: IpdomStack) -> Any:
+        """Stage X: reduces the lanes' operands to what stage C needs."""
+        config, x, details = self._config, self.x, self.x.details
+        threads = config.threads
+        flags = (
+            "automatic parked others yielded meets predicted ends_fetch backward passes_next is_edge calls "
+            "returns token_matches"
+        )
+        layout = data.StructLayout({
+            "first": 32, "target": 32, "pc": PC_BITS, "next_pc": PC_BITS, "warp": log2(config.warps),
+            "operation": range(_NO_OPERATION + 1), "leader": log2(threads), "mask": threads,
+            "chosen": threads, **dict.fromkeys(flags.split(), 1),
+        })  # fmt: skip
+        c = Signal(layout, reset_less=True)
+
+        def of_warp(vector: Value) -> Value:
+            return vector.bit_select(x.warp, 1)
+
+        def inverted(bits: Value, inverts: Value) -> Value:
+            return Mux(inverts, ~bits, bits) & x.mask
+
+        operation = wire(m, Mux(x.needs.unit == Unit.CONTROL, details.operation, _NO_OPERATION), "operation")
+        target = Signal(32)
+        chosen = Signal(threads)
+        m.d.comb += [target.eq(x.second), self.write_mask.eq(x.mask)]
+        with m.Switch(operation):
+            with m.Case(ControlOp.BRANCH.value):
+                condition = Mux(details.funct3[2], self.less, self.equal)
+                m.d.comb += [chosen.eq(inverted(condition, details.funct3[0])), target.eq(details.immediate)]
+            with m.Case(ControlOp.JAL.value):
+                m.d.comb += [chosen.eq(x.mask), target.eq(details.immediate)]
+            with m.Case(ControlOp.JALR.value):
+                agreeing = Cat(base == x.first for base in x.a)
+                m.d.comb += [
+                    chosen.eq(Mux(of_warp(self.automatic), x.mask & agreeing, x.mask)),
+                    target.eq((x.first + details.immediate) & ~1),
+                    self.write_mask.eq(chosen),
+                ]
+            with m.Case(ControlOp.TMC.value):
+                m.d.comb += chosen.eq(x.first)
+            with m.Case(ControlOp.TMC_COUNT.value):
+                few = ~(Const(-1, threads) << x.first[: log2(threads)])
+                m.d.comb += chosen.eq(Mux(x.first[log2(threads) :].any(), -1, few))
+            with m.Default():
+                m.d.comb += chosen.eq(inverted(Cat(value[0] for value in x.a), details.variant))
+
+        link, base = x.needs.target.index, x.needs.sources[0].index
+        next_pc = wire(m, (details.pc + 1)[:PC_BITS], "next_pc")
+        m.d.comb += self.value.eq(
+            Mux(operation == ControlOp.SPLIT.value, ipdom.depth, Cat(Const(0, 2), next_pc))
+        )
+        with m.If(x.needs.holds):
+            m.d.sync += [
+                c.first.eq(x.first),
+                c.target.eq(target),
+                c.pc.eq(details.pc),
+                c.next_pc.eq(next_pc),
+                c.operation.eq(Mux(operation == ControlOp.TMC_COUNT.value, ControlOp.TMC.value, operation)),
+                c.warp.eq(x.warp),
+                c.leader.eq(x.leader),
+                c.mask.eq(x.mask),
+                c.chosen.eq(chosen),
+                c.automatic.eq(of_warp(self.automatic)),
+                c.parked.eq(of_warp(self.paths.parked)),
+                c.others.eq(of_warp(self.paths.others)),
+                c.yielded.eq(of_warp(self.paths.yielded)),
+                c.meets.eq(details.meets),
+                c.predicted.eq(details.predicted),
+                c.ends_fetch.eq(details.ends_fetch),
+                c.backward.eq(details.immediate[2:] <= details.pc),
+                c.passes_next.eq(of_warp(self.paths.others) & (details.immediate[2:] >= self.paths.next_pc)),
+                c.is_edge.eq((operation != ControlOp.JALR.value) & (link == 0)),
+                c.calls.eq(is_one_of(link, *LINK_REGISTERS)),
+                c.returns.eq(
+                    (link == 0) & is_one_of(base, *LINK_REGISTERS) & (operation == ControlOp.JALR.value)
+                ),
+                c.token_matches.eq(x.first[: len(ipdom.depth)] == ipdom.depth),
+            ]
+        m.d.comb += self.paths.warp.eq(x.warp)
+        return c
+
+    def _jump(self, m: Module, c: Any, loops: LoopWatch, divides: Signal) -> None:
+        update, division, fault = self.update.payload, self.division.payload, self.fault
+        mixed = wire(m, c.chosen.any() & (c.chosen != c.mask), "mixed")
+        taken = wire(m, Mux(c.automatic, c.chosen.any(), c.chosen.bit_select(c.leader, 1)), "taken")
+        splits = wire(m, c.automatic & mixed, "splits")
+        # A path that moves as one, and stays ahead of the next, needs no look at the table.
+        falls_behind = Mux(c.is_edge, ~c.backward & c.passes_next, c.parked)
+        m.d.comb += [
+            loops.back_edge.eq(taken & c.is_edge & c.backward),
+            loops.alone.eq(~splits & ~c.others & ~c.yielded),
+            loops.others_yielded.eq(c.yielded),
+            self.disagreement.eq(~c.automatic & mixed),
+            self.diverged.eq(splits),
+            update.redirect.eq(c.ends_fetch | (taken != c.predicted)),
+            division.fallers.eq(c.mask & ~c.chosen),
+            division.takers.eq(c.chosen),
+            division.stays.eq(c.operation == ControlOp.JALR.value),
+            division.calls.eq(c.calls),
+            division.returns.eq(c.returns),
+            division.yields.eq(loops.yields),
+        ]
+        with m.If(taken):
+            m.d.comb += [
+                update.pc.eq(c.target[2:]),
+                divides.eq(splits | loops.yields | falls_behind),
+                fault.valid.eq(c.target[1] | ~c.target[log2(IO_BASE) :].any()),
+                fault.cause.eq(Cause.BAD_JUMP),
+                fault.value.eq(c.target),
+                fault.lane.eq(index_of(lowest(m, c.chosen))),
+            ]
+
+    def _request(self, m: Module, c: Any) -> None:
+        update, division, request = self.update.payload, self.division.payload, self.request.payload
+        m.d.comb += [
+            self.request.valid.eq(1),
+            request.next_pc.eq(c.next_pc),
+            update.action.eq(Action.REQUEST),
+            division.syncs.eq(1),
+            division.request.eq(Pending.WAIT),
+        ]
+        with m.If(c.operation == ControlOp.BARRIER.value):
+            m.d.comb += [request.kind.eq(RequestKind.BARRIER), request.value.eq(c.first)]
+            m.d.comb += request.count.eq(_at_most_255(c.target))
+        with m.Elif(c.operation == ControlOp.WSPAWN.value):
+            m.d.comb += [request.kind.eq(RequestKind.SPAWN), request.value.eq(c.target)]
+            m.d.comb += request.count.eq(_at_most_255(c.first))
+        with m.Elif(c.chosen.any()):
+            m.d.comb += [request.kind.eq(RequestKind.THREAD_MASK), request.value.eq(c.chosen)]
+            m.d.comb += division.request.eq(Pending.THREAD_MASK)
+        with m.Else():
+            m.d.comb += [self.request.valid.eq(0), update.action.eq(Action.STOP)]
+            m.d.comb += [division.fallers.eq(0), division.request.eq(Pending.NONE)]
+
+    def _split_and_join(self, m: Module, c: Any, valid: Value, ipdom: IpdomStack, changes: Signal) -> None:
+        update, fault = self.update.payload, self.fault
+
+        def is_explicit(operation: ControlOp) -> Value:
+            return valid & ~c.automatic & (c.operation == operation.value)
+
+        rest = wire(m, c.mask & ~c.chosen, "rest")
+        larger = Mux(count_ones(c.chosen) >= count_ones(rest), c.chosen, rest)
+        m.d.comb += [
+            ipdom.mask.eq(c.mask),
+            ipdom.pc.eq(c.next_pc),
+            ipdom.first.eq(
+                Mux(c.operation == ControlOp.SPLIT.value, larger, Mux(c.chosen.any(), c.chosen, rest))
+            ),
+            ipdom.push.eq(
+                is_explicit(ControlOp.SPLIT_ALWAYS)
+                | is_explicit(ControlOp.SPLIT) & c.chosen.any() & rest.any()
+            ),
+            ipdom.step.eq(
+                is_explicit(ControlOp.JOIN_ALWAYS) | is_explicit(ControlOp.JOIN) & ~c.token_matches
+            ),
+        ]
+        with m.If(ipdom.push):
+            m.d.comb += [fault.valid.eq(ipdom.full), fault.cause.eq(Cause.IPDOM_OVERFLOW)]
+        with m.If(ipdom.step):
+            m.d.comb += [fault.valid.eq(ipdom.empty), fault.cause.eq(Cause.IPDOM_UNDERFLOW)]
+            with m.If(ipdom.jumps):
+                m.d.comb += [update.redirect.eq(1), update.pc.eq(ipdom.resume_pc)]
+        with m.If(ipdom.push | ipdom.step):
+            m.d.comb += [changes.eq(1), update.mask.eq(ipdom.next_mask)]

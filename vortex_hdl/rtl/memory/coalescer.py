@@ -1,0 +1,123 @@
+"""Dividing a warp's access into the passes that the memories can serve."""
+
+from typing import Any
+
+from amaranth import Cat, Const, Module, Mux, Signal
+from amaranth.lib import stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from ...config import Config, Sizes, log2
+from ...isa.control import Cause
+from ...isa.memory_map import IO_BASE
+from ..bits import gate, index_of, lowest, select, wire
+from ..core.layouts import FAULT
+from .address import AddressLane
+from .ports import Access, Kind, PassStream, Stacks, row_bits
+
+
+class Coalescer(wiring.Component):
+    """Offers an access as one pass a cycle, from the cycle after it takes it.
+
+    A pass of global memory serves all lanes in one aligned segment, and one of local memory a row of each
+    bank. Atomics and uncached accesses go lane by lane, lowest first. Local lanes go before the others, since
+    they cannot wait behind a miss. An access with a faulty lane yields a `fault` and no pass. After that, or
+    once `closed`, no other is taken. `replaying` marks the passes after an access's first.
+    """
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        super().__init__({
+            "stacks": In(Stacks()),
+            "accesses": In(stream.Signature(Access(config))),
+            "addresses": In(32).array(config.threads),
+            "closed": In(1),
+            "passes": Out(PassStream(config)),
+            "fault": Out(FAULT),
+            "replaying": Out(1),
+        })  # fmt: skip
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        config, passes = self._config, self.passes
+        threads, low = config.threads, 2 + log2(Sizes(config).banks)
+        arriving = self.accesses.payload
+        lanes = [AddressLane(config) for _ in range(threads)]
+        for index, lane in enumerate(lanes):
+            m.submodules[f"lane{index}"] = lane
+            wiring.connect(m, wiring.flipped(self.stacks), lane.stacks)
+            m.d.comb += [lane.logical.eq(self.addresses[index]), lane.size.eq(arriving.size)]
+
+        valid, faulty = Signal(), Signal()
+        access = Signal(Access(config), reset_less=True)
+        addresses = [Signal(32, name=f"address{index}", reset_less=True) for index in range(threads)]
+        pending, leader = Signal(threads, reset_less=True), Signal(threads, reset_less=True)
+        local, uncached = Signal(threads, reset_less=True), Signal(threads, reset_less=True)
+        # For each lane, the lower lanes that want another row of its bank.
+        rivals = [Signal(threads, name=f"rivals{index}", reset_less=True) for index in range(threads)]
+
+        def row(address: Any) -> Any:
+            return address[low : low + row_bits(config)]
+
+        def first_of(waiting: Any, local_lanes: Any, kind: Any) -> Signal:
+            early = wire(m, gate(kind != Kind.ATOMIC, waiting & local_lanes), "early")
+            return lowest(m, Mux(early.any(), early, waiting))
+
+        address = wire(m, select(leader, addresses), "address")
+        is_local, is_uncached = wire(m, (leader & local).any(), "is_local"), (leader & uncached).any()
+        neighbours = Cat(other[low:] == address[low:] for other in addresses) if config.coalescing else leader
+        unrivalled = Cat(~(pending & lower).any() for lower in rivals)
+        alone = (access.kind == Kind.ATOMIC) | is_uncached
+        served = wire(
+            m, Mux(alone, leader, pending & Mux(is_local, local & unrivalled, neighbours)), "served"
+        )
+        remaining = wire(m, pending & ~served, "remaining")
+        next_leader = first_of(remaining, local, access.kind)
+        last = wire(m, ~remaining.any(), "last")
+
+        mask = wire(m, gate(arriving.kind != Kind.FENCE, arriving.destination.mask), "mask")
+        new_local = wire(m, Cat(lane.local for lane in lanes), "new_local")
+        new_faulty = wire(m, mask & Cat(lane.faulty for lane in lanes), "new_faulty")
+        new_leader = Mux(new_faulty.any(), lowest(m, new_faulty), first_of(mask, new_local, arriving.kind))
+        finishes = wire(m, ~valid | passes.ready & last, "finishes")
+        m.d.comb += self.accesses.ready.eq(finishes & ~faulty & ~self.closed)
+        takes = self.accesses.ready & self.accesses.valid
+        with m.If(finishes):
+            m.d.sync += [valid.eq(takes & ~new_faulty.any()), self.replaying.eq(0)]
+            m.d.sync += faulty.eq(faulty | takes & new_faulty.any())
+        with m.Elif(passes.ready):
+            m.d.sync += [pending.eq(remaining), leader.eq(next_leader), self.replaying.eq(1)]
+        with m.If(takes):
+            m.d.sync += [access.eq(arriving), pending.eq(mask), leader.eq(new_leader), local.eq(new_local)]
+            m.d.sync += uncached.eq(Cat(lane.uncached for lane in lanes))
+            for index, (lane, wanted) in enumerate(zip(lanes, self.addresses, strict=True)):
+                clashes = Cat(
+                    (other[2:low] == wanted[2:low]) & (row(other) != row(wanted))
+                    for other in self.addresses[:index]
+                )
+                m.d.sync += [addresses[index].eq(lane.physical), rivals[index].eq(clashes & new_local & mask)]
+
+        payload = passes.payload
+        m.d.comb += [
+            passes.valid.eq(valid),
+            payload.address.eq(address),
+            payload.access.eq(access),
+            payload.access.destination.mask.eq(served),
+            payload.lane.eq(index_of(leader)),
+            payload.local.eq(is_local),
+            payload.uncached.eq(is_uncached),
+            payload.last.eq(last),
+            payload.retires.eq(last),
+            passes.positions.eq(Cat(item[:low] for item in addresses)),
+            *(port.eq(row(item)) for port, item in zip(passes.rows, addresses, strict=True)),
+        ]
+
+        is_null = ~address[log2(IO_BASE) :].any()
+        m.d.comb += [
+            self.fault.valid.eq(faulty),
+            self.fault.cause.eq(Mux(is_null, Const(Cause.NULL_ACCESS), Const(Cause.MISALIGNED_ACCESS))),
+            self.fault.value.eq(address),
+            self.fault.pc.eq(access.pc),
+            self.fault.warp.eq(access.destination.warp),
+            self.fault.lane.eq(payload.lane),
+        ]
+        return m

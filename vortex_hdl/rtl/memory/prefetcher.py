@@ -1,0 +1,133 @@
+"""The data prefetcher."""
+
+from typing import Any
+
+from amaranth import Cat, Module, Mux, Signal, signed
+from amaranth.lib import data, enum, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from ...config import Config, log2
+from ..bits import wire
+from ..cleared_ram import ValidBits
+from ..fifo import Fifo
+from ..ram import Ram
+
+#: Strides of up to half a mebibyte are followed.
+_STRIDE_BITS = 20
+_RUN_QUEUE_DEPTH = 8
+
+
+class Confidence(enum.Enum, shape=2):
+    NO_STRIDE = 0
+    TENTATIVE = 1
+    STEADY = 2
+
+
+class PrefetcherPorts(wiring.Signature):
+    """A prefetcher sees each pass of a cached global load, and may ask for any byte `addresses`.
+
+    `pc` counts words. `lane` is the lowest of the pass, and `address` is that lane's. The load-store unit
+    takes addresses when it has nothing else to do, and ignores those that it must not or cannot fetch.
+    """
+
+    def __init__(self, config: Config) -> None:
+        super().__init__({
+            "valid": In(1),
+            "warp": In(log2(config.warps)),
+            "lane": In(log2(config.threads)),
+            "pc": In(30),
+            "address": In(32),
+            "addresses": Out(stream.Signature(32)),
+        })  # fmt: skip
+
+
+class StridePrefetcher(wiring.Component):
+    """Follows each load instruction of each warp, and runs `prefetch_distance` strides ahead of it.
+
+    A stride seen twice starts a run over the whole distance, and each later load extends it by one step.
+    A steady load that jumps, as an inner loop does when it starts again, keeps its stride. The table has no
+    tags: loads that share an entry only spoil each other's guess.
+    """
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        super().__init__(PrefetcherPorts(config))
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        config, distance = self._config, self._config.prefetch_distance
+        count = config.warps * config.prefetch_streams
+        stride_shape = signed(_STRIDE_BITS)
+        entry = data.StructLayout(
+            {"address": _STRIDE_BITS + 4, "stride": stride_shape, "confidence": Confidence}
+        )
+        m.submodules.table = table = Ram(entry, count)
+        m.submodules.known = known = ValidBits(count)
+
+        # The passes of one load get different entries, since the lane changes the index from its top.
+        bits = log2(config.prefetch_streams)
+        stream_index = (self.pc[:bits] ^ (self.lane[::-1] << bits >> len(self.lane)))[:bits]
+        valid = Signal(3)
+        indices = [Signal(range(count), name=f"index{stage}", reset_less=True) for stage in range(3)]
+        addresses = [Signal(32, name=f"address{stage}", reset_less=True) for stage in range(3)]
+        # An entry cannot be read until its last update has been written.
+        clashes = valid[1] & (indices[0] == indices[1]) | valid[2] & (indices[0] == indices[2])
+        m.d.sync += valid.eq(Cat(self.valid, valid[0] & ~clashes, valid[1]))
+        for stages, first in ((indices, Cat(stream_index, self.warp)), (addresses, self.address)):
+            m.d.sync += [later.eq(earlier) for later, earlier in zip(stages, [first, *stages], strict=False)]
+
+        old, is_known = Signal(entry, reset_less=True), Signal()
+        step = Signal(signed(len(old.address)), reset_less=True)
+        m.d.sync += [
+            old.eq(table.read_data),
+            is_known.eq(known.read_data),
+            step.eq(addresses[1] - table.read_data.address),
+        ]
+        repeats = wire(
+            m, is_known & (old.confidence != Confidence.NO_STRIDE) & (step == old.stride), "repeats"
+        )
+        was_steady = wire(m, is_known & (old.confidence == Confidence.STEADY), "was_steady")
+        new = table.write_data
+        m.d.comb += [
+            table.read_address.eq(indices[0]),
+            known.read_address.eq(indices[1]),
+            known.write_data.eq(1),
+            new.address.eq(addresses[2]),
+            new.stride.eq(Mux(was_steady, old.stride, Mux(is_known, step, 0))),
+            new.confidence.eq(
+                Mux(repeats, Confidence.STEADY, Mux(is_known, Confidence.TENTATIVE, Confidence.NO_STRIDE))
+            ),
+        ]
+        for ram in (table, known):
+            m.d.comb += [ram.write_enable.eq(valid[2]), ram.write_address.eq(indices[2])]
+
+        run = data.StructLayout({"address": 32, "stride": stride_shape, "whole": 1})
+        m.submodules.runs = runs = Fifo(run, _RUN_QUEUE_DEPTH)
+        # A step that stays within its line has nothing new to ask for.
+        line_bits = log2(config.line_bytes)
+        offset = (addresses[2][:line_bits] + old.stride[:line_bits] * (distance - 1))[:line_bits]
+        leaves_line = (offset + old.stride)[line_bits:].any()
+        extends = was_steady & repeats
+        m.d.comb += [
+            runs.input.valid.eq(
+                valid[2] & Mux(extends, leaves_line, (was_steady | repeats) & old.stride.any())
+            ),
+            runs.input.payload.eq(Cat(addresses[2], old.stride, ~extends)),
+        ]
+
+        address, stride = Signal(32, reset_less=True), Signal(stride_shape, reset_less=True)
+        left, queued = Signal(range(distance + 1)), runs.output.payload
+        m.d.comb += [
+            self.addresses.valid.eq(left.any()),
+            self.addresses.payload.eq(address),
+            runs.output.ready.eq(~left.any() | self.addresses.ready & (left == 1)),
+        ]
+        with m.If(runs.output.ready & runs.output.valid):
+            m.d.sync += [
+                address.eq(queued.address + Mux(queued.whole, queued.stride, queued.stride * distance)),
+                stride.eq(queued.stride),
+                left.eq(Mux(queued.whole, distance, 1)),
+            ]
+        with m.Elif(self.addresses.valid & self.addresses.ready):
+            m.d.sync += [address.eq(address + stride), left.eq(left - 1)]
+        return m

@@ -1,0 +1,94 @@
+"""Which lines the data cache holds."""
+
+from typing import Any
+
+from amaranth import Cat, Module, Mux, Signal
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from ...config import Config, log2
+from ..bits import gate, index_of, lowest, one_hot, wire
+from ..cleared_ram import ClearedRam
+from ..ram import Ram
+from .replacement import RotatingReplacement
+
+
+class Tags(wiring.Component):
+    """Looks an address up in two stages. A line is entered when it is asked for, before its data arrive.
+
+    `next_address` is the one that will be `address` in the next cycle. With `advance`, that moves to the
+    second stage, where `hit` says whether it is `cached` and present. `slot` is then its place, or on a miss
+    the victim's. There `allocate` takes the slot, `drop` empties it, and `used` notes a hit.
+    `may_change` says that the second stage could allocate or drop; `settled` that the first stage has
+    seen every change to its set, and may advance.
+    """
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        super().__init__({
+            "next_address": In(32),
+            "address": In(32),
+            "cached": In(1),
+            "settled": Out(1),
+            "advance": In(1),
+            "hit": Out(1),
+            "slot": Out(log2(config.dcache_bytes // config.line_bytes)),
+            "may_change": In(1),
+            "allocate": In(1),
+            "drop": In(1),
+            "used": In(1),
+            "clear": In(1),
+        })  # fmt: skip
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        config, ways = self._config, self._config.dcache_ways
+        sets = config.dcache_bytes // config.line_bytes // ways
+        low, high = log2(config.line_bytes), log2(config.line_bytes * sets)
+        m.submodules.valid = valid = ClearedRam(ways, sets)
+        m.submodules.replacement = replacement = RotatingReplacement(config)
+
+        address = Signal(32, reset_less=True)
+        present, matches = Signal(ways, reset_less=True), Signal(ways, reset_less=True)
+        hit, cached = Signal(reset_less=True), Signal(reset_less=True)
+        victim = Mux(present.all(), one_hot(replacement.victim, ways), lowest(m, ~present))
+        way = wire(m, Mux(hit, matches, victim), "way")
+
+        found = []
+        for index in range(ways):
+            m.submodules[f"way{index}"] = ram = Ram(32 - high, sets)
+            m.d.comb += [
+                ram.write_enable.eq(self.allocate & way[index]),
+                ram.write_address.eq(address[low:high]),
+                ram.write_data.eq(address[high:]),
+                ram.read_address.eq(self.next_address[low:high]),
+            ]
+            found.append(ram.read_data == self.address[high:])
+        matching = wire(m, gate(self.cached, valid.read_data[0] & Cat(found)), "matching")
+        with m.If(self.advance):
+            m.d.sync += [address.eq(self.address), cached.eq(self.cached), present.eq(valid.read_data[0])]
+            m.d.sync += [matches.eq(matching), hit.eq(matching.any())]
+
+        # The tags were read a cycle ago, so that read missed a write in the same cycle.
+        just_allocated, allocated_set = Signal(), Signal(high - low, reset_less=True)
+        m.d.sync += [just_allocated.eq(self.allocate), allocated_set.eq(address[low:high])]
+        wanted_set = self.address[low:high]
+        m.d.comb += [
+            self.settled.eq(
+                ~(self.may_change & (address[low:high] == wanted_set))
+                & ~(just_allocated & (allocated_set == wanted_set))
+                & ~self.clear
+            ),
+            self.hit.eq(hit),
+            self.slot.eq(Cat(address[low:high], index_of(way))),
+            valid.clear.eq(self.clear),
+            valid.read_address[0].eq(wanted_set),
+            valid.write_enable.eq(self.allocate | self.drop),
+            valid.write_address.eq(address[low:high]),
+            valid.write_data.eq(present & ~way | gate(cached & ~hit, way)),
+            replacement.set.eq(address[low:high]),
+            replacement.hit.eq(self.used),
+            replacement.allocate.eq(self.allocate),
+            replacement.way.eq(index_of(way)),
+        ]
+        return m

@@ -1,15 +1,11 @@
 """Small pieces that the arithmetic datapaths share."""
 
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import or_
+
 from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.hdl import ValueLike
-
-
-def wire(m: Module, name: str, value: ValueLike) -> Signal:
-    """Names a value. Amaranth builds an unnamed expression again wherever it is used."""
-    value = Value.cast(value)
-    signal = Signal(value.shape(), name=name)
-    m.d.comb += signal.eq(value)
-    return signal
 
 
 def register(m: Module, name: str, value: ValueLike, enable: Value) -> Signal:
@@ -22,9 +18,25 @@ def register(m: Module, name: str, value: ValueLike, enable: Value) -> Signal:
 
 
 def invert_if(condition: Value, value: Value) -> Value:
-    return Mux(condition, ~value, value)
+    return value ^ Mux(condition, (1 << len(value)) - 1, 0)
 
 
 def add_with_carry(a: Value, b: Value, carry: Value) -> Value:
     """`a + b + carry` on a single carry chain."""
     return (Cat(1, a) + Cat(carry, b))[1:]
+
+
+def wire(m: Module, value: ValueLike, name: str) -> Signal:
+    """Names an expression, so that its uses share one copy of the logic."""
+    signal = Signal(Value.cast(value).shape(), name=name)
+    m.d.comb += signal.eq(value)
+    return signal
+
+
+def any_of(values: Iterable[Value]) -> Value:
+    return reduce(or_, values)
+
+
+def select(choice: Value, values: Sequence[Value]) -> Value:
+    """The OR of the values whose bits of `choice` are set."""
+    return any_of(Mux(choice[index], value, 0) for index, value in enumerate(values))

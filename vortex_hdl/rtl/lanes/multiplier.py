@@ -18,14 +18,11 @@ class MultiplierLane(Replicated):
 
     module_name = "multiplier_lane"
 
-    def __init__(self) -> None:
-        super().__init__({
-            "valid": In(1),
-            "operation": In(MultiplyOp),
-            "a": In(32),
-            "b": In(32),
-            "result": Out(32),
-        })  # fmt: skip
+    valid: In(1)
+    operation: In(MultiplyOp)
+    a: In(32)
+    b: In(32)
+    result: Out(32)
 
     def build(self, platform: Any) -> Module:
         m = Module()

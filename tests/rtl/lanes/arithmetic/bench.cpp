@@ -8,12 +8,17 @@
 #include <vector>
 
 #include "Vdivider.h"
+#include "Vdivider_2.h"
 #include "Vfloat_divider.h"
+#include "Vfloat_divider_1.h"
+#include "Vfloat_divider_2.h"
 #include "Vfloat_divider_warp.h"
 #include "Vfpu.h"
 #include "Vmultiplier.h"
-#include "Vplain_divider.h"
+#include "Vplain_divider_1.h"
 #include "Vsquare_root.h"
+#include "Vsquare_root_1.h"
+#include "Vsquare_root_2.h"
 #include "Vsquare_root_warp.h"
 #include "vector.h"
 #include "verilated.h"
@@ -95,14 +100,6 @@ struct LanePorts<Model, 4> {
           data{&m.result_data_0, &m.result_data_1, &m.result_data_2, &m.result_data_3} {}
 };
 
-// Units of one operation have no port for it.
-template <class Model>
-auto set_operation(Model& unit, uint32_t operation, int) -> decltype(void(unit.job_operation)) {
-    unit.job_operation = operation;
-}
-template <class Model>
-void set_operation(Model&, uint32_t, long) {}
-
 // Runs each LANES rows as one job. In `stalls` cycles of 100 no job is offered, and no result is taken.
 template <class Model, unsigned LANES>
 int stream(Vector* rows, uint32_t count, uint32_t stalls) {
@@ -130,7 +127,7 @@ int stream(Vector* rows, uint32_t count, uint32_t stalls) {
             unit.job_valid = offered;
             unit.job_destination = destination(job);
             unit.job_rounding = row->rounding;
-            set_operation(unit, row->operation, 0);
+            unit.job_operation = row->operation;
             for (unsigned lane = 0; lane < LANES; lane++) {
                 *ports.a[lane] = row[lane].a;
                 *ports.b[lane] = row[lane].b;
@@ -163,10 +160,15 @@ int stream(Vector* rows, uint32_t count, uint32_t stalls) {
 
 int run(const std::string& unit, Vector* rows, uint32_t count, uint32_t setting) {
     if (unit == "divider") return stream<Vdivider, 4>(rows, count, setting);
-    if (unit == "plain_divider") return stream<Vplain_divider, 4>(rows, count, setting);
+    if (unit == "divider_2") return stream<Vdivider_2, 4>(rows, count, setting);
+    if (unit == "plain_divider_1") return stream<Vplain_divider_1, 4>(rows, count, setting);
     if (unit == "float_divider") return stream<Vfloat_divider, 1>(rows, count, setting);
+    if (unit == "float_divider_1") return stream<Vfloat_divider_1, 1>(rows, count, setting);
+    if (unit == "float_divider_2") return stream<Vfloat_divider_2, 1>(rows, count, setting);
     if (unit == "float_divider_warp") return stream<Vfloat_divider_warp, 4>(rows, count, setting);
     if (unit == "square_root") return stream<Vsquare_root, 1>(rows, count, setting);
+    if (unit == "square_root_1") return stream<Vsquare_root_1, 1>(rows, count, setting);
+    if (unit == "square_root_2") return stream<Vsquare_root_2, 1>(rows, count, setting);
     if (unit == "square_root_warp") return stream<Vsquare_root_warp, 4>(rows, count, setting);
     if (unit == "fpu") {
         pipeline<Vfpu>(

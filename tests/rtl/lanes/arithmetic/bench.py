@@ -43,28 +43,39 @@ class Enclosed(wiring.Component):
 
 
 def _units():
+    """The models, by name. A digit ends the name of one that finds fewer bits a cycle than the default."""
     # A warp's flags are ORed, so each vector's own flags are checked on a single lane.
     single, warp = Config(warps=4, threads=1), Config(warps=4, threads=LANES)
+    one_bit, two_bits = ({"divider_bits_per_cycle": bits} for bits in (1, 2))
     return {
         "multiplier": Enclosed(MultiplierLane()),
         "divider": Divider(warp),
-        "plain_divider": Divider(warp.replace(divider_early_exit=False)),
+        "divider_2": Divider(warp.replace(**two_bits)),
+        "plain_divider_1": Divider(warp.replace(divider_early_exit=False, **one_bit)),
         "float_divider": FloatDivider(single),
+        "float_divider_1": FloatDivider(single.replace(**one_bit)),
+        "float_divider_2": FloatDivider(single.replace(**two_bits)),
         "float_divider_warp": FloatDivider(warp),
         "square_root": SquareRoot(single),
+        "square_root_1": SquareRoot(single.replace(**one_bit)),
+        "square_root_2": SquareRoot(single.replace(**two_bits)),
         "square_root_warp": SquareRoot(warp),
         "fpu": Enclosed(FpuLane()),
     }
 
 
 @cache
+def designs():
+    return {name: to_verilog(unit, f"{name}_top") for name, unit in _units().items()}
+
+
+@cache
 def built():
     """The directory that holds `bench` and `softfloat.so`."""
-    designs = {name: to_verilog(unit, f"{name}_top") for name, unit in _units().items()}
 
     def build(directory):
         def verilate(name, *more):
-            (directory / f"{name}.v").write_text(designs[name])
+            (directory / f"{name}.v").write_text(designs()[name])
             arguments = [
                 *_OPTIONS,
                 "--Mdir",
@@ -78,7 +89,7 @@ def built():
             VERILATOR.run("verilator", [*arguments, *more], cwd=directory)
 
         # All the models go into one translation unit, which reads Verilator's headers only once.
-        *others, last = designs
+        *others, last = designs()
         for name in others:
             verilate(name)
         sources = [*sorted(path.name for path in directory.glob("V*.cpp")), "bench.cpp"]
@@ -91,7 +102,7 @@ def built():
         VERILATOR.run("make", ["-f", "softfloat.mk", *targets], cwd=directory)
 
     sources = [source.read_bytes() for source in _SOURCES]
-    key = digest(*designs.values(), *sources, *_OPTIONS, VERILATOR.found_version())
+    key = digest(*designs().values(), *sources, *_OPTIONS, VERILATOR.found_version())
     return cached("arithmetic-bench", key, build, watch=["bench", "softfloat.so"])
 
 

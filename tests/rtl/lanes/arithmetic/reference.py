@@ -7,7 +7,7 @@ import numpy as np
 import softfloatpy
 from softfloatpy import _core
 
-from vortex_hdl.isa.instructions import FloatDivideOp, FpuOp, SquareRootOp
+from vortex_hdl.isa.instructions import DivideOp, FloatDivideOp, FpuOp, MultiplyOp, SquareRootOp
 
 from .bench import built
 
@@ -90,4 +90,32 @@ def expected(operation, rows):
     signs = {FpuOp.MOVE: a, FpuOp.SGNJ: b, FpuOp.SGNJN: ~b, FpuOp.SGNJX: a ^ b}
     rows["result"] = _classify(a) if operation == FpuOp.CLASS else a & ~SIGN | signs[operation] & SIGN
     rows["flags"] = 0
+    return rows
+
+
+def as_signed(column):
+    return column.astype(np.int32).astype(np.int64)
+
+
+def products(rows):
+    a, b = rows["a"].astype(np.int64), rows["b"].astype(np.int64)
+    high = {
+        MultiplyOp.MULH: as_signed(a) * as_signed(b),
+        MultiplyOp.MULHSU: as_signed(a) * b,
+        MultiplyOp.MULHU: a * b,
+    }
+    rows = rows.copy()
+    rows["result"] = np.select(
+        [rows["operation"] == operation.value for operation in high], [p >> 32 for p in high.values()], a * b
+    )
+    return rows
+
+
+def quotients(rows):
+    signed = np.isin(rows["operation"], [DivideOp.DIV.value, DivideOp.REM.value])
+    a, b = (np.where(signed, as_signed(rows[name]), rows[name]) for name in "ab")
+    quotient = np.where(b == 0, -1, np.abs(a) // np.maximum(np.abs(b), 1) * np.sign(a) * np.sign(b))
+    wants_remainder = np.isin(rows["operation"], [DivideOp.REM.value, DivideOp.REMU.value])
+    rows = rows.copy()
+    rows["result"] = np.where(wants_remainder, a - quotient * b, quotient)
     return rows

@@ -9,20 +9,23 @@ from .reference import expected
 
 OPERATIONS = {"float_divider": FloatDivideOp.DIV, "square_root": SquareRootOp.SQRT}
 each_unit = pytest.mark.parametrize("unit", OPERATIONS)
+each_rate = pytest.mark.parametrize("rate", ["", "_1", "_2"])
 
 
-def check(unit, rows):
-    assert_same(run(unit, rows), expected(OPERATIONS[unit], rows))
-
-
-@each_unit
-def test_corner_values_match_softfloat(unit):
-    check(unit, corner_vectors(OPERATIONS[unit]))
+def check(unit, rows, rate=""):
+    assert_same(run(unit + rate, rows), expected(OPERATIONS[unit], rows))
 
 
 @each_unit
-def test_aimed_operands_match_softfloat(unit):
-    check(unit, Operands(0, 200_000).vectors(OPERATIONS[unit]))
+@each_rate
+def test_corner_values_match_softfloat(unit, rate):
+    check(unit, corner_vectors(OPERATIONS[unit]), rate)
+
+
+@each_unit
+@each_rate
+def test_aimed_operands_match_softfloat(unit, rate):
+    check(unit, Operands(0, 50_000 if rate else 200_000).vectors(OPERATIONS[unit]), rate)
 
 
 def test_a_root_just_under_a_power_of_two_rounds_down():
@@ -51,7 +54,7 @@ def test_only_subnormals_in_active_lanes_slow_it(unit):
     rows["a"][1::LANES] = 0
     rows["b"][2::LANES] = 0
     rows["a"][3::LANES], rows["b"][3::LANES], rows["active"][3::LANES] = 1, 3, 0
-    assert intervals(run(f"{unit}_warp", rows)).mean() == pytest.approx(13, abs=0.01)
+    assert intervals(run(f"{unit}_warp", rows)).mean() == pytest.approx(9, abs=0.01)
 
 
 @pytest.mark.soak

@@ -5,37 +5,11 @@ from vortex_hdl.isa.instructions import DivideOp, MultiplyOp
 
 from .bench import LANES, assert_same, intervals, run, table
 from .operands import Operands
+from .reference import as_signed, products, quotients
 
+DIVIDERS = ["divider", "divider_2", "plain_divider_1"]
 # Each power of two and its neighbours, with both signs.
 EDGES = np.unique(np.outer([1, -1], np.add.outer(1 << np.arange(32), [-1, 0, 1])) & 0xFFFF_FFFF)
-
-
-def as_signed(column):
-    return column.astype(np.int32).astype(np.int64)
-
-
-def products(rows):
-    a, b = rows["a"].astype(np.int64), rows["b"].astype(np.int64)
-    high = {
-        MultiplyOp.MULH: as_signed(a) * as_signed(b),
-        MultiplyOp.MULHSU: as_signed(a) * b,
-        MultiplyOp.MULHU: a * b,
-    }
-    rows = rows.copy()
-    rows["result"] = np.select(
-        [rows["operation"] == operation.value for operation in high], [p >> 32 for p in high.values()], a * b
-    )
-    return rows
-
-
-def quotients(rows):
-    signed = np.isin(rows["operation"], [DivideOp.DIV.value, DivideOp.REM.value])
-    a, b = (np.where(signed, as_signed(rows[name]), rows[name]) for name in "ab")
-    quotient = np.where(b == 0, -1, np.abs(a) // np.maximum(np.abs(b), 1) * np.sign(a) * np.sign(b))
-    wants_remainder = np.isin(rows["operation"], [DivideOp.REM.value, DivideOp.REMU.value])
-    rows = rows.copy()
-    rows["result"] = np.where(wants_remainder, a - quotient * b, quotient)
-    return rows
 
 
 def edge_pairs(operation):
@@ -60,7 +34,7 @@ def test_mixed_products_with_bubbles():
     assert_same(run("multiplier", rows), products(rows))
 
 
-@pytest.mark.parametrize("unit", ["divider", "plain_divider"])
+@pytest.mark.parametrize("unit", DIVIDERS)
 @pytest.mark.parametrize("operation", DivideOp)
 def test_quotients_of_edge_values(unit, operation):
     # The same pair in every lane, so that no other lane hides a quotient that was judged too short.
@@ -85,7 +59,7 @@ def test_division_truncates_and_never_traps(operation, a, b, result):
     assert list(as_signed(rows["result"])) == [result] * LANES
 
 
-@pytest.mark.parametrize("unit", ["divider", "plain_divider"])
+@pytest.mark.parametrize("unit", DIVIDERS)
 @pytest.mark.parametrize("stalls", [0, 50, 95])
 def test_quotients_survive_back_pressure(unit, stalls):
     rows = random_warps(stalls, 10_000)
@@ -95,11 +69,12 @@ def test_quotients_survive_back_pressure(unit, stalls):
 @pytest.mark.parametrize(
     ("unit", "a", "b", "cycles"),
     [
-        ("divider", 0x7FFF_FFFF, 1, 16),
-        ("divider", 0x7FFF_FFFF, 1000, 12),
-        ("divider", -1000, -3, 6),
+        ("divider", 0x7FFF_FFFF, 1, 11),
+        ("divider", 0x7FFF_FFFF, 1000, 8),
+        ("divider", -1000, -3, 4),
         ("divider", 5, 1000, 3),
-        ("plain_divider", 5, 1000, 16),
+        ("divider_2", 0x7FFF_FFFF, 1, 16),
+        ("plain_divider_1", 5, 1000, 32),
     ],
 )
 def test_the_active_lanes_set_the_pace(unit, a, b, cycles):

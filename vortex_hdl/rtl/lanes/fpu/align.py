@@ -14,8 +14,8 @@ from .stages import ALIGNED, INTEGER_SHIFT, MULTIPLIED, PRODUCT_DROP, SPLIT, WIN
 class Align(wiring.Component):
     """Sums the partial products and places both terms in the window, the addend inverted to subtract it."""
 
-    def __init__(self) -> None:
-        super().__init__({"input": In(MULTIPLIED), "output": Out(ALIGNED)})
+    input: In(MULTIPLIED)
+    output: Out(ALIGNED)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -23,17 +23,17 @@ class Align(wiring.Component):
         drops = given.distance[-1]
 
         upper = (given.outer[SPLIT:] + (given.left + given.right)[:30])[:30]
-        product = wire(m, "product", Cat(Const(0, 3), given.outer[:SPLIT], upper))
+        product = wire(m, Cat(Const(0, 3), given.outer[:SPLIT], upper), "product")
         dropped = Cat(product[: PRODUCT_DROP + 1].any(), product[PRODUCT_DROP + 1 :])
 
         # Where even the dropped product is too high, it is still under a quarter of the addend's last place,
         # and rounds as any smaller one would. So the addend simply stays at the top.
-        near = Mux(given.distance < -PRODUCT_DROP, 0, (given.distance[:5] + PRODUCT_DROP)[:5])
-        shift = wire(m, "shift", Mux(drops, near, given.distance[:9]))
-        beyond = wire(m, "beyond", ~drops & given.distance[6:9].any())
+        near = Mux(given.dropped_distance[-1], 0, given.dropped_distance[:5])
+        shift = wire(m, Mux(drops, near, given.distance[:9]), "shift")
+        beyond = wire(m, ~drops & given.distance[6:9].any(), "beyond")
 
         addend = Unpacked(m, "addend", Cat(given.addend, 0))
-        fine = wire(m, "fine", addend.significand.shift_left(31) >> shift[:5])
+        fine = wire(m, addend.significand.shift_left(31) >> shift[:5], "fine")
         kept = Mux(beyond, 0, Mux(shift[5], fine[36:], fine[4:]))
         sticky = Mux(beyond, ~addend.zero, Mux(shift[5], fine[:36].any(), fine[:4].any()))
 

@@ -17,10 +17,10 @@ class Unpacked:
 
     def __init__(self, m: Module, name: str, bits: Value) -> None:
         fraction, field = bits[:23], bits[23:31]
-        has_fraction = wire(m, f"{name}_has_fraction", fraction.any())
+        has_fraction = wire(m, fraction.any(), f"{name}_has_fraction")
         self.sign = bits[31]
-        self.leading_one = wire(m, f"{name}_leading_one", field.any())
-        self.not_finite = wire(m, f"{name}_not_finite", field.all())
+        self.leading_one = wire(m, field.any(), f"{name}_leading_one")
+        self.not_finite = wire(m, field.all(), f"{name}_not_finite")
         self.exponent = field | ~self.leading_one
         self.significand = Cat(fraction, self.leading_one)
         self.has_fraction = has_fraction

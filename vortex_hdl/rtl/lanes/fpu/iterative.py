@@ -4,10 +4,7 @@ Neither has a barrel shifter. A lane iterates until its result has enough signif
 subnormal result into place one bit a cycle, so only subnormals take longer than usual.
 """
 
-from collections.abc import Callable
 from enum import Enum
-from functools import reduce
-from operator import or_
 from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal, Value, signed
@@ -16,12 +13,11 @@ from amaranth.lib.wiring import In, Out
 
 from ....config import Config
 from ...replicated import Replicated
-from ..datapath import register, wire
+from ..datapath import any_of, register, wire
 from ..ports import Job, Result
 from ..sequencer import STEPS, Sequencer
 from .format import CANONICAL_NAN, INFINITY, LARGEST, exception_flags, overflows_to_infinity, rounds_up
 
-BITS_PER_CYCLE = 2
 #: A significand and the half bit below it.
 PRECISION = 25
 
@@ -37,7 +33,8 @@ class IterativeLane(Replicated):
     `rounding` and `flags` belong to the instruction that is finishing; `result` is a register.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, bits_per_cycle: int) -> None:
+        self.bits_per_cycle = bits_per_cycle
         super().__init__({
             "a": In(32),
             "b": In(32),
@@ -76,7 +73,7 @@ class IterativeLane(Replicated):
         # So overflow and tininess are the same before rounding as after.
         normal = bits[PRECISION - 1] if full_range else Value.cast(1)
         overflow = wire(
-            m, "overflow", ~exponent[-1] & (exponent[8] | exponent[:8].all()) if full_range else 0
+            m, ~exponent[-1] & (exponent[8] | exponent[:8].all()) if full_range else 0, "overflow"
         )
         lost = bits[0] | sticky
         up = rounds_up(self.rounding, sign=verdict.sign, odd=bits[1], half=bits[0], sticky=sticky)
@@ -104,7 +101,7 @@ class IterativeUnit(wiring.Component):
     The result comes from registers and holds until `result.ready`.
     """
 
-    def __init__(self, config: Config, operation: type[Enum], lane: Callable[[], IterativeLane]) -> None:
+    def __init__(self, config: Config, operation: type[Enum], lane: type[IterativeLane]) -> None:
         self._config = config
         self._lane = lane
         super().__init__({
@@ -121,7 +118,7 @@ class IterativeUnit(wiring.Component):
         iterating_rounding = register(m, "iterating_rounding", job.rounding, steps.load)
         finishing_rounding = register(m, "finishing_rounding", iterating_rounding, steps.capture)
 
-        lanes = [self._lane() for _ in range(self._config.threads)]
+        lanes = [self._lane(self._config.divider_bits_per_cycle) for _ in range(self._config.threads)]
         for index, lane in enumerate(lanes):
             m.submodules[f"lane_{index}"] = lane
             wiring.connect(m, steps, lane.steps)
@@ -143,7 +140,7 @@ class IterativeUnit(wiring.Component):
             result.valid.eq(sequencer.result_valid),
             result.destination.eq(sequencer.result_destination),
             result.last.eq(1),
-            result.flags.eq(register(m, "flags", reduce(or_, flags), steps.deliver)),
+            result.flags.eq(register(m, "flags", any_of(flags), steps.deliver)),
             self.busy.eq(sequencer.busy),
         ]
         return m

@@ -25,17 +25,14 @@ class FpuLane(Replicated):
     LATENCY = 5
     module_name = "fpu_lane"
 
-    def __init__(self) -> None:
-        super().__init__({
-            "valid": In(1),
-            "operation": In(FpuOp),
-            "rounding": In(3),
-            "a": In(32),
-            "b": In(32),
-            "c": In(32),
-            "result": Out(32),
-            "flags": Out(5),
-        })  # fmt: skip
+    valid: In(1)
+    operation: In(FpuOp)
+    rounding: In(3)
+    a: In(32)
+    b: In(32)
+    c: In(32)
+    result: Out(32)
+    flags: Out(5)
 
     def build(self, platform: Any) -> Module:
         m = Module()

@@ -13,14 +13,14 @@
 
 from typing import Any
 
-from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ....isa.instructions import FpuOp
 from ..datapath import wire
 from .format import BIAS, Unpacked
-from .stages import CONTROL, MULTIPLIED, SPLIT, Outcome, hand_on
+from .stages import CONTROL, MULTIPLIED, PRODUCT_DROP, SPLIT, Outcome, hand_on
 
 # The exponent of an unshifted addend that lines up with a product is the factors' exponents less this.
 _PRODUCT_OFFSET = BIAS - 2
@@ -30,60 +30,58 @@ _EXPONENT_OF_BIT_31 = BIAS + 31
 class Multiply(wiring.Component):
     """Decodes, settles special cases and comparisons, and forms the partial products."""
 
-    def __init__(self) -> None:
-        super().__init__({
-            "valid": In(1),
-            "operation": In(FpuOp),
-            "rounding": In(3),
-            "a": In(32),
-            "b": In(32),
-            "c": In(32),
-            "output": Out(MULTIPLIED),
-        })  # fmt: skip
+    valid: In(1)
+    operation: In(FpuOp)
+    rounding: In(3)
+    a: In(32)
+    b: In(32)
+    c: In(32)
+    output: Out(MULTIPLIED)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         op = _Decoded(m, self.operation)
         # An operand that the operation does not use may be undefined, so it is masked wherever it appears.
-        term_bits = wire(m, "term", Mux(op.fused, self.c, Mux(op.add | op.min_max, self.b, 0)))
+        term_bits = wire(m, Mux(op.fused, self.c, Mux(op.add | op.min_max, self.b, 0)), "term")
         a, b, term = Unpacked(m, "a", self.a), Unpacked(m, "b", self.b), Unpacked(m, "term", term_bits)
 
-        below = wire(m, "below", Mux(a.sign ^ b.sign, a.sign, (self.a[:31] < self.b[:31]) ^ a.sign))
+        below = wire(m, Mux(a.sign ^ b.sign, a.sign, (self.a[:31] < self.b[:31]) ^ a.sign), "below")
         prefers_a = b.nan | ~a.nan & (below ^ op.among(FpuOp.MAX))
-        takes_a = wire(m, "takes_a", op.copy | op.to_integer | op.min_max & prefers_a)
+        takes_a = wire(m, op.copy | op.to_integer | op.min_max & prefers_a, "takes_a")
         addend = Mux(takes_a, self.a[:31], term_bits[:31]) | self._answer(m, op, a, b, below)
 
         # An integer times 2 ** 16 fills the 48 bits of a product.
-        x = wire(m, "x", Cat(self.a[:23], Mux(op.from_integer, self.a[23:], a.leading_one)))
-        y = wire(m, "y", Mux(op.multiplies, b.significand, op.add << 23 | op.from_integer << 16))
+        x = wire(m, Cat(self.a[:23], Mux(op.from_integer, self.a[23:], a.leading_one)), "x")
+        y = wire(m, Mux(op.multiplies, b.significand, op.add << 23 | op.from_integer << 16), "y")
 
+        # An integer result's bit 31 is the unshifted addend's top bit; an operand's is one place lower.
+        integer_exponent = _EXPONENT_OF_BIT_31 + _PRODUCT_OFFSET
         product_exponent = Mux(
             op.to_integer | op.from_integer,
-            Mux(
-                op.to_integer,
-                _EXPONENT_OF_BIT_31 + _PRODUCT_OFFSET,
-                _EXPONENT_OF_BIT_31 + 1 + _PRODUCT_OFFSET,
-            ),
+            Mux(op.to_integer, integer_exponent, integer_exponent + 1),
             a.exponent + Mux(op.multiplies, b.exponent, BIAS),
         )
-        distance = product_exponent - (Mux(op.to_integer, a.exponent, term.exponent) + _PRODUCT_OFFSET)
+        excess = wire(m, product_exponent - Mux(op.to_integer, a.exponent, term.exponent), "excess")
+        dropped = wire(m, excess - (_PRODUCT_OFFSET - PRODUCT_DROP), "dropped")
+        # Without a product the addend stays unshifted, as it does over one that is far too small.
         no_product = Mux(op.arithmetic, a.zero | op.multiplies & b.zero, ~op.to_integer & ~op.from_integer)
 
         hand_on(
             m, self.valid, self.output,
             control=self._control(m, op, a, b, term, takes_a),
-            outer=Cat(x[:SPLIT] * y[:SPLIT], (x[SPLIT:24] * y[SPLIT:])),
+            outer=Cat(x[:SPLIT] * y[:SPLIT], x[SPLIT:24] * y[SPLIT:]),
             left=(x[SPLIT:] * y[:SPLIT])[:30],
             right=x[:SPLIT] * y[SPLIT:],
             negative_integer=op.among(FpuOp.FROM_INT) & a.sign,
             addend=addend,
-            distance=Mux(no_product, Const(1 << 9, 10), distance[:10]),
+            distance=Mux(no_product, -1, excess - _PRODUCT_OFFSET)[:10],
+            dropped_distance=Mux(no_product, -1, Cat(dropped[:5], dropped[9]))[:6],
         )  # fmt: skip
         return m
 
     def _answer(self, m: Module, op: "_Decoded", a: Unpacked, b: Unpacked, below: Value) -> Value:
         """The result of a comparison or of `fclass`, and 0 for any other operation."""
-        equal = wire(m, "equal", (self.a == self.b) | a.zero & b.zero)
+        equal = wire(m, (self.a == self.b) | a.zero & b.zero, "equal")
         holds = Mux(equal, op.among(FpuOp.LE, FpuOp.EQ), below & op.among(FpuOp.LE, FpuOp.LT))
         kinds = [a.zero, ~a.leading_one & a.has_fraction, a.leading_one & ~a.not_finite, a.infinite]
         classes = Cat(
@@ -118,9 +116,8 @@ class Multiply(wiring.Component):
         with m.Elif(op.to_integer):
             signed = op.among(FpuOp.TO_INT)
             field = self.a[23:31]
-            fits_signed = (field < _EXPONENT_OF_BIT_31) | (
-                field == _EXPONENT_OF_BIT_31
-            ) & a.sign & ~a.has_fraction
+            is_lowest = (field == _EXPONENT_OF_BIT_31) & a.sign & ~a.has_fraction
+            fits_signed = (field < _EXPONENT_OF_BIT_31) | is_lowest
             fits_unsigned = Mux(a.sign, field < BIAS, field <= _EXPONENT_OF_BIT_31)
             too_low = a.sign & ~a.nan
             m.d.comb += [subtract.eq(a.sign), invalid.eq(~Mux(signed, fits_signed, fits_unsigned))]
@@ -155,15 +152,15 @@ class _Decoded:
     def __init__(self, m: Module, operation: Value) -> None:
         self._operation = operation
         fused = (FpuOp.MADD, FpuOp.MSUB, FpuOp.NMSUB, FpuOp.NMADD)
-        self.fused = wire(m, "fused", self.among(*fused))
-        self.multiplies = wire(m, "multiplies", self.among(*fused, FpuOp.MUL))
-        self.add = wire(m, "add", self.among(FpuOp.ADD, FpuOp.SUB))
+        self.fused = wire(m, self.among(*fused), "fused")
+        self.multiplies = wire(m, self.among(*fused, FpuOp.MUL), "multiplies")
+        self.add = wire(m, self.among(FpuOp.ADD, FpuOp.SUB), "add")
         self.arithmetic = self.multiplies | self.add
-        self.copy = wire(m, "copy", self.among(FpuOp.MOVE, FpuOp.SGNJ, FpuOp.SGNJN, FpuOp.SGNJX))
-        self.min_max = wire(m, "min_max", self.among(FpuOp.MIN, FpuOp.MAX))
-        self.compare = wire(m, "compare", self.among(FpuOp.LE, FpuOp.LT, FpuOp.EQ))
-        self.from_integer = wire(m, "from_integer", self.among(FpuOp.FROM_INT, FpuOp.FROM_UINT))
-        self.to_integer = wire(m, "to_integer", self.among(FpuOp.TO_INT, FpuOp.TO_UINT))
+        self.copy = wire(m, self.among(FpuOp.MOVE, FpuOp.SGNJ, FpuOp.SGNJN, FpuOp.SGNJX), "copy")
+        self.min_max = wire(m, self.among(FpuOp.MIN, FpuOp.MAX), "min_max")
+        self.compare = wire(m, self.among(FpuOp.LE, FpuOp.LT, FpuOp.EQ), "compare")
+        self.from_integer = wire(m, self.among(FpuOp.FROM_INT, FpuOp.FROM_UINT), "from_integer")
+        self.to_integer = wire(m, self.among(FpuOp.TO_INT, FpuOp.TO_UINT), "to_integer")
 
     def among(self, *operations: FpuOp) -> Value:
         return self._operation.matches(*operations)

@@ -45,15 +45,15 @@ class Sum:
         if step & INTEGER_SHIFT:
             wanted |= self.control.outcome.matches(Outcome.INTEGER, Outcome.NEGATIVE_FRACTION)
         room = self.headroom[log2(step)]
-        taken = wire(m, f"takes_{step}", wanted & (room | ~self.limited))
+        taken = wire(m, wanted & (room | ~self.limited), f"takes_{step}")
         excess = len(self.value) - width_before(step // 2)
         value = Mux(taken, self.value[:-step].shift_left(step - excess), self.value[excess:])
         return replace(
             self,
-            value=wire(m, f"after_{step}", value),
+            value=wire(m, value, f"after_{step}"),
             sticky=self.sticky | ~taken & self.value[:excess].any() if excess else self.sticky,
             shift=self.shift | taken.shift_left(log2(step)),
-            limited=wire(m, f"limited_{step}", self.limited & (taken == room)),
+            limited=wire(m, self.limited & (taken == room), f"limited_{step}"),
         )
 
 
@@ -67,7 +67,7 @@ class Add(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         given, subtract = self.input, self.input.control.subtract
-        bits = wire(m, "sum", add_with_carry(given.product, Cat(given.addend, subtract), subtract))
+        bits = wire(m, add_with_carry(given.product, Cat(given.addend, subtract), subtract), "sum")
         total = Sum(
             control=given.control,
             value=bits[:WINDOW],

@@ -1,5 +1,6 @@
 """The last stage of an FPU lane."""
 
+from functools import partial
 from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal
@@ -30,21 +31,18 @@ class Round(wiring.Component):
         total = Sum.of(given).shifted(m, *self._steps)
         negative, rounding, outcome = total.negative, control.rounding, control.outcome
         quarter, half, kept = total.value[0], total.value[1], total.value[2:]
-        sticky = wire(m, "sticky", quarter | total.sticky)
-        up = wire(
-            m,
-            "up",
-            rounds_up(rounding, sign=control.sign, negative=negative, odd=kept[0], half=half, sticky=sticky),
-        )
+        sticky = wire(m, quarter | total.sticky, "sticky")
+        rounds = partial(rounds_up, rounding, sign=control.sign, negative=negative)
+        up = wire(m, rounds(odd=kept[0], half=half, sticky=sticky), "up")
 
         # The negation of `kept + up` is `~kept + (1 - up)`.
-        magnitude = wire(m, "magnitude", invert_if(negative & (outcome != Outcome.INTEGER), kept))
+        magnitude = wire(m, invert_if(negative & (outcome != Outcome.INTEGER), kept), "magnitude")
         normal = magnitude[23]
-        exponent = wire(m, "exponent", (total.headroom + 1)[:9] - total.shift)
+        exponent = wire(m, (total.headroom + 1)[:9] - total.shift, "exponent")
         cancelled = control.subtract & ~negative & ~given.value.any() & ~given.sticky
-        sign = wire(m, "sign", Mux(cancelled, rounding == Rounding.DOWN, control.sign ^ negative))
-        rounded = wire(m, "rounded", outcome == Outcome.ROUNDED)
-        too_large = wire(m, "too_large", rounded & normal & (exponent[8] | exponent[:8].all()))
+        sign = wire(m, Mux(cancelled, rounding == Rounding.DOWN, control.sign ^ negative), "sign")
+        rounded = wire(m, outcome == Outcome.ROUNDED, "rounded")
+        too_large = wire(m, rounded & normal & (exponent[8] | exponent[:8].all()), "too_large")
         unrepresentable = (outcome == Outcome.NEGATIVE_FRACTION) & negative & ~up
 
         packed, increment = Signal(32), Signal()
@@ -58,21 +56,19 @@ class Round(wiring.Component):
         with m.Elif(outcome == Outcome.NAN):
             m.d.comb += packed.eq(CANONICAL_NAN)
         with m.Else():
-            constant = Mux(
-                outcome == Outcome.INFINITY, INFINITY, Mux(outcome == Outcome.ONES, 0x7FFF_FFFF, 0)
-            )
+            saturated = Mux(outcome == Outcome.ONES, 0x7FFF_FFFF, 0)
+            constant = Mux(outcome == Outcome.INFINITY, INFINITY, saturated)
             m.d.comb += packed.eq(constant | control.sign << 31)
 
         computed = outcome.matches(Outcome.ROUNDED, Outcome.INTEGER, Outcome.NEGATIVE_FRACTION)
         inexact = computed & (half | sticky) & ~unrepresentable
         # Tininess is judged after rounding to a full significand, which here ends at `half`.
-        finer_up = rounds_up(
-            rounding, sign=control.sign, negative=negative, odd=half, half=quarter, sticky=total.sticky
-        )
+        finer_up = rounds(odd=half, half=quarter, sticky=total.sticky)
         finer_carries = (half ^ negative) & (finer_up ^ negative)
 
         truncated = register(m, "truncated", packed, given.valid)
         m.d.comb += self.result.eq(truncated + register(m, "adds_one", increment, given.valid))
+        # Where the flags consult it, this bit is set only by a carry out of the fraction.
         odd_exponent = self.result[23]
         may_overflow = register(m, "may_overflow", rounded, given.valid) & truncated[24:31].all()
         overflowed = register(m, "overflowed", too_large, given.valid)

@@ -8,11 +8,7 @@ from ....config import Config
 from ....isa.instructions import SquareRootOp
 from ..datapath import register, wire
 from .format import BIAS, Unpacked
-from .iterative import BITS_PER_CYCLE, PRECISION, VERDICT, IterativeLane, IterativeUnit
-
-# Leading zeros of a normal number's root, so that a whole number of cycles ends with its leading one where
-# rounding wants it.
-_PADDING = -PRECISION % BITS_PER_CYCLE
+from .iterative import PRECISION, VERDICT, IterativeLane, IterativeUnit
 
 
 class SquareRootLane(IterativeLane):
@@ -20,7 +16,10 @@ class SquareRootLane(IterativeLane):
 
     def build(self, platform: Any) -> Module:
         m = Module()
-        steps = self.steps
+        steps, rate = self.steps, self.bits_per_cycle
+        # Leading zeros for a normal number's root, so that a whole number of cycles ends with its leading one
+        # where rounding wants it.
+        padding = -PRECISION % rate
         a = Unpacked(m, "a", self.a)
         undefined = a.sign & ~a.zero & ~a.nan
         decided = Signal(VERDICT)
@@ -33,40 +32,46 @@ class SquareRootLane(IterativeLane):
         ]
         verdict = VERDICT(register(m, "verdict", decided, steps.load))
 
-        radicand = Signal(25 + 2 * _PADDING, reset_less=True)
         # An odd power of two is moved into the radicand, by reading that one place lower.
         doubled = register(m, "doubled", ~a.exponent[0], steps.load)
+        taken = 2 * rate
+        pairs = Signal(taken, reset_less=True)
+        radicand = Signal(25 + 2 * padding - taken, reset_less=True)  # what follows `pairs`
         root = Signal(PRECISION - 1, reset_less=True)
         remainder = Signal(PRECISION, reset_less=True)  # at most twice the root
         exponent = Signal(8, reset_less=True)  # of the leading place, if this iteration is the last
 
-        taken = 2 * BITS_PER_CYCLE
-        pairs = wire(m, "pairs", Mux(doubled, radicand[-taken - 1 : -1], radicand[-taken:]))
         next_remainder, next_root = remainder, root
-        for step in range(BITS_PER_CYCLE):
-            partial = Cat(pairs.word_select(BITS_PER_CYCLE - 1 - step, 2), next_remainder)
-            difference = wire(m, f"difference_{step}", partial - Cat(Const(1, 2), next_root))
+        for step in range(rate):
+            partial = Cat(pairs.word_select(rate - 1 - step, 2), next_remainder)
+            difference = wire(m, partial - Cat(Const(1, 2), next_root), f"difference_{step}")
             borrow = difference[-1]
-            next_remainder = wire(
-                m, f"remainder_{step}", Mux(borrow, partial[:-1], difference[: len(partial) - 1])
-            )
+            left = Mux(borrow, partial[:-1], difference[: len(partial) - 1])
+            next_remainder = wire(m, left, f"remainder_{step}")
             next_root = Cat(~borrow, next_root)
 
-        m.d.comb += self.last.eq(verdict.special | root[PRECISION - 1 - BITS_PER_CYCLE :].any())
+        m.d.comb += self.last.eq(verdict.special | root[PRECISION - 1 - rate :].any())
         with m.If(steps.load):
-            halved = (a.exponent + (BIAS + 2 * (PRECISION + _PADDING - BITS_PER_CYCLE)))[1:]
-            m.d.sync += [radicand.eq(a.significand), root.eq(0), remainder.eq(0), exponent.eq(halved)]
+            leading = a.significand[len(radicand) - 1 :]
+            halved = (a.exponent + (BIAS + 2 * (PRECISION + padding - rate)))[1:]
+            m.d.sync += [
+                pairs.eq(Mux(a.exponent[0], leading[1:], leading)),
+                radicand.eq(a.significand),
+                root.eq(0),
+                remainder.eq(0),
+                exponent.eq(halved),
+            ]
         with m.Elif(steps.iterating & ~self.last):
             m.d.sync += [
+                pairs.eq(Mux(doubled, radicand[-taken - 1 : -1], radicand[-taken:])),
                 radicand.eq(radicand.shift_left(taken)),
                 root.eq(next_root),
                 remainder.eq(next_remainder),
-                exponent.eq(exponent - BITS_PER_CYCLE),
+                exponent.eq(exponent - rate),
             ]
 
-        self.finish(
-            m, verdict, digits=next_root, inexact=next_remainder.any(), scale=exponent, full_range=False
-        )
+        # An exact root has at most 12 bits, so the remainder before the final iteration already tells.
+        self.finish(m, verdict, digits=next_root, inexact=remainder.any(), scale=exponent, full_range=False)
         return m
 
 

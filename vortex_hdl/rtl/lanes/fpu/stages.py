@@ -55,10 +55,10 @@ def _link(**members: ShapeLike) -> wiring.Signature:
     )
 
 
-#: Partial products. `distance` is the addend's right shift if the product stays where it is.
+#: Partial products, and the addend's right shift: `distance`, or `dropped_distance` if that is negative.
 MULTIPLIED = _link(
-    outer=48, left=30, right=24, negative_integer=1, addend=31, distance=signed(10)
-)  # fmt: skip
+    outer=48, left=30, right=24, negative_integer=1, addend=31, distance=signed(10), dropped_distance=6
+)
 
 #: The terms in the window. `headroom` is the left shift that takes its top bit to exponent 1.
 ALIGNED = _link(product=WINDOW + 1, addend=WINDOW, headroom=9)

@@ -25,6 +25,14 @@ def corner_vectors(operation):
     return table(operation, a, b, c, rounding=rounding)
 
 
+def ten_million_vectors(operation):
+    """Batches of aimed operands, each set in every rounding mode."""
+    for batch in range(100):
+        rows = Operands([operation.value, batch], 100_000 // MODES).vectors(operation).repeat(MODES)
+        rows["rounding"] = np.arange(len(rows)) % MODES
+        yield rows
+
+
 class Operands:
     """Makes columns of `count` values."""
 

@@ -4,7 +4,7 @@ import pytest
 from vortex_hdl.isa.instructions import FloatDivideOp, Rounding, SquareRootOp
 
 from .bench import LANES, assert_same, intervals, run, table
-from .operands import MODES, Operands, corner_vectors
+from .operands import MODES, Operands, corner_vectors, ten_million_vectors
 from .reference import expected
 
 OPERATIONS = {"float_divider": FloatDivideOp.DIV, "square_root": SquareRootOp.SQRT}
@@ -60,8 +60,8 @@ def test_only_subnormals_in_active_lanes_slow_it(unit):
 @pytest.mark.soak
 @each_unit
 def test_ten_million_vectors_match_softfloat(unit):
-    for batch in range(100):
-        check(unit, Operands([1, batch], 100_000).vectors(OPERATIONS[unit]))
+    for rows in ten_million_vectors(OPERATIONS[unit]):
+        check(unit, rows)
 
 
 @pytest.mark.soak

@@ -4,7 +4,7 @@ import pytest
 from vortex_hdl.isa.instructions import FpuOp
 
 from .bench import assert_same, run, table
-from .operands import Operands, corner_vectors
+from .operands import Operands, corner_vectors, ten_million_vectors
 from .reference import CANONICAL_NAN, expected
 
 each_operation = pytest.mark.parametrize("operation", FpuOp, ids=lambda operation: operation.name)
@@ -55,5 +55,5 @@ def test_known_pitfalls(operation, a, b, result, flags):
 @pytest.mark.soak
 @each_operation
 def test_ten_million_vectors_match_softfloat(operation):
-    for batch in range(100):
-        check(operation, Operands([operation.value, batch], 100_000).vectors(operation))
+    for rows in ten_million_vectors(operation):
+        check(operation, rows)

@@ -57,18 +57,24 @@ class LockStep:
         return any(track.guessed_at is not None for tracks in self._tracks for track in tracks)
 
     def feed(self, records: Iterable[Record]) -> None:
-        pairing = self._pairing
+        """Takes the records of whole cycles, in which an access comes just before the issue of its cycle."""
+        pairing, access = self._pairing, None
         for record in records:
             if type(record) is Issue:
                 pairing.issue(record)
-            elif type(record) is Write:
+            if access:
+                pairing.access(access)
+                access = None
+            if type(record) is Write:
                 pairing.write(record)
             elif type(record) is Access:
-                pairing.access(record)
+                access = record
             elif type(record) is Transfer and record.write:
                 self.shadow.note_transfer(record.address)
                 if self.races:
                     self.races.note_transfer(record)
+        if access:
+            pairing.access(access)
 
     def compare(self, *, final: bool = False, cut_short: bool = False) -> None:
         """`final` says that no more records will come; `cut_short`, that a fault or `ecall` explains that."""

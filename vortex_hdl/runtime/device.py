@@ -137,7 +137,7 @@ class Device:
         self, source: Any, kernel: str, global_size: Any, local_size: Any, *arguments: Any, **options: Any
     ) -> Result:
         """Compiles OpenCL C and runs one kernel of it. numpy arrays are buffers, and are updated in place."""
-        from .opencl import launch
+        from .opencl.arrays import launch
 
         return launch(self, source, kernel, global_size, local_size, *arguments, **options)
 

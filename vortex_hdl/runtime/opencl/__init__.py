@@ -1,8 +1,7 @@
-"""Runs OpenCL kernels on a Device: for `Device.launch`, and for the OpenCL driver."""
+"""Runs OpenCL kernels on a Device: for the OpenCL driver, and through `arrays` for `Device.launch`."""
 
 from . import limits
-from .arrays import launch
 from .launcher import Launcher
 from .limits import LaunchError
 
-__all__ = ["LaunchError", "Launcher", "launch", "limits"]
+__all__ = ["LaunchError", "Launcher", "limits"]

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...errors import InputError
 from ...files import read_bytes
-from ...toolchain.opencl import Binary, Kernel, Space, build
+from ...toolchain.opencl import Binary, Kernel, Space, build, link, spirv
 from ..device import Device
 from ..result import Deadlock, Result
 from . import values
@@ -70,16 +70,21 @@ def launch(
 
 def _built(source: Any, options: str) -> Binary:
     # No program is a single line without a brace, so such a string is the name of a file.
-    if isinstance(source, str) and source.lower().endswith(".cl") and not {"{", "\n"} & set(source):
+    if isinstance(source, str) and source.lower().endswith((".cl", ".spv")) and not {"{", "\n"} & set(source):
         source = Path(source)
     if isinstance(source, os.PathLike):
         path = Path(source)
         text = read_bytes(path, limit=MAX_SOURCE_BYTES)
-        binary = build(text, f"-I {shlex.quote(str(path.parent))} {options}", name=path.name)
+        name, options = path.name, f"-I {shlex.quote(str(path.parent))} {options}"
     elif isinstance(source, str | bytes):
-        binary = build(source, options)
+        text, name = source, "program.cl"
     else:
-        raise InputError(f"source must be OpenCL C text or the path of a file, not {type(source).__name__}")
+        raise InputError(
+            f"source must be OpenCL C, SPIR-V or the path of a file, not {type(source).__name__}"
+        )
+    if isinstance(text, bytes) and spirv.is_spirv(text):
+        return link([spirv.translate_spirv(text, options)])
+    binary = build(text, options, name=name)
     _warn_once(binary.log)
     return binary
 

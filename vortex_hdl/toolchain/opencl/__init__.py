@@ -3,7 +3,7 @@
     source --front_end--> SPIR IR --linker--> one module with the built-ins --lowering--> RISC-V IR
     with an entry for each kernel --back_end--> ELF
 
-`link` takes SPIR IR from any front end. `docs/launch.md` gives the reasons for each step.
+`spirv` is a second front end. `docs/launch.md` gives the reasons for each step.
 """
 
 from dataclasses import replace
@@ -12,10 +12,11 @@ from .binary import Argument, Binary, BuildError, Kernel, Kind, Space
 from .front_end import EXTENSIONS, FEATURES, compile_source
 from .library import fingerprint
 from .linker import link
+from .spirv import translate_spirv
 
 __all__ = [
     "EXTENSIONS", "FEATURES", "Argument", "Binary", "BuildError", "Kernel", "Kind", "Space", "build",
-    "compile_source", "fingerprint", "link",
+    "compile_source", "fingerprint", "link", "translate_spirv",
 ]  # fmt: skip
 
 

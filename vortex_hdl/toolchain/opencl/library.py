@@ -34,31 +34,34 @@ def fingerprint() -> str:
     return digest(sources, firmware_digest("2.x"), builtins.fingerprint())
 
 
-def bitcode() -> Path:
-    return _built() / "launch.bc"
+def bitcode(*, for_spirv: bool) -> Path:
+    """SPIR-V can ask for many more functions than OpenCL C, and they take a while to compile."""
+    directories = [FIRMWARE, FIRMWARE / "spirv"][: 1 + for_spirv]
+
+    def build(entry: Path) -> None:
+        # One unit, in which each file may use the functions and macros of those before it.
+        sources = [path for directory in directories for path in sorted(directory.glob("*.cl"))]
+        sources.sort(key=lambda path: path.stem != "work_item")
+        includes = [word for path in sources for word in ("-include", path.relative_to(FIRMWARE))]
+        unit = entry / "unit.bc"
+        flags = [*SPIR_FLAGS, *_OPENCL_FLAGS, f"-I{header_directory()}", *includes]
+        LLVM.run("clang", [*flags, "-x", "cl", "-", "-o", unit], cwd=FIRMWARE)
+        written_in_ir = [path for directory in directories for path in sorted(directory.glob("*.ll"))]
+        LLVM.run("llvm-link", [unit, *written_in_ir, "-o", entry / "launch.bc"])
+        unit.unlink()
+
+    return cached("opencl-launch", f"{directories[-1].name}-{fingerprint()}", build) / "launch.bc"
 
 
 def objects() -> list[Path]:
-    return [_built() / "start.o", _built() / "printf.o", support_library()]
+    def build(entry: Path) -> None:
+        flags = [*RISCV_FLAGS, *header_flags("2.x")]
+        LLVM.run("clang", [*flags, FIRMWARE / "start.S", "-o", entry / "start.o"])
+        printf = LLVM.run(
+            "clang", [*flags, *code_flags("2.x"), "-O2", "-S", FIRMWARE / "printf.c", "-o", "-"]
+        )
+        (entry / "printf.s").write_text(order_blocks(printf.stdout), encoding="utf-8")
+        LLVM.run("clang", [*RISCV_FLAGS, entry / "printf.s", "-o", entry / "printf.o"])
 
-
-def _built() -> Path:
-    return cached("opencl-launch", fingerprint(), _build)
-
-
-def _build(directory: Path) -> None:
-    headers = f"-I{header_directory()}"
-    # As one unit, in which the files that come later use the functions of work_item.cl.
-    others = sorted(path.name for path in FIRMWARE.glob("*.cl") if path.stem != "work_item")
-    includes = [word for name in ["work_item.cl", *others] for word in ("-include", name)]
-    unit = directory / "unit.bc"
-    LLVM.run(
-        "clang", [*SPIR_FLAGS, *_OPENCL_FLAGS, headers, *includes, "-x", "cl", "-", "-o", unit], cwd=FIRMWARE
-    )
-    LLVM.run("llvm-link", [unit, *sorted(FIRMWARE.glob("*.ll")), "-o", directory / "launch.bc"])
-    unit.unlink()
-    LLVM.run("clang", [*RISCV_FLAGS, headers, FIRMWARE / "start.S", "-o", directory / "start.o"])
-    flags = [*RISCV_FLAGS, *header_flags("2.x"), *code_flags("2.x"), "-O2", "-S"]
-    assembly = LLVM.run("clang", [*flags, FIRMWARE / "printf.c", "-o", "-"]).stdout
-    (directory / "printf.s").write_text(order_blocks(assembly))
-    LLVM.run("clang", [*RISCV_FLAGS, directory / "printf.s", "-o", directory / "printf.o"])
+    entry = cached("opencl-launch", f"objects-{fingerprint()}", build)
+    return [entry / "start.o", entry / "printf.o", support_library()]

@@ -46,6 +46,6 @@ def _executable(text: str, scratch: Path) -> Binary:
         for symbol in entries.LOOPS + entries.DISPATCHERS
     )
     (scratch / "program.ll").write_bytes((text + wanted).encode())
-    libraries = [library.bitcode(), *builtins.bitcode_for(declared(text))]
+    libraries = [library.bitcode(for_spirv="\n!spirv." in text), *builtins.bitcode_for(declared(text))]
     linked = back_end.run("llvm-link", ["-S", "program.ll", "--only-needed", *libraries], scratch)
     return back_end.generate(lower(linked), scratch)

@@ -144,6 +144,7 @@ def _pass_item(module: Module, takers: set[str]) -> None:
 def _inline_always(module: Module, function: Function) -> None:
     group = re.search(r"#(\d+)", function.suffix)
     attributes = re.sub(r"memory\([^)]*\)", "", module.attributes[group[1]]) if group else ""
+    attributes += " convergent"
     if "noinline" not in attributes:
         attributes += " alwaysinline"
     suffix = function.suffix

@@ -23,17 +23,11 @@
     COPY(type, global, local, i * stride, i) \
     BUILTIN void prefetch(const global type *data, size_t count) {}
 
-#define WIDTHS(type) \
-    COPIES(type) COPIES(type##2) COPIES(type##3) COPIES(type##4) COPIES(type##8) COPIES(type##16)
+#define WIDTHS(each, type) each(type) each(type##2) each(type##3) each(type##4) each(type##8) each(type##16)
+#define EVERY_TYPE(each) \
+    WIDTHS(each, char) WIDTHS(each, uchar) WIDTHS(each, short) WIDTHS(each, ushort) WIDTHS(each, int) \
+    WIDTHS(each, uint) WIDTHS(each, long) WIDTHS(each, ulong) WIDTHS(each, float)
 
-WIDTHS(char)
-WIDTHS(uchar)
-WIDTHS(short)
-WIDTHS(ushort)
-WIDTHS(int)
-WIDTHS(uint)
-WIDTHS(long)
-WIDTHS(ulong)
-WIDTHS(float)
+EVERY_TYPE(COPIES)
 
 BUILTIN void wait_group_events(int count, event_t *events) { barrier(CLK_LOCAL_MEM_FENCE); }

@@ -1,16 +1,24 @@
 // shuffle and shuffle2 of TYPE, which permute the elements of one work-item's vectors.
+//
+// Indexing a vector by a variable would copy it to the stack for every element. An array is copied once, and
+// not at all if the mask is a constant.
 
 #include "overloads.h"
 
+#define T(n) VECTOR(TYPE, n)
+#define MASK(n) VECTOR(UNSIGNED(TYPE), n)
+
+#define PICKED(m, n, count, ...)                                                               \
+    union {                                                                                    \
+        T(m) vectors[count];                                                                   \
+        TYPE elements[count * m];                                                              \
+    } pool = {{__VA_ARGS__}};                                                                  \
+    T(n) result;                                                                               \
+    _Pragma("unroll") for (int i = 0; i < n; i++) result[i] = pool.elements[mask[i] % (count * m)]; \
+    return result;
 #define SHUFFLES(m, n)                                                                         \
-    BUILTIN VECTOR(TYPE, n) shuffle(VECTOR(TYPE, m) x, VECTOR(UNSIGNED(TYPE), n) mask) {       \
-        VECTOR(TYPE, n) result;                                                                \
-        _Pragma("unroll") for (int i = 0; i < n; i++) result[i] = x[(uint)mask[i] % m];        \
-        return result;                                                                         \
-    }                                                                                          \
-    BUILTIN VECTOR(TYPE, n) shuffle2(VECTOR(TYPE, m) x, VECTOR(TYPE, m) y, VECTOR(UNSIGNED(TYPE), n) mask) { \
-        return (mask & (UNSIGNED(TYPE))m) == (UNSIGNED(TYPE))0 ? shuffle(x, mask) : shuffle(y, mask);        \
-    }
+    BUILTIN T(n) shuffle(T(m) x, MASK(n) mask) { PICKED(m, n, 1, x) }                          \
+    BUILTIN T(n) shuffle2(T(m) x, T(m) y, MASK(n) mask) { PICKED(m, n, 2, x, y) }
 #define FROM(m) SHUFFLES(m, 2) SHUFFLES(m, 4) SHUFFLES(m, 8) SHUFFLES(m, 16)
 
 FROM(2)

@@ -13,5 +13,5 @@ board = Board(
     clock_mhz=50,
     memory=Sdram(),
     baud=115_200,
-    programmer=("--cable", "cmsisdap"),
+    programmer=("--cable", "cmsisdap", "--vid", "0x1d50", "--pid", "0x602b"),
 )

@@ -1,5 +1,5 @@
 // A 16-bit, four-bank SDR SDRAM that ends the simulation on any breach of its protocol or timing.
-// The limits are those of a 256 Mbit part of speed grade -7, and are not taken from the controller.
+// No limit is looser than in the data sheet of the AS4C16M16SA-7, and none is taken from the controller.
 #pragma once
 
 #include <cstdint>
@@ -43,8 +43,8 @@ class SdramModel {
  private:
   enum { kNop, kActivate, kRead, kRefresh, kBurstStop, kPrecharge, kWrite, kSetMode };
   // Nanoseconds.
-  static constexpr double kPowerUp = 200e3, kRefreshInterval = 64e6 / 8192, kRasMost = 100e3;
-  static constexpr double kRcd = 20, kRp = 20, kRas = 45, kRc = 67.5, kRfc = 70, kRrd = 15, kWr = 20;
+  static constexpr double kPowerUp = 200e3, kRefreshInterval = 7800, kRasMost = 100e3;
+  static constexpr double kRcd = 21, kRp = 21, kRas = 45, kRc = 67.5, kRfc = 70, kRrd = 15, kWr = 20;
   static constexpr double kMrd = 15, kPeriodAtLatency2 = 10, kPeriodAtLatency3 = 7, kLongAgo = -1e9;
   static constexpr unsigned kPowerUpRefreshes = 8, kA10 = 1 << 10;
 

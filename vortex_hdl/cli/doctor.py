@@ -19,6 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
+    from ..fpga import programming, routing
     from ..host.libraries import OPENCL
 
     print(f"{'vortex-hdl':<11} {__version__} in {PACKAGE}")
@@ -31,6 +32,13 @@ def execute(arguments: argparse.Namespace) -> int:
         except ToolError as error:
             print(f"{tools.name:<11} broken: {error}")
             broken = True
+    try:
+        print(f"{'nextpnr':<11} {routing.nextpnr_version()}; {routing.SETTING} names a native build")
+    except ToolError as error:
+        print(f"{'nextpnr':<11} broken: {error}")
+        broken = True
+    loader = programming.find_loader() or "no openFPGALoader, which only `build --program` needs"
+    print(f"{'programmer':<11} {loader}")
     return ToolError.exit_status if broken else 0
 
 

@@ -13,12 +13,16 @@ SETTING = "VORTEX_HDL_OPENFPGALOADER"
 _TIMEOUT_SECONDS = 600
 
 
+def find_loader() -> str | None:
+    return shutil.which("openFPGALoader", path=os.environ.get(SETTING) or None)
+
+
 def programmer(board: Board) -> list[str]:
     """The command, which is looked for before the build so that its absence wastes no time."""
     if not board.programmer:
         raise InputError("The board's file gives no `programmer`, the options that openFPGALoader needs")
-    directory = os.environ.get(SETTING)
-    if not (program := shutil.which("openFPGALoader", path=directory or None)):
+    if not (program := find_loader()):
+        directory = os.environ.get(SETTING)
         raise ToolError(
             f"--program needs openFPGALoader, which is not {f'in {directory}' if directory else 'on PATH'}. "
             f"Install the package openfpgaloader with apt or brew, or set {SETTING} to its directory."

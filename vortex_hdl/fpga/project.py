@@ -18,7 +18,7 @@ from ..toolchain.progress import progress
 from .area import CAPACITIES, CYCLONE_V, ECP5, XILINX_7, Area, Family
 from .board import Board
 from .clocks import ClockPlan, plan_clock
-from .top import SYSTEM_MODULE, Top
+from .top import SYSTEM_MODULE, Top, request_pins
 
 TOP = "vortex_board"
 
@@ -47,8 +47,9 @@ class Project:
     gpu: Callable[[Config], Any] = new_gpu
 
     def __post_init__(self) -> None:
+        _ = self.capacity
         _check_pins(self.platform, self.board)
-        _ = self.capacity, self.clock
+        _ = self.clock
 
     @cached_property
     def platform(self) -> Any:
@@ -105,10 +106,7 @@ class Project:
             if self.family is CYCLONE_V
             else {}
         )
-        try:
-            plan = platform.prepare(Top(system, self.clock, board.high_pins), TOP, emit_src=False, **settings)
-        except (ResourceError, NameError) as error:
-            raise InputError(f"The board's pins are at fault: {error}") from None
+        plan = platform.prepare(Top(system, self.clock, board.high_pins), TOP, emit_src=False, **settings)
         files = {name: text for name, text in plan.files.items() if not name.endswith(".debug.v")}
         if self.family is ECP5:
             return {name: files[name] for name in (f"{SYSTEM_MODULE}.v", f"{TOP}.il", f"{TOP}.lpf")}
@@ -120,13 +118,12 @@ class Project:
 
 
 def _check_pins(platform: Any, board: Board) -> None:
-    resources = getattr(platform, "resources", {})
-    needed = [getattr(platform, "default_clk", None) or "default_clk", "uart"]
-    for name in needed + ["sdram"] * isinstance(board.memory, Sdram):
-        if (name, 0) not in resources:
-            raise InputError(f"The board's platform has no resource {name!r}")
+    try:
+        request_pins(platform, sdram=isinstance(board.memory, Sdram), high_pins=board.high_pins)
+    except (ResourceError, NameError, TypeError) as error:
+        raise InputError(f"The board's pins are at fault: {error}") from None
     if isinstance(board.memory, Sdram):
-        widths = {part.name: len(part.ios[0]) for part in resources["sdram", 0].ios}
+        widths = {part.name: len(part.ios[0]) for part in platform.lookup("sdram", 0).ios}
         if (widths.get("dq"), widths.get("dqm"), widths.get("ba")) != (16, 2, 2):
             raise InputError(
                 "The SDRAM must have 16 data pins, 2 mask pins and 2 bank pins; or use a BlockRam"

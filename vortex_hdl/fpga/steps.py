@@ -1,7 +1,10 @@
 """Runs one slow tool of the flow: with progress, with its log kept, and once for the same input."""
 
+import itertools
+import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -10,6 +13,14 @@ from ..toolchain.cache import cached, digest
 from ..toolchain.progress import progress
 
 _LOG = "tool.log"
+_REPORT_SECONDS = 60
+#: Lines of the tools' logs that tell how far they are.
+_MILESTONES = (
+    (re.compile(r"[\d.]+ Executing (\w+) "), "in the pass {}"),
+    (re.compile(r"Info: +at iteration #(\d+), type"), "placing, round {}"),
+    (re.compile(r"Info: +at iteration #(\d+): temp"), "refining the placement, round {}"),
+    (re.compile(r"Info: +\d+ \|[\d ]+\|[\d ]+\| *(\d+)\|"), "routing, {} connections to go"),
+)
 
 
 def run_step(
@@ -35,10 +46,8 @@ def run_step(
         for name, data in contents.items():
             (directory / name).write_bytes(data)
         live_log = log or directory / _LOG
-        with progress(activity), live_log.open("wb") as output:
-            status = subprocess.run(
-                arguments, cwd=directory, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT
-            ).returncode
+        with progress(activity):
+            status = _run(arguments, directory, live_log)
         if status:
             lines = live_log.read_text(errors="replace").splitlines()
             reasons = [line for line in lines if "ERROR" in line][-5:] or lines[-10:]
@@ -54,3 +63,28 @@ def run_step(
     if log:
         shutil.copyfile(directory / _LOG, log)
     return directory
+
+
+def milestone(log: str) -> str:
+    for line in reversed(log.splitlines()):
+        for pattern, phrase in _MILESTONES:
+            if match := pattern.match(line):
+                return phrase.format(match[1])
+    return "still working"
+
+
+def _run(arguments: Sequence[str | Path], directory: Path, log: Path) -> int:
+    with log.open("wb") as output:
+        process = subprocess.Popen(
+            arguments, cwd=directory, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT
+        )
+    try:
+        minutes = itertools.count(1)
+        while True:
+            try:
+                return process.wait(_REPORT_SECONDS)
+            except subprocess.TimeoutExpired:
+                print(f"  {next(minutes)} min: {milestone(log.read_text(errors='replace'))}", file=sys.stderr)
+    finally:
+        process.kill()
+        process.wait()

@@ -92,6 +92,7 @@ def _run_yosys(
     activity: str, sources: Sources, top: str, family: Family, flatten: bool, export: list[str],
     log: Path | None,
 ) -> Path:  # fmt: skip
+    sources = {**sources, **{name: Path(__file__).with_name(name).read_text() for name in family.libraries}}
     script = [f"{'read_rtlil' if name.endswith('.il') else 'read_verilog'} {name}" for name in sources]
     script += [
         f"{family.command} {family.hierarchy_options[flatten]} -top {top} -run :{family.closing_step}",

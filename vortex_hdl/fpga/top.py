@@ -1,5 +1,6 @@
 """The FPGA's top level: a PLL, a reset and pads around the board's system."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from amaranth import Cat, ClockDomain, ClockSignal, Elaboratable, Instance, Module, Signal, Value
@@ -15,6 +16,19 @@ SYSTEM_MODULE = "vortex_system"
 _RESET_CYCLES = 8
 
 
+def request_pins(platform: Any, *, sdram: bool, high_pins: Sequence[str]) -> dict[str, Any]:
+    """The ports that a design uses, by name. Raises ResourceError if one is absent or a pin is used twice."""
+    platform.add_resources(
+        [Resource("high", index, Pins(pin, dir="o")) for index, pin in enumerate(high_pins)]
+    )
+    wanted = {"oscillator": (platform.default_clk, 0), "uart": ("uart", 0)}
+    wanted |= {"sdram": ("sdram", 0)} if sdram else {}
+    wanted |= {f"high_{index}": ("high", index) for index in range(len(high_pins))}
+    lights = {f"led_{index}": ("led", index) for index in range(4) if ("led", index) in platform.resources}
+    wanted |= lights or ({"rgb_led": ("rgb_led", 0)} if ("rgb_led", 0) in platform.resources else {})
+    return {name: platform.request(*resource, dir="-") for name, resource in wanted.items()}
+
+
 class Top(Elaboratable):
     """Instantiates the Verilog of `system`, which is generated apart so that its lanes share modules."""
 
@@ -24,27 +38,26 @@ class Top(Elaboratable):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         system = self._system
-        reset = self._clocks(m, platform)
+        pins = request_pins(platform, sdram="sdram" in system.signature.members, high_pins=self._high_pins)
+        reset = self._clocks(m, pins["oscillator"])
         ports = [("i" if flow == wiring.In else "o", name, value) for name, flow, value in ports_of(system)]
         m.submodules.system = Instance(
             SYSTEM_MODULE, ("i", "clk", ClockSignal()), ("i", "rst", reset), *ports
         )
 
-        uart = platform.request("uart", 0, dir="-")
-        m.submodules.rx = rx = io.Buffer("i", uart.rx)
+        m.submodules.uart_rx = rx = io.Buffer("i", pins["uart"].rx)
         m.d.comb += system.rx.eq(rx.i)
-        _drive(m, "tx", uart.tx, system.tx | reset)
-        self._leds(m, platform)
-        if "sdram" in system.signature.members:
-            self._sdram(m, platform.request("sdram", 0, dir="-"))
-        for index, pin in enumerate(self._high_pins):
-            platform.add_resources([Resource("high", index, Pins(pin, dir="o"))])
-            _drive(m, f"high_{index}", platform.request("high", index, dir="-"), 1)
+        _drive(m, "uart_tx", pins["uart"].tx, system.tx | reset)
+        self._leds(m, pins)
+        if "sdram" in pins:
+            self._sdram(m, pins["sdram"])
+        for index in range(len(self._high_pins)):
+            _drive(m, f"high_{index}", pins[f"high_{index}"], 1)
         return m
 
-    def _clocks(self, m: Module, platform: Any) -> Value:
+    def _clocks(self, m: Module, pin: Any) -> Value:
         """Returns the reset, which is high from power-up until the PLL has been locked for a while."""
-        m.submodules.oscillator = oscillator = io.Buffer("i", platform.request(platform.default_clk, dir="-"))
+        m.submodules.oscillator = oscillator = io.Buffer("i", pin)
         outputs = {"sync": Signal(name="system_clock"), "sdram": Signal(name="sdram_clock")}
         locked = Signal()
         m.submodules.pll = self._clock.pll(oscillator.i, outputs["sync"], outputs["sdram"], locked)
@@ -59,19 +72,18 @@ class Top(Elaboratable):
         m.d.sync += [history.eq(Cat(locked, history)), reset.eq(~history[2:].all())]
         return reset
 
-    def _leds(self, m: Module, platform: Any) -> None:
+    def _leds(self, m: Module, pins: dict[str, Any]) -> None:
         leds = self._system.leds
-        if ("led", 0) not in platform.resources and ("rgb_led", 0) in platform.resources:
-            pins = platform.request("rgb_led", 0, dir="-")
-            lights = [(pins.g, leds.ready & ~leds.running), (pins.b, leds.running), (pins.r, leds.error)]
-        else:
-            lights = [
-                (platform.request("led", index, dir="-"), value)
-                for index, value in enumerate([leds.ready, leds.running, leds.link, leds.error])
-                if ("led", index) in platform.resources
-            ]
-        for index, (pin, value) in enumerate(lights):
-            _drive(m, f"led_{index}", pin, value)
+        for index, value in enumerate([leds.ready, leds.running, leds.link, leds.error]):
+            if (name := f"led_{index}") in pins:
+                _drive(m, name, pins[name], value)
+        if "rgb_led" in pins:
+            for colour, value in {
+                "g": leds.ready & ~leds.running,
+                "b": leds.running,
+                "r": leds.error,
+            }.items():
+                _drive(m, f"led_{colour}", getattr(pins["rgb_led"], colour), value)
 
     def _sdram(self, m: Module, chip: Any) -> None:
         """Every signal has a register in its pad, so that their timing does not depend on the routing."""

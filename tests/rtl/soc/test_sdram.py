@@ -24,7 +24,7 @@ SOUND = {
 HASTY = {
     "tRCD": (Sdram(t_rcd=1, cas_latency=3), 125e6),
     "tRP": (Sdram(t_rp=1, t_rc=1), 100e6),
-    "tRAS": (Sdram(t_ras=1, t_rc=1, t_rcd=20, t_rp=50), 100e6),
+    "tRAS": (Sdram(t_ras=1, t_rc=1, t_rp=50), 100e6),
     "tRFC": (Sdram(t_rfc=60), 100e6),
     "tREF": (Sdram(refresh_interval=8200), 60e6),
     "power-up": (Sdram(power_up=150_000), 60e6),

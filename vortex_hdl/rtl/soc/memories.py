@@ -16,8 +16,8 @@ class Sdram:
     column_bits: int = 9
     cas_latency: int = 2
     power_up: float = 200_000
-    #: tREF divided by the number of rows: the most time that may pass for each refresh.
-    refresh_interval: float = 64e6 / 8192
+    #: tREFI: the most time that may pass, on average, for each refresh.
+    refresh_interval: float = 7800
     t_rcd: float = 21
     t_rp: float = 21
     t_ras: float = 45
@@ -29,6 +29,10 @@ class Sdram:
         for name, low, high in (("row_bits", 8, 13), ("column_bits", 8, 10), ("cas_latency", 2, 3)):
             if getattr(self, name) not in range(low, high + 1):
                 raise InputError(f"{name} must be from {low} to {high}, not {getattr(self, name)!r}")
+        times = dict.fromkeys(["t_rcd", "t_rp", "t_ras", "t_rc", "t_rfc", "t_wr"], (1, 200))
+        for name, (low, high) in (times | {"power_up": (1, 1e7), "refresh_interval": (1500, 64_000)}).items():
+            if not low <= getattr(self, name) <= high:
+                raise InputError(f"{name} must be from {low:g} to {high:g} ns, not {getattr(self, name)!r}")
 
     @property
     def size(self) -> int:

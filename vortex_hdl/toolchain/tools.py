@@ -27,6 +27,11 @@ class Toolset:
         return f"VORTEX_HDL_{self.name.upper()}"
 
     @property
+    def is_ours(self) -> bool:
+        """Whether these are the pinned programs, and not the user's own."""
+        return not os.environ.get(self.setting)
+
+    @property
     def _key(self) -> str:
         return f"{self.name}-{self.version}-{digest(*self.packages)[:8]}"
 

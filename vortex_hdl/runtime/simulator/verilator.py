@@ -6,17 +6,16 @@ every file, and refuse paths with spaces. So the compiler is run from here, with
 
 import re
 import shutil
-import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...errors import ToolError
 from ...toolchain.cache import cached, digest
 from ...toolchain.progress import progress
 from ...toolchain.tools import VERILATOR
-from .jobs import Command, job_count, run_jobs
+from .compiler import Compiler
+from .jobs import job_count, run_jobs
 
 _VERILATOR_FLAGS = (
     "--cc", "-O3", "--x-assign", "fast", "--x-initial", "unique", "--no-assert", "--no-timing",
@@ -24,7 +23,7 @@ _VERILATOR_FLAGS = (
     "--output-split", "20000", "--output-split-cfuncs", "2000",
 )  # fmt: skip
 #: For the code that runs in every cycle, the code that runs once, and what is compiled once for all designs.
-_FAST_FLAGS = ("-O1",)
+_FAST_FLAGS = ("-O1", "-fno-asynchronous-unwind-tables")
 _SLOW_FLAGS = ("-O0",)
 _SHARED_FLAGS = ("-O1",)
 #: The most generated C++ that one run of the compiler takes, which bounds its memory.
@@ -66,7 +65,7 @@ def build_simulator(recipe: Recipe, verilog: str, description: str) -> Path:
     """The executable, which is named after the top module."""
 
     def build(entry: Path) -> None:
-        compiler = _Compiler(recipe)
+        compiler = Compiler(waves=recipe.waves, vpi=recipe.vpi)
         shared = _shared_objects(recipe, compiler)
         with (
             progress(f"Building the simulator of {description}"),
@@ -75,85 +74,24 @@ def build_simulator(recipe: Recipe, verilog: str, description: str) -> Path:
             scratch = Path(name)
             _verilate(recipe, verilog, compiler, scratch)
             objects = compiler.compile(_units(recipe, scratch), scratch)
-            compiler.link([*objects, *shared], entry / recipe.top)
+            compiler.link([*objects, *shared], recipe.link_flags, entry / recipe.top)
 
     return cached("simulators", digest(recipe.key(), verilog), build) / recipe.top
 
 
 def host_compiler() -> str:
     """The C++ compiler that goes with Verilator. Run it in `VERILATOR.environment()`."""
-    return _make_settings(_root())["CXX"]
+    return Compiler().name
 
 
-class _Compiler:
-    def __init__(self, recipe: Recipe) -> None:
-        self.root = _root()
-        self.environment = VERILATOR.environment()
-        if (self.root / "bin" / "verilator_bin").exists():
-            self.environment["VERILATOR_ROOT"] = str(self.root)
-        self._settings = _make_settings(self.root)
-        self._recipe = recipe
-        self._prefix = VERILATOR.directory().parent
-        switches = {"TRACE": recipe.waves, "TRACE_FST": recipe.waves, "VPI": recipe.vpi}
-        switches |= dict.fromkeys(["COVERAGE", "SC", "TIMING", "TRACE_VCD", "TRACE_SAIF"], False)
-        include = self.root / "include"
-        self.flags = [
-            *self._words("CFG_CXXFLAGS_STD_NEWEST"), *self._words("CFG_CXXFLAGS_NO_UNUSED"), "-w", "-pipe",
-            "-fno-stack-protector", "-I.", f"-I{include}", f"-I{include / 'vltstd'}", "-DVERILATOR=1",
-            "-idirafter", str(self._prefix / "include"),
-            *(f"-DVM_{name}={int(on)}" for name, on in switches.items()),
-        ]  # fmt: skip
-
-    def compile(self, units: Sequence[tuple[Path, Sequence[str]]], directory: Path) -> list[Path]:
-        """Compiles each (source, flags) to an object file in `directory`."""
-        objects = [directory / f"{source.stem}.o" for source, _ in units]
-        commands: list[Command] = [
-            [*self._words("CXX"), *self.flags, *flags, "-c", source, "-o", output]
-            for (source, flags), output in zip(units, objects, strict=True)
-        ]
-        run_jobs(commands, cwd=directory, environment=self.environment | {"TMPDIR": str(directory)})
-        return objects
-
-    def link(self, objects: Sequence[Path], output: Path) -> None:
-        flags = [*self._recipe.link_flags, *self._words("CFG_LDLIBS_THREADS")]
-        if self._recipe.waves:
-            libraries = self._prefix / "lib"
-            flags += f"-L{libraries}", "-Xlinker", "-rpath", "-Xlinker", str(libraries), "-llz4", "-lz"
-        if self._recipe.vpi:
-            flags += self._words("CFG_LDFLAGS_DYNAMIC") + self._words("CFG_LDLIBS_DYNAMIC")
-        if sys.platform == "darwin":
-            flags.append("-Wl,-U,__Z15vl_time_stamp64v,-U,__Z13sc_time_stampv,-U,_vlog_startup_routines")
-        command = [*self._words("LINK"), *objects, *flags, "-o", output]
-        run_jobs([command], cwd=output.parent, environment=self.environment)
-
-    def _words(self, setting: str) -> list[str]:
-        return self._settings.get(setting, "").split()
-
-
-def _root() -> Path:
-    """Verilator's own files: beside its program, which still holds once a cache has moved, or as it says."""
-    beside = VERILATOR.directory().parent / "share" / "verilator"
-    if (beside / "include").is_dir():
-        return beside
-    return Path(VERILATOR.run("verilator", ["--getenv", "VERILATOR_ROOT"]).stdout.strip())
-
-
-def _make_settings(root: Path) -> dict[str, str]:
-    makefile = root / "include" / "verilated.mk"
-    try:
-        return dict(re.findall(r"^(\w+) = (.*)$", makefile.read_text(), re.MULTILINE))
-    except OSError as error:
-        raise ToolError(f"Verilator is incomplete: cannot read {makefile}: {error.strerror}") from None
-
-
-def _shared_objects(recipe: Recipe, compiler: _Compiler) -> list[Path]:
+def _shared_objects(recipe: Recipe, compiler: Compiler) -> list[Path]:
     library = ["verilated", "verilated_threads"]
     library += ["verilated_fst_c"] * recipe.waves + ["verilated_vpi", "verilated_dpi"] * recipe.vpi
     groups = [[compiler.root / "include" / f"{name}.cpp" for name in library], list(recipe.shared_sources)]
     return [_shared_object(sources, compiler) for sources in groups if sources]
 
 
-def _shared_object(sources: list[Path], compiler: _Compiler) -> Path:
+def _shared_object(sources: list[Path], compiler: Compiler) -> Path:
     def build(entry: Path) -> None:
         with progress(f"Compiling {sources[0].name} and its companions, once for all shapes"):
             compiler.compile([(_unit(entry / "shared.cpp", sources), _SHARED_FLAGS)], entry)
@@ -163,7 +101,7 @@ def _shared_object(sources: list[Path], compiler: _Compiler) -> Path:
     return cached("objects", key, build) / "shared.o"
 
 
-def _verilate(recipe: Recipe, verilog: str, compiler: _Compiler, scratch: Path) -> None:
+def _verilate(recipe: Recipe, verilog: str, compiler: Compiler, scratch: Path) -> None:
     files = {**recipe.control_files, f"{recipe.top}.v": verilog}
     for name, text in files.items():
         (scratch / name).write_text(text)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from amaranth.build import ResourceError
+from amaranth.build.res import ResourceError
 from amaranth.vendor import AlteraPlatform, LatticePlatform, XilinxPlatform
 
 from ..config import Config

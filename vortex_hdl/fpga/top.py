@@ -1,5 +1,8 @@
 """The FPGA's top level: a PLL, a reset and pads around the board's system."""
 
+# The stubs know neither the members of a signature nor that a buffer takes its direction as text.
+# pyright: reportAttributeAccessIssue=false, reportArgumentType=false
+
 from collections.abc import Sequence
 from typing import Any
 

@@ -74,7 +74,7 @@ class HostSpaces(wiring.Component):
         m.d.comb += ring.index.eq(address)
 
         session, word = Signal(16), Signal(32)
-        writable = {BoardWord.CONSOLE_TAKEN: ring.taken, BoardWord.SESSION: session}
+        writable: dict[int, Signal] = {BoardWord.CONSOLE_TAKEN: ring.taken, BoardWord.SESSION: session}
         words = self._constants | writable | {BoardWord.CONSOLE_WRITTEN: ring.written}
         m.d.sync += word.eq(0)
         with m.Switch(address[: max(words).bit_length()]):

@@ -145,9 +145,11 @@ def _configuration(link: Link, wanted: Config | None, port: str) -> Config:
     )
     if mark != fingerprint():
         raise ToolError(f"The bitstream on {port} is from another version of vortex-hdl; build it again")
-    found = Config(
-        **{spec.name: type(spec.default)(value) for spec, value in zip(specs, values, strict=True)}
-    )  # type: ignore
+    settings = {
+        spec.name: bool(value) if isinstance(spec.default, bool) else value
+        for spec, value in zip(specs, values, strict=True)
+    }
+    found = Config().replace(**settings)
     # Every board narrows the memory port to its RAM's.
     wanted = found if wanted is None else wanted.replace(bus_bytes=found.bus_bytes)
     differences = [

@@ -98,11 +98,14 @@ def test_a_wrong_write_or_access_is_named(run, falsify, chosen, change, place, w
 
 @pytest.mark.parametrize(
     "change",
-    [lambda issue: [], lambda issue: [issue._replace(mask=14)], lambda issue: [issue._replace(warp=1)]],
-    ids=["skipped", "mask", "stopped warp"],
+    [{"pc": 0x8000_0000}, {"mask": 14}, {"warp": 1}],
+    ids=["PC", "mask", "stopped warp"],
 )
 def test_a_wrong_issue_is_named(run, falsify, change):
-    falsify(lambda record: isinstance(record, Issue) and record.pc == run.address("product"), change)
+    falsify(
+        lambda record: isinstance(record, Issue) and record.pc == run.address("product"),
+        lambda record: [record._replace(**change)],
+    )
     assert "the warp's next instruction" in str(mismatch(run, "everything"))
 
 

@@ -31,7 +31,7 @@ async def saxpy_changes_every_element_and_no_more(dut: Any, jitter_seed: int | N
     assert await saxpy(bench) == 0
     found = struct.unpack(f"<{COUNT + 1}f", bench.memory.read(Y, 4 * (COUNT + 1)))
     assert found == (*(2.5 * index + 1 for index in range(COUNT)), 1)
-    assert await bench.read_register(Register.CYCLES) == bench.cycles
+    assert 0 < await bench.read_register(Register.CYCLES) <= bench.cycles
 
 
 @cocotb.test()

@@ -86,7 +86,9 @@ class Run:
         if self._outcome is None:
             with deferred_interrupt():
                 outcome = self._backend.finish()
-                # The cycles that a stopped GPU takes to drain are not the program's.
+                # Starting takes a few cycles that are not the program's, so it may just have made the limit.
+                self._idle |= not outcome.warps and outcome.cycles <= self.cycles
+                # Nor are the cycles that a stopped GPU takes to drain.
                 self._outcome = outcome if self._idle else replace(outcome, cycles=self.cycles)
             self._console.add(outcome.console)
             self._console.flush()

@@ -65,7 +65,7 @@ class Compiler:
         run_jobs([command], cwd=output.parent, environment=self.environment)
 
     def _clang(self) -> list[str]:
-        """Our clang with the headers of Verilator's GCC: it is quicker, and so is the code that it makes."""
+        """Our clang with the headers of GCC: it is quicker, and so is the code that it makes."""
         if sys.platform != "linux" or not (LLVM.is_ours and VERILATOR.is_ours):
             return []
         library, sysroot, target = (
@@ -77,7 +77,7 @@ class Compiler:
             return []
         return [
             str(LLVM.directory() / "clang"), "--driver-mode=g++", "--no-default-config", f"--target={target}",
-            f"--sysroot={sysroot}", "-nostdinc++", "-isystem", str(headers), "-isystem", str(headers / target),
+            f"--sysroot={sysroot}", "-nostdinc++", f"-isystem{headers}", f"-isystem{headers / target}",
             "-fPIE", "-fbracket-depth=4096",
         ]  # fmt: skip
 

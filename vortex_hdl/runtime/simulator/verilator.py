@@ -22,7 +22,7 @@ _VERILATOR_FLAGS = (
     "--timescale", "1ns/1ns", "-Wno-fatal", "-Wno-lint", "-Wno-style", "--quiet",
     "--output-split", "20000", "--output-split-cfuncs", "2000",
 )  # fmt: skip
-#: For the code that runs in every cycle, the code that runs once, and what is compiled once for all designs.
+#: For the logic, for the code that runs once or lists the waves, and for what all designs share.
 _FAST_FLAGS = ("-O1", "-fno-asynchronous-unwind-tables")
 _SLOW_FLAGS = ("-O0",)
 _SHARED_FLAGS = ("-O1",)
@@ -126,7 +126,7 @@ def _verilate(recipe: Recipe, verilog: str, compiler: Compiler, scratch: Path) -
 def _units(recipe: Recipe, scratch: Path) -> list[tuple[Path, Sequence[str]]]:
     """Gathers the many generated files into a few, the slowest to compile first."""
     generated = sorted(scratch.glob("*.cpp"), key=lambda path: (-path.stat().st_size, path))
-    slow = [path for path in generated if path.stem.endswith("__Slow")]
+    slow = [path for path in generated if path.stem.endswith("__Slow") or "__Trace" in path.stem]
     fast = [path for path in generated if path not in slow]
     fast_groups, slow_groups = _balanced(fast, job_count()), _balanced(slow, 1)
     fast_groups[-1] += recipe.sources

@@ -8,7 +8,7 @@ import numpy as np
 from tests.support import VORTEX
 from vortex_hdl import Device
 
-BACKEND = "model"
+BACKEND = "verilator"
 PROGRAMS = Path(__file__).parent / "programs"
 INPUT, OUTPUT = 0x1000_0000, 0x2000_0000
 

@@ -80,3 +80,11 @@ all_warps lost_updates
     addi a1, a1, -1
     bnez a1, 1b
     end
+
+one_warp wait_for_the_host
+    li a0, 0x1000  // uncached
+mark wait_for_the_host_loop
+1:  lw a1, 0(a0)
+    beqz a1, 1b
+    log a1
+    end

@@ -7,9 +7,10 @@ import pytest
 
 from tests.programs.assembly.cases import LAYOUT, Cases
 from tests.support import MULTICORE, VORTEX
-from vortex_hdl import Cause, HardwareFault
+from vortex_hdl import Cause, CycleLimit, HardwareFault
 from vortex_hdl.isa.disassembler import REGISTER_NAMES
 from vortex_hdl.runtime import probes
+from vortex_hdl.runtime.backend import Launch
 from vortex_hdl.runtime.check import Mismatch
 from vortex_hdl.runtime.native import NativeBackend
 from vortex_hdl.runtime.probes import Access, Issue, Write
@@ -144,6 +145,25 @@ def test_a_wrong_byte_in_memory_is_named(run, monkeypatch, address):
 
     monkeypatch.setattr(NativeBackend, "finish", spoiling_finish)
     assert f"0x{address:08x}" in str(mismatch(run, "everything"))
+
+
+def test_a_gpu_that_stays_busy_without_issuing_is_named_and_does_not_hang(run, falsify):
+    loop = run.address("wait_for_the_host_loop")
+    falsify(write_of("a1"), lambda record: [])
+    error = mismatch(run, "wait_for_the_host", max_cycles=None)
+    assert error.pc == loop and "did not write a1" in str(error)
+
+
+def test_the_host_may_write_during_a_run_and_abandon_one(run):
+    with pytest.raises(CycleLimit):
+        run("wait_for_the_host", max_cycles=500)
+    launch = Launch(start_address=run.address("wait_for_the_host"))
+    assert not run.device.start(launch).step()
+    running = run.device.start(launch)
+    assert not running.step()
+    run.device.write(0x1000, b"\x09")
+    assert running.wait().exit_code == 0
+    assert run.logs() == [[9]] * 4
 
 
 def test_a_fault_on_which_both_agree_is_the_program_s_own(run):

@@ -11,7 +11,6 @@ ODD_SHAPES = {
     "32x2": Config(warps=32, threads=2),
     "8 cores": Config(cores=8, warps=2, threads=4),
 }
-RTL = "model"
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +20,7 @@ def devices():
 
     def device_of(name):
         if name not in opened:
-            config, backend = (SHAPES[name], RTL) if name in SHAPES else (ODD_SHAPES[name], "model")
+            config, backend = (SHAPES[name], "verilator") if name in SHAPES else (ODD_SHAPES[name], "model")
             opened[name] = Device(config, backend, max_cycles=20_000_000)
         return opened[name]
 

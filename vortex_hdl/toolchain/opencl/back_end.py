@@ -25,6 +25,13 @@ _CODE = [
     "-tail-dup-placement=false",
     "-trap-unreachable",
 ]
+# Every instruction takes an issue slot, so counting and branching are worth saving in a short loop.
+_UNROLLING = [
+    "-unroll-runtime",
+    "-unroll-allow-partial",
+    "-unroll-partial-threshold=60",
+    "-unroll-max-count=4",
+]
 _PASSES = "internalize,globaldce,default<O2>"
 
 _ENTRY_PROLOGUE = re.compile(
@@ -51,7 +58,7 @@ def generate(lowered: Lowered, scratch: Path) -> Binary:
     (scratch / "roots").write_bytes("\n".join(roots).encode())
     (scratch / "lowered.ll").write_bytes(lowered.text.encode())
     optimise = [f"-passes={_PASSES}", "-internalize-public-api-file=roots", "lowered.ll", "-o", "program.bc"]
-    run("opt", [*_TARGET, *optimise], scratch)
+    run("opt", [*_TARGET, *_UNROLLING, *optimise], scratch)
     assembly = run("llc", [*_TARGET, *_CODE, "program.bc", "-o", "-"], scratch)
     assembly = order_blocks(_without_saves(assembly))
     (scratch / "program.s").write_bytes((assembly + _window(lowered.local_offsets)).encode())

@@ -1,7 +1,7 @@
 """Fits IR for `spir64` to a machine with 32-bit addresses.
 
-The host lays structures out with 8 bytes to a pointer, and the IR has their offsets and sizes as constants. So
-in memory a pointer keeps its 8 bytes, of which loads and stores use the low 4.
+The host lays structures out with 8 bytes to a pointer, and the IR has their offsets and sizes as constants.
+So in memory a pointer keeps its 8 bytes, of which loads and stores use the low 4.
 """
 
 import re

@@ -60,6 +60,10 @@ LOOP void __run_items(launch_t launch, invoke_t invoke, uint rank) {
             struct item item = {launch};
             uint position[3];
             unravel(position, index - bias, launch->global_x, launch->global_y, rank);
+            /* The compiler must not see x as the index less a product: it would keep both parts apart all
+             * through the kernel's own loops. */
+            if (rank > 1)
+                __asm__("" : "+r"(position[0]));
             place_item(&item, 0, position[0], launch->local_x);
             place_item(&item, 1, position[1], launch->local_y);
             place_item(&item, 2, position[2], launch->local_z);
@@ -95,7 +99,7 @@ INLINE void end_group(const struct item *item, struct context *context) {
 INLINE __attribute__((noreturn)) void play_item(
     launch_t launch, invoke_t invoke, uint slot, uint local_index, struct context *context, bool in_context
 ) {
-    struct item item = {launch, .local_index = local_index, .barrier = slot, .in_context = in_context};
+    struct item item = {.local_index = local_index, .barrier = slot, .in_context = in_context};
     uint group = CSR(CORE_ID) * launch->core_units + slot, end = end_of_units(launch, group);
     if (group == end)
         stop_lanes();
@@ -105,6 +109,10 @@ INLINE __attribute__((noreturn)) void play_item(
     unravel(item.local_id, local_index, launch->local_x, launch->local_y, 3);
 #pragma nounroll
     do {
+        /* What is hoisted out of this loop would lie on every context's stack, and crowd the cache. */
+        if (in_context)
+            __asm__ volatile(VX_TEXT(csrr %0, VX_CSR_MSCRATCH) : "=r"(launch));
+        item.launch = launch;
         unravel(item.group_id, group, launch->groups_x, launch->groups_y, 3);
         place_in_group(&item, 0, launch->local_x[0]);
         place_in_group(&item, 1, launch->local_y[0]);

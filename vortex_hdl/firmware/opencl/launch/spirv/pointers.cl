@@ -28,16 +28,17 @@ BUILTIN cl_mem_fence_flags get_fence(GENERIC void *pointer) { return get_fence((
 
 BUILTIN void wait_group_events(int count, GENERIC event_t *events) { barrier(CLK_LOCAL_MEM_FENCE); }
 
-#define WIDE_COPY(type, to_space, from_space) \
+#define WIDE_COPY(type, to_space, from_space, stride_type) \
     BUILTIN event_t async_work_group_strided_copy( \
-        to_space type *to, const from_space type *from, ulong count, ulong stride, event_t event \
+        to_space type *to, const from_space type *from, ulong count, stride_type stride, event_t event \
     ) { \
         return async_work_group_strided_copy(to, from, (size_t)count, (size_t)stride, event); \
     }
 
+/* Clang's own SPIR-V target writes a stride of 1 in 32 bits. */
 #define WIDE_COPIES(type) \
-    WIDE_COPY(type, local, global) \
-    WIDE_COPY(type, global, local) \
+    WIDE_COPY(type, local, global, ulong) WIDE_COPY(type, local, global, uint) \
+    WIDE_COPY(type, global, local, ulong) WIDE_COPY(type, global, local, uint) \
     BUILTIN void prefetch(const global type *data, ulong count) {}
 
 EVERY_TYPE(WIDE_COPIES)

@@ -36,6 +36,8 @@ class Config:
     icache_bytes: int = _power_of_two(16384, 256, 1 << 18, "Size of the instruction cache")
     dcache_bytes: int = _power_of_two(16384, 256, 1 << 18, "Size of the data cache")
     dcache_ways: int = _power_of_two(4, 1, 8, "Associativity of the data cache")
+    l2_bytes: int = _power_of_two(0, 1024, 1 << 18, "Size of the cache that all cores share; 0 leaves it out")
+    l2_ways: int = _power_of_two(4, 1, 8, "Associativity of the shared cache")
     local_memory_bytes: int = _power_of_two(16384, 1024, 32768, "Size of local memory")
     memory_banks: int = _power_of_two(
         16, 1, 16, "Words that one pass of the load-store unit moves; never more than the lanes or a line"
@@ -166,6 +168,11 @@ def _check(spec: "dataclasses.Field[Any]", value: object) -> None:
     low, high = spec.metadata["range"]
     power_of_two = spec.metadata["power_of_two"]
     whole = isinstance(value, int) and not isinstance(value, bool)
+    optional = spec.default == 0 < low
+    if optional and whole and value == 0:
+        return
     if not whole or not low <= value <= high or (power_of_two and value & (value - 1)):
         kind = "a power of two" if power_of_two else "a whole number"
-        raise InputError(f"{spec.name} must be {kind} from {low} to {high}, not {value!r}")
+        raise InputError(
+            f"{spec.name} must be {'0 or ' * optional}{kind} from {low} to {high}, not {value!r}"
+        )

@@ -13,6 +13,7 @@ from .core.core import Core
 from .core.probes import Probes
 from .memory.arbiter import MemoryArbiter
 from .memory.bus_adapter import BusAdapter
+from .memory.l2 import SharedCache
 from .ports import ConsolePort, ControlPort, MemoryPort
 from .soc.console import ConsoleMerge
 from .soc.control import ControlRegisters
@@ -44,7 +45,7 @@ class Gpu(wiring.Component):
         m.submodules.adapter = adapter = BusAdapter(config)
         m.submodules.console = console = ConsoleMerge(config)
 
-        # Each run begins with a reset of the cores alone.
+        # Each run begins with a reset of the cores and caches alone.
         m.domains.cores = ClockDomain(local=True)
         m.d.comb += [
             ClockSignal("cores").eq(ClockSignal()),
@@ -66,17 +67,25 @@ class Gpu(wiring.Component):
                 connect(m, core.probes, flipped(self.probes[index]))
         connect(m, registers.run, *(core.run for core in cores))
         connect(m, arbiter.snoop, *(core.snoop for core in cores))
-        connect(m, arbiter.memory, adapter.lines)
+        sending = arbiter.memory.request.valid
+        if config.l2_bytes:
+            l2 = SharedCache(config)
+            m.submodules.l2 = in_cores_domain(l2)
+            connect(m, arbiter.memory, l2.clients)
+            connect(m, l2.memory, adapter.lines)
+            sending |= l2.writing
+        else:
+            connect(m, arbiter.memory, adapter.lines)
         connect(m, adapter.bus, flipped(self.memory))
         connect(m, flipped(self.control), registers.control)
         connect(m, console.console, flipped(self.console))
 
         # A run need not wait for the answers to its prefetches, but the next one must.
-        asking = any_of(core.instructions.request.valid for core in cores) | arbiter.memory.request.valid
+        asking = any_of(core.instructions.request.valid for core in cores) | sending
         was_writing = Signal()
-        m.d.sync += was_writing.eq(arbiter.memory.request.valid | self.memory.writes_pending)
+        m.d.sync += was_writing.eq(sending | self.memory.writes_pending)
         m.d.comb += [
-            registers.draining.eq(arbiter.memory.request.valid | was_writing | self.console.valid),
+            registers.draining.eq(sending | was_writing | self.console.valid),
             registers.quiet.eq(~asking & ~arbiter.reading),
             registers.write_error.eq(self.memory.write_error),
             registers.write_error_address.eq(self.memory.write_error_address),

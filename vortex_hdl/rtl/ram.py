@@ -27,6 +27,8 @@ class Ram(Replicated):
         self._depth = depth
         self._asynchronous = asynchronous
         self._granularity = granularity
+        granules = f"_by{granularity}" if granularity else ""
+        self.module_name = f"ram_{depth}x{self._width}{granules}{'_async' if asynchronous else ''}"
         super().__init__({
             "write_enable": In(self._width // granularity if granularity else 1),
             "write_address": In(range(depth)),
@@ -36,15 +38,10 @@ class Ram(Replicated):
             "read_data": Out(shape),
         })  # fmt: skip
 
-    @property
-    def module_name(self) -> str:
-        granules = f"_by{self._granularity}" if self._granularity else ""
-        return f"ram_{self._depth}x{self._width}{granules}{'_async' if self._asynchronous else ''}"
-
     def build(self, platform: Any) -> Module:
         m = Module()
         m.submodules.words = words = Memory(
-            shape=self._width, depth=max(self._depth, 2), init=[], attrs={"no_rw_check": 1}
+            shape=self._width, depth=max(self._depth, 2), init=[], attrs={"no_rw_check": "1"}
         )
         write = words.write_port(granularity=self._granularity)
         read = words.read_port(domain="comb" if self._asynchronous else "sync")

@@ -18,16 +18,14 @@ class Replicated(wiring.Component):
     platform this is an ordinary component.
     """
 
-    @property
-    @abstractmethod
-    def module_name(self) -> str:
-        """Copies within one design that have the same name must have the same logic."""
+    #: Copies within one design that have the same name must have the same logic.
+    module_name: str
 
     @abstractmethod
     def build(self, platform: Any) -> Module:
         """What `elaborate` is in an ordinary component."""
 
-    def elaborate(self, platform: Any) -> Elaboratable:
+    def elaborate(self, platform: Any) -> Any:
         if not isinstance(platform, ModuleLibrary):
             return self.build(platform)
         name = f"{platform.top}_{self.module_name}"

@@ -68,6 +68,8 @@ class Report(wiring.Signature):
 class Core(Replicated):
     """Issues one instruction of one warp in each cycle, to all lanes."""
 
+    module_name = "core"
+
     def __init__(self, config: Config, *, probes: bool = False) -> None:
         self._config = config
         self._has_probes = probes
@@ -82,10 +84,6 @@ class Core(Replicated):
             "console": Out(stream.Signature(Printed(config))),
             **({"probes": Out(Probes(config))} if probes else {}),
         })  # fmt: skip
-
-    @property
-    def module_name(self) -> str:
-        return "core"
 
     def build(self, platform: Any) -> Module:
         m = Module()

@@ -46,6 +46,8 @@ class Slot(wiring.Signature):
 class WarpFront(Replicated):
     """One warp's instruction buffer and scoreboard, and whether it could issue."""
 
+    module_name = "warp_front"
+
     def __init__(self, config: Config) -> None:
         self._depth = config.instruction_buffer_depth
         super().__init__({
@@ -64,10 +66,6 @@ class WarpFront(Replicated):
             "head_slot": Out(range(self._depth)),
             "obstacle": Out(OBSTACLE),
         })  # fmt: skip
-
-    @property
-    def module_name(self) -> str:
-        return "warp_front"
 
     def build(self, platform: Any) -> Module:
         m = Module()

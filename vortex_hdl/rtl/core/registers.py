@@ -24,6 +24,8 @@ class LaneRegisters(Replicated):
     `written` repeats the previous cycle's `integer_data`.
     """
 
+    module_name = "lane_registers"
+
     def __init__(self, config: Config) -> None:
         self._depth = 32 * config.warps
         address_bits = log2(self._depth)
@@ -42,10 +44,6 @@ class LaneRegisters(Replicated):
             "float_address": In(address_bits),
             "float_data": In(32),
         })  # fmt: skip
-
-    @property
-    def module_name(self) -> str:
-        return "lane_registers"
 
     def build(self, platform: Any) -> Module:
         m = Module()

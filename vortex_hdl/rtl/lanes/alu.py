@@ -13,16 +13,14 @@ from ..replicated import Replicated
 class AluLane(Replicated):
     """Combinational. `less` is the result of SLT or SLTU, and with `equal` decides a branch."""
 
+    module_name = "alu_lane"
+
     operation: In(AluOp)
     a: In(32)
     b: In(32)
     result: Out(32)
     less: Out(1)
     equal: Out(1)
-
-    @property
-    def module_name(self) -> str:
-        return "alu_lane"
 
     def build(self, platform: Any) -> Module:
         m = Module()

@@ -18,6 +18,8 @@ _CONTROL_FIELDS = (0, 6, 12)
 class ShuffleLane(Replicated):
     """Combinational. A lane keeps its own value if the one that it asks for is out of range or inactive."""
 
+    module_name = "shuffle_lane"
+
     def __init__(self, threads: int) -> None:
         self._bits = log2(threads)
         super().__init__({
@@ -28,10 +30,6 @@ class ShuffleLane(Replicated):
             "values": In(32).array(threads),
             "result": Out(32),
         })  # fmt: skip
-
-    @property
-    def module_name(self) -> str:
-        return "shuffle_lane"
 
     def build(self, platform: Any) -> Module:
         m = Module()

@@ -30,6 +30,8 @@ class AddressLane(Replicated):
     neighbours, and a warp's spill is one pass.
     """
 
+    module_name = "address_lane"
+
     def __init__(self, config: Config) -> None:
         self._config = config
         super().__init__({
@@ -41,10 +43,6 @@ class AddressLane(Replicated):
             "uncached": Out(1),
             "faulty": Out(1),
         })  # fmt: skip
-
-    @property
-    def module_name(self) -> str:
-        return "address_lane"
 
     def build(self, platform: Any) -> Module:
         m = Module()

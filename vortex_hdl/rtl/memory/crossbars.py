@@ -18,6 +18,8 @@ class BankWriter(Replicated):
     `lanes` are those that address the bank, and `covering[n]` those whose store includes byte n of its word.
     """
 
+    module_name = "bank_writer"
+
     def __init__(self, config: Config) -> None:
         threads = config.threads
         super().__init__({
@@ -29,10 +31,6 @@ class BankWriter(Replicated):
             "word": Out(32),
             "row": Out(row_bits(config)),
         })  # fmt: skip
-
-    @property
-    def module_name(self) -> str:
-        return "bank_writer"
 
     def build(self, platform: Any) -> Module:
         m = Module()
@@ -115,6 +113,8 @@ class Scatter(wiring.Component):
 class LaneReader(Replicated):
     """One lane's value from the banks' words, aligned and extended. Combinational."""
 
+    module_name = "lane_reader"
+
     def __init__(self, config: Config) -> None:
         banks = Sizes(config).banks
         super().__init__({
@@ -124,10 +124,6 @@ class LaneReader(Replicated):
             "unsigned": In(1),
             "value": Out(32),
         })  # fmt: skip
-
-    @property
-    def module_name(self) -> str:
-        return "lane_reader"
 
     def build(self, platform: Any) -> Module:
         m = Module()

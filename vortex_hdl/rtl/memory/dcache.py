@@ -49,7 +49,7 @@ class DataCache(wiring.Component):
         config, passes, served = self._config, self.passes, self.served
         m.submodules.tags = tags = Tags(config)
         m.submodules.misses = misses = MissQueue(config)
-        m.submodules.lines = lines = Lines(config)
+        m.submodules.lines = lines = Lines(config, read_words=Sizes(config).banks)
         m.submodules.local = local = LocalMemory(config)
         m.submodules.requests = requests = Fifo(
             LineRequest(config), _REQUEST_QUEUE_DEPTH, words=Sizes(config).banks

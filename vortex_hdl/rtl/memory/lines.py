@@ -1,4 +1,4 @@
-"""The data cache's data."""
+"""A cache's data."""
 
 from typing import Any
 
@@ -16,11 +16,11 @@ class Lines(wiring.Component):
     """Lines by slot, in a RAM as wide as a segment or a beat of the memory port, whichever is wider.
 
     A `store` writes to the segment at `store_address`; in any other cycle a beat of a fill may be written.
-    `read_words` are those of the segment at `read_address`, a cycle later. `refused` goes with them if the
-    line's fill met a bus error, so that a prefetch alone never faults.
+    `read_words` are the aligned words at `read_address`, from the cycle after `read` until the next.
+    `refused` goes with them if the line's fill met a bus error, so that a prefetch never faults.
     """
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, *, read_words: int) -> None:
         self._config = config
         banks = Sizes(config).banks
         slot = In(log2(config.dcache_bytes // config.line_bytes))
@@ -28,8 +28,8 @@ class Lines(wiring.Component):
             "store": In(1), "store_slot": slot, "store_address": In(32), "store_masks": In(4 * banks),
             "store_words": In(32).array(banks),
             "wants_fill": In(1), "fill_slot": slot, "fill": In(FillResponse(config)),
-            "read": In(1), "read_slot": slot, "read_address": In(32), "read_words": Out(32).array(banks),
-            "refused": Out(1),
+            "read": In(1), "read_slot": slot, "read_address": In(32), "refused": Out(1),
+            "read_words": Out(32).array(read_words),
         })  # fmt: skip
 
     def elaborate(self, platform: Any) -> Module:
@@ -67,17 +67,18 @@ class Lines(wiring.Component):
             ]
             columns.append(ram.read_data)
 
-        segment = Signal(log2(width // banks), reset_less=True)
-        m.d.sync += segment.eq(self.read_address[2 + log2(banks) :])
-        m.d.comb += [
-            word.eq(pick(segment, columns[bank::banks])) for bank, word in enumerate(self.read_words)
-        ]
+        count = len(self.read_words)
+        part = Signal(log2(width // count), reset_less=True)
+        with m.If(self.read):
+            m.d.sync += part.eq(self.read_address[2 + log2(count) :])
+        m.d.comb += [word.eq(pick(part, columns[index::count])) for index, word in enumerate(self.read_words)]
 
         m.submodules.errors = errors = Ram(1, slots)
         m.d.comb += [
             errors.write_enable.eq(fills),
             errors.write_address.eq(self.fill_slot),
             errors.write_data.eq(fill.error),
+            errors.read_enable.eq(self.read),
             errors.read_address.eq(self.read_slot),
             self.refused.eq(errors.read_data),
         ]

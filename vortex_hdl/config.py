@@ -43,7 +43,7 @@ class Config:
         16, 1, 16, "Words that one pass of the load-store unit moves; never more than the lanes or a line"
     )
 
-    instruction_buffer_depth: int = _power_of_two(4, 2, 16, "Instructions that a warp may fetch ahead")
+    instruction_buffer_depth: int = _power_of_two(8, 2, 16, "Instructions that a warp may fetch ahead")
     load_store_queue_depth: int = _power_of_two(16, 2, 32, "Issued memory instructions that may wait")
     miss_queue_depth: int = _power_of_two(32, 2, 64, "Line fills and waiting loads in flight")
     ipdom_depth: int = _power_of_two(32, 2, 256, "Entries of an IPDOM stack; never fewer than 2 x threads")

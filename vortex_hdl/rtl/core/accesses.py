@@ -8,7 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config
 from ...isa.instructions import MemoryOp
-from ..bits import gate, is_one_of, one_hot, wire
+from ..bits import any_of, gate, is_one_of, one_hot, wire
 from ..memory.load_store import AccessPort
 from ..memory.ports import Kind
 from .issue import Slot
@@ -41,7 +41,7 @@ class AccessMaker(wiring.Component):
 
         # An instruction is counted two cycles after it issues, so one place is kept spare.
         outstanding, retired = Signal(range(depth + 1)), Signal()
-        issued = self.slot.valid & is_one_of(self.slot.needs.unit, *_UNITS)
+        issued = any_of(self.slot.units[unit.value] for unit in _UNITS)
         count = wire(m, (outstanding + issued - retired)[: len(outstanding)], "count")
         m.d.sync += [retired.eq(accesses.retired), outstanding.eq(count), self.full.eq(count >= depth - 1)]
 

@@ -33,13 +33,15 @@ from .station import Station
 from .status import CoreStatus
 from .thread_mask import ThreadMaskUnit
 from .warps import WarpStates
-from .writeback import Writeback
+from .writeback import FLOAT, INTEGER, Writeback
 
 _DIVIDERS = (
     (Unit.DIVIDE, Divider, DivideOp),
     (Unit.FLOAT_DIVIDE, FloatDivider, FloatDivideOp),
     (Unit.SQUARE_ROOT, SquareRoot, SquareRootOp),
 )
+#: The register files that the dividers, and then the load-store unit, write.
+_SLOW_FILES = ((INTEGER,), (FLOAT,), (FLOAT,), (INTEGER, FLOAT))
 
 
 class Run(wiring.Signature):
@@ -96,7 +98,7 @@ class Core(Replicated):
         units.csrs = csrs = CsrFile(config)
         units.accesses = accesses = AccessMaker(config)
         units.load_store = load_store = LoadStoreUnit(config)
-        units.writeback = writeback = Writeback(config, slow_units=len(_DIVIDERS) + 1)
+        units.writeback = writeback = Writeback(config, _SLOW_FILES)
         units.thread_mask = thread_mask = ThreadMaskUnit(config)
         units.paths = paths = PathTable(config)
         units.warps = warps = WarpStates(config)
@@ -116,7 +118,7 @@ class Core(Replicated):
         # Down the pipeline.
         connect(m, fetch.decoded, issue.decoded)
         connect(m, issue.slot, *(unit.slot for unit in (operands, accesses, stalls, *stations)))
-        connect(m, operands.r, integer.r, csrs.r, stalls.r)
+        connect(m, operands.r, integer.r, csrs.r, writeback.r, stalls.r)
         executing = (integer, fpu, csrs, accesses, writeback, thread_mask, stack_check, faults, *stations)
         connect(m, operands.x, *(unit.x for unit in executing))
         connect(m, accesses.accesses, load_store.accesses)
@@ -128,8 +130,8 @@ class Core(Replicated):
         # Results.
         connect(m, fpu.result, writeback.fpu)
         connect(m, load_store.result, writeback.slow[-1])
-        connect(m, writeback.writes[0], operands.integer_write, stack_check.write, faults.write)
-        connect(m, writeback.writes[1], operands.float_write)
+        connect(m, writeback.writes[INTEGER], operands.integer_write, stack_check.write, faults.write)
+        connect(m, writeback.writes[FLOAT], operands.float_write)
         connect(m, fpu.flags, csrs.flags[0])
         connect(m, writeback.flags, csrs.flags[1])
         for release, port in zip(writeback.releases, issue.releases, strict=True):
@@ -160,6 +162,7 @@ class Core(Replicated):
         connect(m, paths.next_path, fetch.next_path)
         connect(m, paths.summary, thread_mask.paths)
         m.d.comb += [
+            warps.deciding.eq(thread_mask.occupied),
             fetch.resolved.eq(thread_mask.resolved),
             issue.flushed.eq(warps.redirect.warps),
             issue.resumed.eq(thread_mask.resumed | warps.resumed),
@@ -183,10 +186,10 @@ class Core(Replicated):
         ]
         busy = {
             **dict.fromkeys(
-                FIXED_INTEGER_UNITS, fpu.reserves_integer_port | writeback.starved[0] | paths_starved
+                FIXED_INTEGER_UNITS, fpu.reserves_integer_port | writeback.starved[INTEGER] | paths_starved
             ),
-            Unit.FPU: writeback.starved[1],
-            Unit.FPU_TO_INTEGER: writeback.starved[0],
+            Unit.FPU: writeback.starved[FLOAT],
+            Unit.FPU_TO_INTEGER: writeback.starved[INTEGER],
             **{unit: station.taken for (unit, _, _), station in zip(_DIVIDERS, stations, strict=True)},
             **dict.fromkeys((Unit.MEMORY, Unit.ATOMIC), accesses.full),
         }
@@ -276,8 +279,8 @@ class Core(Replicated):
 
         if self._has_probes:
             probes, port = self.probes, accesses.accesses
-            connect(m, writeback.writes[0], flipped(probes.integer))
-            connect(m, writeback.writes[1], flipped(probes.float))
+            connect(m, writeback.writes[INTEGER], flipped(probes.integer))
+            connect(m, writeback.writes[FLOAT], flipped(probes.float))
             connect(m, load_store.probe, flipped(getattr(probes, "pass")))
             m.d.comb += [
                 probes.issue.valid.eq(x.valid),

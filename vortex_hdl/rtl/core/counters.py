@@ -13,7 +13,7 @@ COUNTER_BITS = 48
 
 
 class EventCounters(wiring.Component):
-    """Counts the cycles in which each bit of `events` is set. `value` follows `selected` by a cycle.
+    """Counts the cycles in which each bit of `events` is set. `value` follows `selected` within 3 cycles.
 
     Each event has a few flip-flops, which are added to its total in a RAM in turn. The totals are exact
     once a whole turn has passed without events.
@@ -54,7 +54,7 @@ class EventCounters(wiring.Component):
             totals.write_address.eq(written),
             totals.write_data.eq(total),
         ]
-        m.submodules.copy = copy = Ram(COUNTER_BITS, count, asynchronous=True)
+        m.submodules.copy = copy = Ram(COUNTER_BITS, count)
         m.d.comb += [
             copy.write_enable.eq(1),
             copy.write_address.eq(written),
@@ -62,5 +62,8 @@ class EventCounters(wiring.Component):
             copy.read_address.eq(self.selected),
             self.value.eq(value),
         ]
-        m.d.sync += value.eq(copy.read_data)
+        collided = Signal()
+        m.d.sync += collided.eq(written == self.selected)
+        with m.If(~collided):
+            m.d.sync += value.eq(copy.read_data)
         return m

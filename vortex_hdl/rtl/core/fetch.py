@@ -26,7 +26,7 @@ class Decoded(wiring.Signature):
             "warps": Out(config.warps),
             "needs": Out(NEEDS),
             "details": Out(DETAILS),
-            "space": In(config.warps).array(3),
+            "space": In(config.warps).array(4),
         })  # fmt: skip
 
 
@@ -78,19 +78,27 @@ class Fetch(wiring.Component):
         wiring.connect(m, cache.memory, wiring.flipped(self.memory))
 
         pcs = [Signal(PC_BITS, name=f"pc{warp}", reset_less=True) for warp in range(count)]
-        enabled, missed, guessing, preferred = Signal(count), Signal(count), Signal(count), Signal(count)
-        f1_warps, f2_warps = Signal(count), Signal(count)
+        enabled, missed, guessing = Signal(count), Signal(count), Signal(count)
+        f0_warps, f1_warps, f2_warps = Signal(count), Signal(count), Signal(count)
         f1_pc, f2_pc = Signal(PC_BITS, reset_less=True), Signal(PC_BITS, reset_less=True)
         redirected = self.redirect.warps
 
-        one, two, three = self.decoded.space
-        room = three | two & ~(f1_warps & f2_warps) | one & ~(f1_warps | f2_warps)
+        # A warp needs a place for each instruction that it has under way, and one more.
+        f0, f1, f2, space = f0_warps, f1_warps, f2_warps, self.decoded.space
+        room = (
+            space[3]
+            | space[2] & ~(f0 & f1 & f2)
+            | space[1] & ~(f0 & f1 | f0 & f2 | f1 & f2)
+            | space[0] & ~(f0 | f1 | f2)
+        )
         eligible = wire(m, gate(~self.halt, enabled & ~missed & room), "eligible")
         sure = wire(m, eligible & ~guessing, "sure")
-        f0_warps = next_in_turn(m, wire(m, Mux(sure.any(), sure, eligible), "wanting"), preferred)
+        last = Signal(count)
+        preferred = wire(m, above(m, Mux(f0_warps.any(), f0_warps, last)), "preferred")
+        chosen = Mux(sure.any(), next_in_turn(m, sure, preferred), next_in_turn(m, eligible, preferred))
         f0_pc = wire(m, select(f0_warps, pcs), "f0_pc")
-        with m.If(eligible.any()):
-            m.d.sync += preferred.eq(above(m, f0_warps))
+        with m.If(f0_warps.any()):
+            m.d.sync += last.eq(f0_warps)
 
         details = decoder.details
         m.d.comb += [
@@ -108,6 +116,7 @@ class Fetch(wiring.Component):
         turn_pc = wire(m, Mux(cache.hit, decoder.target, f2_pc), "turn_pc")
         following = wire(m, (f0_pc + 1)[:PC_BITS], "following")
         m.d.sync += [
+            f0_warps.eq(chosen & ~turned & ~redirected),
             f1_warps.eq(f0_warps & ~turned & ~redirected),
             f2_warps.eq(f1_warps & ~turned & ~redirected),
             f1_pc.eq(f0_pc),
@@ -123,7 +132,7 @@ class Fetch(wiring.Component):
         for warp, pc in enumerate(pcs):
             with m.If(redirected[warp]):
                 m.d.sync += pc.eq(self.redirect.pc)
-            with m.Elif(turned[warp]):
+            with m.Elif(f2_warps[warp] & (~cache.hit | details.predicted)):
                 m.d.sync += pc.eq(turn_pc)
             with m.Elif(f0_warps[warp]):
                 m.d.sync += pc.eq(following)
@@ -144,7 +153,7 @@ class Fetch(wiring.Component):
             self.pc.eq(pick(self.viewed_warp, pcs)),
             self.hit.eq(self.decoded.warps.any()),
             self.miss.eq(cache.fill),
-            self.busy.eq(f1_warps.any() | f2_warps.any()),
+            self.busy.eq((f0_warps | f1_warps | f2_warps).any()),
         ]
         return m
 

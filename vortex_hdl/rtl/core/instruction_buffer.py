@@ -24,7 +24,7 @@ class InstructionBuffer(wiring.Component):
             "push": In(1),
             "pushed": In(NEEDS),
             "push_slot": Out(range(depth)),
-            "space": Out(3),
+            "space": Out(4),
             "pop": In(1),
             "flush": In(1),
             "valid": Out(1),
@@ -44,7 +44,7 @@ class InstructionBuffer(wiring.Component):
             entries.write_address.eq(self.push_slot),
             entries.write_data.eq(self.pushed),
             entries.read_address.eq(second_slot),
-            self.space.eq(~filled[::-1][:3]),
+            self.space.eq(~filled[::-1][:4]),
             self.valid.eq(filled[0]),
             self.head.eq(head),
         ]

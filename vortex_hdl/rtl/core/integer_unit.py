@@ -44,12 +44,12 @@ class IntegerUnit(wiring.Component):
         m.submodules.exchange = exchange = Exchange(self._config)
         m.d.comb += [exchange.operation.eq(x.details.operation), exchange.mask.eq(x.mask)]
 
-        alu_operation, from_alu = Signal(AluOp, reset_less=True), Signal(reset_less=True)
         comparison = Mux(r.details.funct3[1], AluOp.SLTU, AluOp.SLT)
-        m.d.sync += [
-            from_alu.eq(r.needs.unit == Unit.ALU),
-            alu_operation.eq(Mux(r.needs.unit == Unit.ALU, r.details.operation, comparison)),
-        ]
+        alu_operation = wire(
+            m, Mux(r.needs.unit == Unit.ALU, r.details.operation, comparison), "alu_operation"
+        )
+        from_alu = Signal(reset_less=True)
+        m.d.sync += from_alu.eq(r.needs.unit == Unit.ALU)
         shuffles = wire(m, (unit == Unit.EXCHANGE) & exchange.is_shuffle, "shuffles")
         uniform = wire(
             m,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal
+from amaranth import Cat, Module, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -30,13 +30,14 @@ class Release(wiring.Signature):
 class Slot(wiring.Signature):
     """Stage A. A slot that is not `valid` describes the viewed warp, and what keeps it from issuing.
 
-    `details` follow a cycle later, in stage R.
+    `units` has the bit of a valid instruction's Unit, early in the cycle. `details` follow in stage R.
     """
 
     def __init__(self, config: Config) -> None:
         super().__init__({
             "valid": Out(1),
             "warp": Out(log2(config.warps)),
+            "units": Out(len(Unit)),
             "needs": Out(NEEDS),
             "obstacle": Out(OBSTACLE),
             "details": Out(DETAILS),
@@ -44,7 +45,10 @@ class Slot(wiring.Signature):
 
 
 class WarpFront(Replicated):
-    """One warp's instruction buffer and scoreboard, and whether it could issue."""
+    """One warp's instruction buffer and scoreboard, and whether it could issue.
+
+    `unit` is that of its next instruction. `needs`, `slot` and `obstacle` describe that a cycle later.
+    """
 
     module_name = "warp_front"
 
@@ -54,7 +58,7 @@ class WarpFront(Replicated):
             "push": In(1),
             "pushed": In(NEEDS),
             "push_slot": Out(range(self._depth)),
-            "space": Out(3),
+            "space": Out(4),
             "flush": In(1),
             "resume": In(1),
             "released": In(64),
@@ -62,8 +66,9 @@ class WarpFront(Replicated):
             "wanting": Out(1),
             "ready": Out(1),
             "issue": In(1),
-            "head": Out(NEEDS),
-            "head_slot": Out(range(self._depth)),
+            "unit": Out(Unit),
+            "needs": Out(NEEDS),
+            "slot": Out(range(self._depth)),
             "obstacle": Out(OBSTACLE),
         })  # fmt: skip
 
@@ -74,7 +79,11 @@ class WarpFront(Replicated):
         held = Signal()
         # Forwarded results are not in the scoreboard, so a drain also waits for stages A, R and X to empty.
         recent = Signal(3)
+        needs = Signal(NEEDS, reset_less=True)
         m.d.sync += [
+            needs.eq(buffer.head),
+            self.slot.eq(buffer.head_slot),
+            self.obstacle.eq(Cat(scoreboard.hazards, held, ~buffer.valid)),
             held.eq(held & ~self.resume | self.issue & buffer.head.holds),
             recent.eq(recent << 1 | self.issue),
         ]
@@ -89,11 +98,10 @@ class WarpFront(Replicated):
             scoreboard.released.eq(self.released),
             self.push_slot.eq(buffer.push_slot),
             self.space.eq(buffer.space),
-            self.head.eq(buffer.head),
-            self.head_slot.eq(buffer.head_slot),
+            self.unit.eq(buffer.head.unit),
+            self.needs.eq(needs),
             self.wanting.eq(buffer.valid & ~held & ~scoreboard.hazards.any() & ~undrained),
             self.ready.eq(self.wanting & ~self.busy_units.bit_select(buffer.head.unit.as_value(), 1)),
-            self.obstacle.eq(Cat(scoreboard.hazards, held, ~buffer.valid)),
         ]
         return m
 
@@ -145,16 +153,13 @@ class Issue(wiring.Component):
         ]
 
         issues = wire(m, scheduler.ready.any(), "issues")
-        warp = wire(m, Mux(issues, index_of(scheduler.grant), self.viewed_warp)[: len(slot.warp)], "warp")
-        head_slot = Signal(range(config.instruction_buffer_depth), reset_less=True)
-        needs, obstacle = Signal(NEEDS, reset_less=True), Signal(OBSTACLE, reset_less=True)
+        claims = [one_hot(front.unit.as_value(), len(Unit)) for front in fronts]
         m.d.sync += [
             slot.valid.eq(issues),
-            slot.warp.eq(warp),
-            needs.eq(pick(warp, [front.head for front in fronts])),
-            head_slot.eq(pick(warp, [front.head_slot for front in fronts])),
-            obstacle.eq(pick(self.viewed_warp, [front.obstacle for front in fronts])),
+            slot.warp.eq(index_of(scheduler.grant) | gate(~issues, self.viewed_warp)),
+            slot.units.eq(select(scheduler.grant, claims)),
         ]
+        head_slot = pick(slot.warp, [front.slot for front in fronts])
 
         m.submodules.details = details = Ram(DETAILS, config.warps * config.instruction_buffer_depth)
         push_slot = select(decoded.warps, [front.push_slot for front in fronts])
@@ -163,8 +168,8 @@ class Issue(wiring.Component):
             details.write_address.eq(Cat(push_slot, index_of(decoded.warps))),
             details.write_data.eq(decoded.details),
             details.read_address.eq(Cat(head_slot, slot.warp)),
-            slot.needs.eq(needs),
-            slot.obstacle.eq(obstacle),
+            slot.needs.eq(pick(slot.warp, [front.needs for front in fronts])),
+            slot.obstacle.eq(pick(slot.warp, [front.obstacle for front in fronts])),
             slot.details.eq(details.read_data),
         ]
         return m

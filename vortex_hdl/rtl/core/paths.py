@@ -93,7 +93,7 @@ class PathTable(wiring.Component):
         entry = data.StructLayout({"place": _PLACE, "mask": config.threads})
         m.submodules.queue = queue = Fifo(Division(config), max(config.warps, 2))
         m.submodules.records = records = Ram(self._record, config.warps, asynchronous=True)
-        m.submodules.entries = entries = Ram(entry, config.warps * config.threads)
+        m.submodules.entries = entries = Ram(entry, config.warps * config.threads, early=True)
         m.d.comb += [queue.input.valid.eq(self.division.valid), queue.input.payload.eq(self.division.payload)]
 
         jobs = stream.Signature(self._job).create()

@@ -34,7 +34,7 @@ class Station(wiring.Component):
         claimed = Signal()
         leaves = job.valid & job.ready
         arrives = x.valid & (x.needs.unit == self._unit)
-        m.d.comb += self.taken.eq(claimed | self.slot.valid & (self.slot.needs.unit == self._unit))
+        m.d.comb += self.taken.eq(claimed | self.slot.units[self._unit.value])
         m.d.sync += [claimed.eq(self.taken & ~leaves), job.valid.eq(job.valid & ~leaves | arrives)]
 
         fields = [

@@ -46,6 +46,7 @@ class ThreadMaskUnit(wiring.Component):
             "paths": In(PathSummary(config)),
             "value": Out(32),
             "write_mask": Out(config.threads),
+            "occupied": Out(1),
             "resolved": Out(config.warps),
             "resumed": Out(config.warps),
             "update": Out(stream.Signature(Update(config), always_ready=True)),
@@ -111,6 +112,7 @@ class ThreadMaskUnit(wiring.Component):
         warps = wire(m, gate(valid, one_hot(c.warp, config.warps)), "warps")
         goes_on = wire(m, ~divides & ~fault.valid, "goes_on")
         m.d.comb += [
+            self.occupied.eq(valid),
             self.resolved.eq(warps),
             self.resumed.eq(gate(goes_on & ~changes & ~update.redirect, warps)),
             self.update.valid.eq(valid & goes_on & (changes | update.redirect)),

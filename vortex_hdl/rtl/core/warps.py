@@ -31,8 +31,9 @@ class WarpStates(wiring.Component):
     """Keeps each warp's thread mask and what it waits for, and starts, stops and redirects warps.
 
     An update takes effect in the cycle after it is accepted; one from `control` always is, and one from
-    `paths` otherwise. `request` belongs to the warp of `control`'s payload. `start` begins warp 0, and
-    `stop` ends all. `mask` is that of `warp`. `remasked` has the warps whose mask is changing.
+    `paths` unless control is `deciding`. `request` belongs to the warp of `control`'s payload.
+    `start` begins warp 0, and `stop` ends all. `mask` is that of `warp`.
+    `remasked` has the warps whose mask is changing.
     """
 
     def __init__(self, config: Config) -> None:
@@ -41,6 +42,7 @@ class WarpStates(wiring.Component):
             "start": In(1),
             "start_address": In(32),
             "stop": In(1),
+            "deciding": In(1),
             "control": In(stream.Signature(Update(config), always_ready=True)),
             "request": In(stream.Signature(REQUEST, always_ready=True)),
             "paths": In(stream.Signature(Update(config))),
@@ -82,19 +84,23 @@ class WarpStates(wiring.Component):
             requests.write_address.eq(self.control.payload.warp),
             requests.write_data.eq(self.request.payload),
             requests.read_address.eq(Mux(valid, update.warp, Mux(spawns, spawner, self.view.warp))),
-            self.paths.ready.eq(~self.control.valid),
+            self.paths.ready.eq(~self.deciding),
         ]
         offered = Update(config)(
-            wire(m, Mux(self.control.valid, self.control.payload, self.paths.payload), "offered")
+            wire(m, Mux(self.deciding, self.control.payload, self.paths.payload), "offered")
         )
-        m.d.sync += [valid.eq(0), warps.eq(0)]
         with m.If(self.start | spawns):
             below = Mux(request.count >= count, -1, ~(Const(-1, count) << request.count[: log2(count)]))
             address = Mux(self.start, self.start_address, request.value)
             m.d.sync += [valid.eq(1), warps.eq(Mux(self.start, 1, below & ~spawning))]
             m.d.sync += update.eq(Cat(address[2:], 1, Action.START, spawner, 1))
-        with m.Elif(self.control.valid | self.paths.valid):
-            m.d.sync += [valid.eq(1), warps.eq(one_hot(offered.warp, count)), update.eq(offered)]
+        with m.Else():
+            offers = Mux(self.deciding, self.control.valid, self.paths.valid)
+            m.d.sync += [
+                valid.eq(offers),
+                warps.eq(gate(offers, one_hot(offered.warp, count))),
+                update.eq(offered),
+            ]
 
         def doing(action: Action) -> Signal:
             return wire(m, gate(update.action == action, warps), action.name.lower())

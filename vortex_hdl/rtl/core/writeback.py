@@ -1,5 +1,6 @@
 """Sharing out the write ports of the two register files."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal
@@ -11,29 +12,32 @@ from ..bits import any_of, gate, is_one_of, lowest, select, wire
 from ..lanes.ports import Destination, Result
 from .float_unit import FloatResult
 from .issue import Release
-from .layouts import FIXED_INTEGER_UNITS, Executing, Flags, RegisterWrite, Unit
+from .layouts import FIXED_INTEGER_UNITS, Executing, Flags, InFlight, RegisterWrite, Unit
 
+INTEGER, FLOAT = 0, 1
 #: Cycles that a slow result waits for a free port before issue leaves one for it.
 PATIENCE = 4
 
 
 class Writeback(wiring.Component):
-    """Decides in one cycle who writes each file in the next. Index 0 is the integer file, 1 the float file.
+    """Decides in one cycle who writes each register file in the next.
 
     The instruction in X and the FPU cannot wait, and issue keeps them apart. The `slow` units take the cycles
-    that are left, one result a cycle, the first of them first. `starved` asks issue for such a cycle.
-    `mask` has the lanes in which the instruction in X writes.
+    that are left, the first of them first; `files` lists those that each can write. `starved` asks issue for
+    such a cycle. `mask` has the lanes in which the instruction in X writes.
     """
 
-    def __init__(self, config: Config, *, slow_units: int) -> None:
+    def __init__(self, config: Config, files: Sequence[Sequence[int]]) -> None:
         self._config = config
+        self._files = files
         super().__init__({
+            "r": In(InFlight(config)),
             "x": In(Executing(config)),
             "mask": In(config.threads),
             "results": In(32).array(config.threads),
             "products": In(32).array(config.threads),
             "fpu": In(FloatResult(config)),
-            "slow": In(Result(config)).array(slow_units),
+            "slow": In(Result(config)).array(len(files)),
             "releases": Out(Release(config)).array(2),
             "writes": Out(RegisterWrite(config)).array(2),
             "flags": Out(Flags(config)),
@@ -43,74 +47,84 @@ class Writeback(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        x, fpu, slow = self.x, self.fpu, self.slow
-        layout = Destination(self._config)
-        fixed = wire(
-            m, x.valid & is_one_of(x.needs.unit, *FIXED_INTEGER_UNITS) & x.needs.target.index.any(), "fixed"
-        )
-        to_float = fpu.destination.register.is_float
-        fpu_takes = wire(m, gate(fpu.valid, Cat(~to_float, to_float)), "fpu_takes")
-        taken = wire(m, fpu_takes | fixed, "taken")
-
-        offered = wire(m, Cat(unit.valid for unit in slow), "offered")
-        floats = wire(m, Cat(unit.destination.register.is_float for unit in slow), "floats")
-        wanting = [offered & ~floats, offered & floats]
-        granted = lowest(m, gate(~taken[0], wanting[0]) | gate(~taken[1], wanting[1]))
-        m.d.comb += [unit.ready.eq(granted[index]) for index, unit in enumerate(slow)]
-        slow_destination = layout(
-            wire(m, select(granted, [unit.destination for unit in slow]), "destination")
-        )
-        slow_last = wire(m, select(granted, [unit.last for unit in slow]), "slow_last")
+        r, x = self.r, self.x
+        fixed, from_results, from_products = Signal(), Signal(), Signal()
         m.d.sync += [
-            self.flags.raised.eq(select(granted, [unit.flags for unit in slow])),
-            self.flags.warp.eq(slow_destination.warp),
-        ]
-
-        from_slow, from_fpu = Signal(2), Signal(2)
-        for file, (release, write) in enumerate(zip(self.releases, self.writes, strict=True)):
-            slow_takes = wire(m, (granted & wanting[file]).any(), "slow_takes")
-            destination = Signal(layout)
-            m.d.comb += destination.eq(Mux(fpu_takes[file], fpu.destination, slow_destination))
-            m.d.comb += release.valid.eq(fpu_takes[file] | slow_takes & slow_last)
-            if file == 0:
-                with m.If(fixed):
-                    m.d.comb += destination.eq(Cat(self.mask, x.needs.target, x.warp))
-                    m.d.comb += release.valid.eq(x.needs.marks)
-            m.d.comb += [release.warp.eq(destination.warp), release.index.eq(destination.register.index)]
-            m.d.sync += [
-                write.valid.eq((taken[file] | slow_takes) & (destination.register.index.any() | file)),
-                write.warp.eq(destination.warp),
-                write.register.eq(destination.register.index),
-                write.mask.eq(destination.mask),
-                write.last.eq(~slow_takes | slow_last),
-                from_slow[file].eq(slow_takes),
-            ]
-
-            waited = Signal(range(PATIENCE), name=f"waited{file}")
-            waits = wanting[file].any() & taken[file]
-            m.d.sync += [
-                waited.eq(gate(waits, waited + 1)),
-                self.starved[file].eq(waits & (waited == PATIENCE - 1)),
-            ]
-
-        from_results, from_products = Signal(), Signal()
-        m.d.sync += [
-            from_fpu.eq(fpu_takes),
+            fixed.eq(r.valid & is_one_of(r.needs.unit, *FIXED_INTEGER_UNITS) & r.needs.target.index.any()),
             from_results.eq(fixed & (x.needs.unit != Unit.MULTIPLY)),
             from_products.eq(fixed & (x.needs.unit == Unit.MULTIPLY)),
         ]
+        grants: list[list[Any]] = [[] for _ in self.slow]
+        integers = self._share(m, INTEGER, fixed, grants)
+        floats = self._share(m, FLOAT, None, grants)
+        m.d.comb += [unit.ready.eq(any_of(bits)) for unit, bits in zip(self.slow, grants, strict=True)]
         for lane in range(self._config.threads):
-            slow_data = Signal(32, name=f"slow_data{lane}", reset_less=True)
-            m.d.sync += slow_data.eq(select(granted, [unit.data[lane] for unit in slow]))
-            choices = (
-                gate(from_results, self.results[lane]),
-                gate(from_products, self.products[lane]),
-                gate(from_fpu[0], fpu.data[lane]),
-                gate(from_slow[0], slow_data),
-            )
+            prompt = gate(from_results, self.results[lane]) | gate(from_products, self.products[lane])
             m.d.comb += [
-                self.writes[0].data[lane].eq(any_of(choices)),
-                self.writes[1].data[lane].eq(Mux(from_slow[1], slow_data, fpu.data[lane])),
+                self.writes[INTEGER].data[lane].eq(prompt | integers[lane]),
+                self.writes[FLOAT].data[lane].eq(floats[lane]),
             ]
-        m.d.comb += self.busy.eq(self.writes[0].valid | self.writes[1].valid)
+        m.d.comb += self.busy.eq(any_of(write.valid for write in self.writes))
         return m
+
+    def _share(self, m: Module, file: int, fixed: Signal | None, grants: list[list[Any]]) -> list[Any]:
+        """Gives out one file's port. Returns the data that the FPU or a slow unit writes, or else zeros."""
+        x, fpu, release, write = self.x, self.fpu, self.releases[file], self.writes[file]
+        fpu_takes = wire(m, fpu.valid & (fpu.destination.register.is_float == file), "fpu_takes")
+        taken = wire(m, fpu_takes if fixed is None else fpu_takes | fixed, "taken")
+
+        numbers = [number for number, files in enumerate(self._files) if file in files]
+        units = [self.slow[number] for number in numbers]
+        wanting = Cat(
+            unit.valid & (len(self._files[number]) == 1 or unit.destination.register.is_float == file)
+            for number, unit in zip(numbers, units, strict=True)
+        )
+        first = lowest(m, wanting)
+        granted = wire(m, gate(~taken, first), "granted")
+        for number, bit in zip(numbers, granted, strict=True):
+            grants[number].append(bit)
+
+        destination = Signal(Destination(self._config))
+        last = wire(m, taken | select(first, [unit.last for unit in units]), "last")
+        writes = wire(m, fpu_takes | granted.any(), "writes")
+        m.d.comb += [
+            destination.eq(
+                Mux(fpu_takes, fpu.destination, select(first, [unit.destination for unit in units]))
+            ),
+            release.valid.eq(writes & last),
+            release.warp.eq(destination.warp),
+            release.index.eq(destination.register.index),
+        ]
+        from_fpu = Signal()
+        m.d.sync += [
+            write.valid.eq(writes & (destination.register.index.any() | (file == FLOAT))),
+            write.warp.eq(destination.warp),
+            write.register.eq(destination.register.index),
+            write.mask.eq(destination.mask),
+            write.last.eq(last),
+            from_fpu.eq(fpu_takes),
+        ]
+        if fixed is None:
+            m.d.sync += self.flags.raised.eq(select(granted, [unit.flags for unit in units]))
+            m.d.comb += self.flags.warp.eq(write.warp)
+        else:
+            with m.If(fixed):
+                m.d.comb += [
+                    destination.eq(Cat(self.mask, x.needs.target, x.warp)),
+                    release.valid.eq(x.needs.marks),
+                ]
+                m.d.sync += write.valid.eq(x.valid & (x.needs.unit != Unit.TRAP))
+
+        waited = Signal(range(PATIENCE), name=f"waited{file}")
+        waits = wanting.any() & taken
+        m.d.sync += [
+            waited.eq(gate(waits, waited + 1)),
+            self.starved[file].eq(waits & (waited == PATIENCE - 1)),
+        ]
+
+        words = []
+        for lane in range(self._config.threads):
+            slow_word = Signal(32, name=f"slow{file}_{lane}", reset_less=True)
+            m.d.sync += slow_word.eq(select(granted, [unit.data[lane] for unit in units]))
+            words.append(slow_word | gate(from_fpu, fpu.data[lane]))
+        return words

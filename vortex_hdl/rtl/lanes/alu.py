@@ -2,16 +2,19 @@
 
 from typing import Any
 
-from amaranth import Cat, Module, Mux
+from amaranth import Cat, Const, Module, Mux, Signal
 from amaranth.lib.wiring import In, Out
 
 from ...isa.instructions import AluOp
-from ..bits import gate, wire
+from ..bits import gate, is_one_of, pick, wire
 from ..replicated import Replicated
 
 
 class AluLane(Replicated):
-    """Combinational. `less` is the result of SLT or SLTU, and with `equal` decides a branch."""
+    """Combinational from `a` and `b`. `operation` comes a cycle before them, so that it is decoded by then.
+
+    `less` is the result of SLT or SLTU, and with `equal` decides a branch.
+    """
 
     module_name = "alu_lane"
 
@@ -24,27 +27,35 @@ class AluLane(Replicated):
 
     def build(self, platform: Any) -> Module:
         m = Module()
-        a, b, operation = self.a, self.b, self.operation
+        a, b = self.a, self.b
 
-        # One adder serves all four of ADD, SUB, SLT and SLTU. Its low bit brings the carry in.
-        subtracts = wire(m, operation != AluOp.ADD.value, "subtracts")
+        def doing(*operations: AluOp) -> Signal:
+            """Whether the operands now here are for one of these operations."""
+            flag = Signal(name="_".join(operation.name.lower() for operation in operations), reset_less=True)
+            m.d.sync += flag.eq(is_one_of(self.operation, *operations))
+            return flag
+
+        # One adder serves sums and comparisons. Its low bit brings the carry in.
+        subtracts = doing(AluOp.SUB, AluOp.SLT, AluOp.SLTU)
         total = wire(m, Cat(subtracts, a) + Cat(subtracts, Mux(subtracts, ~b, b)), "total")
-        signs_differ = (operation == AluOp.SLT.value) & (a[31] ^ b[31])
-        m.d.comb += [self.less.eq(~total[33] ^ signs_differ), self.equal.eq(a == b)]
+        m.d.comb += [self.less.eq(~total[33] ^ doing(AluOp.SLT) & (a[31] ^ b[31])), self.equal.eq(a == b)]
 
-        right = wire(m, (Cat(a, a[31] & (operation == AluOp.SRA.value)).as_signed() >> b[:5])[:32], "right")
-        results = {
-            (AluOp.ADD, AluOp.SUB): total[1:33],
-            (AluOp.SLT, AluOp.SLTU): self.less,
-            (AluOp.AND,): a & b,
-            (AluOp.OR,): a | b,
-            (AluOp.XOR,): a ^ b,
-            (AluOp.SLL,): (a << b[:5])[:32],
-            (AluOp.SRL, AluOp.SRA): right,
-            (AluOp.CZERO_EQZ, AluOp.CZERO_NEZ): gate(b.any() ^ (operation == AluOp.CZERO_NEZ.value), a),
-        }
-        with m.Switch(operation):
-            for operations, result in results.items():
-                with m.Case(*operations):
-                    m.d.comb += self.result.eq(result)
+        # One rotator serves all shifts: a mask then cuts off the bits that went round.
+        left, right, distance = doing(AluOp.SLL), doing(AluOp.SRL, AluOp.SRA), b[:5]
+        negated = Cat(distance[bit] ^ distance[:bit].any() for bit in range(5))
+        rotated = (Cat(a, a) >> Mux(left, negated, distance))[:32]
+        ones = Const(0xFFFF_FFFF)
+        kept = wire(m, gate(left, (ones << distance)[:32]) | gate(right, ones >> distance), "kept")
+        shifted = rotated & kept | gate(doing(AluOp.SRA) & a[31], ~kept)
+
+        function = Cat(doing(AluOp.AND, AluOp.XOR), doing(AluOp.OR, AluOp.XOR))
+        keeps_a = Mux(b.any(), doing(AluOp.CZERO_EQZ), doing(AluOp.CZERO_NEZ))
+        logical = gate(function.any() | keeps_a, pick(function, [a, a & b, a | b, a ^ b]))
+
+        m.d.comb += self.result.eq(
+            gate(doing(AluOp.ADD, AluOp.SUB), total[1:33])
+            | gate(doing(AluOp.SLT, AluOp.SLTU), self.less)
+            | shifted
+            | logical
+        )
         return m

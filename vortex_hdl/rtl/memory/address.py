@@ -11,6 +11,8 @@ from ..bits import any_of, gate, wire
 from ..replicated import Replicated
 from .ports import Stacks
 
+_LOW = log2(memory_map.MIN_STACK_STRIDE)
+
 
 def is_local(config: Config, address: Value) -> Value:
     bits = log2(config.local_memory_bytes)
@@ -22,12 +24,17 @@ def is_uncached(address: Value) -> Value:
     return ~address[log2(memory_map.USER_BASE) :].any() | address[high_bits:].all()
 
 
+def stack_offset(stacks: Any, address: Value) -> Value:
+    """An address's distance from the bottom of the stacks, without the low bits that it shares with them."""
+    return (address[_LOW:] - stacks.bottom[_LOW:])[: 32 - _LOW]
+
+
 class AddressLane(Replicated):
     """Classifies a logical address, and permutes it if it lies among the stacks. Combinational.
 
     Stacks lie a power of two apart, so a cache would keep all threads' copies of a variable in one set.
     Within a core's stacks, the thread and the word therefore swap places in the address: the copies become
-    neighbours, and a warp's spill is one pass.
+    neighbours, and a warp's spill is one pass. `offset` is the address's `stack_offset`.
     """
 
     module_name = "address_lane"
@@ -37,6 +44,7 @@ class AddressLane(Replicated):
         super().__init__({
             "stacks": In(Stacks()),
             "logical": In(32),
+            "offset": In(32 - _LOW),
             "size": In(2),
             "physical": Out(32),
             "local": Out(1),
@@ -58,8 +66,8 @@ class AddressLane(Replicated):
         if not self._config.stack_interleaving or not thread_bits:
             return m
 
-        low = log2(memory_map.MIN_STACK_STRIDE)
-        offset = wire(m, Cat(logical[:low], (logical[low:] - stacks.bottom[low:])[: 32 - low]), "offset")
+        low = _LOW
+        offset = wire(m, Cat(logical[:low], self.offset), "offset")
         shifts = range(low, log2(memory_map.MAX_STACK_STRIDE) + 1)
         thread = any_of(gate(stacks.stride[shift], offset[shift : shift + thread_bits]) for shift in shifts)
         block = offset & ~Cat(Const(-1, thread_bits), stacks.within)[:32]

@@ -9,7 +9,6 @@ from amaranth.lib.wiring import In, Out
 from ...config import Config, Sizes, log2
 from ...isa.instructions import AtomicOp
 from ..bits import gate, one_hot, pick, wire
-from .address import is_local
 from .ports import BankedPass, Kind, Loaded, PassStream, Snoop, row_bits
 
 
@@ -42,10 +41,9 @@ class Reservations(wiring.Component):
 
         def is_broken(address: Signal) -> Any:
             bank = address[2:low]
-            same_row = is_local(config, address) & (
-                pick(bank, stored.rows) == address[low:][: row_bits(config)]
-            )
-            same = Mux(stored.payload.local, same_row, stored.payload.address[low:] == address[low:])
+            high = low + row_bits(config)
+            same_row = pick(bank, stored.rows) == address[low:high]
+            same = same_row & (stored.payload.address[high:] == address[high:])
             here = stored.valid & same & stored.masks.word_select(bank, 4).any()
             elsewhere = (
                 snoop.valid & (snoop.address[low:] == address[low:]) & snoop.mask.word_select(bank, 4).any()
@@ -108,7 +106,7 @@ class Atomics(wiring.Component):
         refused = Signal()
         is_sc = access.atomic == AtomicOp.SC
 
-        with m.If(is_atomic):
+        with m.If(offered.valid & is_atomic):
             m.d.comb += [
                 output.valid.eq(offered.valid & ~loading & ~computing),
                 offered.ready.eq(output.ready & storing),
@@ -116,7 +114,7 @@ class Atomics(wiring.Component):
                 output.payload.access.kind.eq(Mux(storing, Kind.STORE, Kind.LOAD)),
                 output.payload.retires.eq(storing & offered.payload.last),
             ]
-        starts = wire(m, is_atomic & output.valid & output.ready & ~storing, "starts")
+        starts = wire(m, output.valid & is_atomic & output.ready & ~storing, "starts")
         returns = wire(m, loaded.valid & loaded.tag.in_atomic, "returns")
         m.d.sync += [loading.eq(loading & ~returns | starts), computing.eq(returns)]
         with m.If(~loading & ~computing):

@@ -22,6 +22,7 @@ class Coalescer(wiring.Component):
     bank. Atomics and uncached accesses go lane by lane, lowest first. Local lanes go before the others, since
     they cannot wait behind a miss. An access with a faulty lane yields a `fault` and no pass. After that, or
     once `closed`, no other is taken. `replaying` marks the passes after an access's first.
+    `offsets` are the addresses' `stack_offset`.
     """
 
     def __init__(self, config: Config) -> None:
@@ -30,6 +31,7 @@ class Coalescer(wiring.Component):
             "stacks": In(Stacks()),
             "accesses": In(stream.Signature(Access(config))),
             "addresses": In(32).array(config.threads),
+            "offsets": In(32).array(config.threads),
             "closed": In(1),
             "passes": Out(PassStream(config)),
             "fault": Out(FAULT),
@@ -45,7 +47,8 @@ class Coalescer(wiring.Component):
         for index, lane in enumerate(lanes):
             m.submodules[f"lane{index}"] = lane
             wiring.connect(m, wiring.flipped(self.stacks), lane.stacks)
-            m.d.comb += [lane.logical.eq(self.addresses[index]), lane.size.eq(arriving.size)]
+            m.d.comb += [lane.logical.eq(self.addresses[index]), lane.offset.eq(self.offsets[index])]
+            m.d.comb += lane.size.eq(arriving.size)
 
         valid, faulty = Signal(), Signal()
         access = Signal(Access(config), reset_less=True)
@@ -78,15 +81,15 @@ class Coalescer(wiring.Component):
         new_local = wire(m, Cat(lane.local for lane in lanes), "new_local")
         new_faulty = wire(m, mask & Cat(lane.faulty for lane in lanes), "new_faulty")
         new_leader = Mux(new_faulty.any(), lowest(m, new_faulty), first_of(mask, new_local, arriving.kind))
-        finishes = wire(m, ~valid | passes.ready & last, "finishes")
-        m.d.comb += self.accesses.ready.eq(finishes & ~faulty & ~self.closed)
-        takes = self.accesses.ready & self.accesses.valid
-        with m.If(finishes):
-            m.d.sync += [valid.eq(takes & ~new_faulty.any()), self.replaying.eq(0)]
-            m.d.sync += faulty.eq(faulty | takes & new_faulty.any())
-        with m.Elif(passes.ready):
+        # The wide registers load whether or not an access is there, which keeps their enable short.
+        finishes = wire(m, Mux(valid, passes.ready & last, ~faulty), "finishes")
+        arrives = self.accesses.valid & ~self.closed
+        m.d.comb += self.accesses.ready.eq(finishes & ~self.closed)
+        with m.If(~finishes & passes.ready & valid):
             m.d.sync += [pending.eq(remaining), leader.eq(next_leader), self.replaying.eq(1)]
-        with m.If(takes):
+        with m.If(finishes):
+            m.d.sync += [valid.eq(arrives & ~new_faulty.any()), faulty.eq(arrives & new_faulty.any())]
+            m.d.sync += self.replaying.eq(0)
             m.d.sync += [access.eq(arriving), pending.eq(mask), leader.eq(new_leader), local.eq(new_local)]
             m.d.sync += uncached.eq(Cat(lane.uncached for lane in lanes))
             for index, (lane, wanted) in enumerate(zip(lanes, self.addresses, strict=True)):

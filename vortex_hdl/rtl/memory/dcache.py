@@ -52,7 +52,7 @@ class DataCache(wiring.Component):
         m.submodules.lines = lines = Lines(config, read_words=Sizes(config).banks)
         m.submodules.local = local = LocalMemory(config)
         m.submodules.requests = requests = Fifo(
-            LineRequest(config), _REQUEST_QUEUE_DEPTH, words=Sizes(config).banks
+            LineRequest(config), _REQUEST_QUEUE_DEPTH, words=Sizes(config).banks, block=True
         )
         wiring.connect(m, requests.output, wiring.flipped(self.memory.request))
         wiring.connect(m, wiring.flipped(self.memory.response), lines.fill)
@@ -79,13 +79,18 @@ class DataCache(wiring.Component):
             m.d.sync += role.eq(gate(advances, Cat(roles.values())))
         self._hold(m, ~stalled & passes.valid)
 
-        replays = wire(m, misses.wants_replay & self.room, "replays")
-        is_load = role.global_load | role.local_load
-        needs_request = role.global_store | role.global_load & ~tags.hit
+        # A waiting load reads its line in the cycle after it leaves the queue, and nothing writes then.
+        replaying, replayed_slot = Signal(), Signal.like(tags.slot, reset_less=True)
+        m.d.comb += misses.replayed.eq(
+            self.room & (misses.wants_replay | misses.filled & misses.oldest_loads)
+        )
+        m.d.sync += [replaying.eq(misses.replayed), replayed_slot.eq(misses.oldest_slot)]
+        load_may_go = ~replaying & self.room
+        store_may_go = ~replaying & requests.input.ready
         m.d.comb += stalled.eq(
-            is_load & (misses.wants_replay | ~self.room)
-            | role.global_load & ~misses.ready
-            | needs_request & ~requests.input.ready
+            role.local_load & ~load_may_go
+            | role.global_load & ~(load_may_go & misses.ready & (tags.hit | requests.input.ready))
+            | role.global_store & ~store_may_go
         )
         go = ~stalled
 
@@ -118,18 +123,17 @@ class DataCache(wiring.Component):
             misses.loads.eq(role.global_load),
             misses.tag.eq(tag),
             misses.filled.eq(lines.fill.valid & lines.fill.ready & lines.fill.last),
-            misses.replayed.eq(replays),
-            requests.input.valid.eq(fills | role.global_store),
+            requests.input.valid.eq(fills | role.global_store & go),
             requests.input.payload.eq(Cat(address, role.global_store, role.locks, served.masks)),
-            lines.store.eq(store_hit & go),
+            lines.store.eq(store_hit & store_may_go),
             lines.store_slot.eq(tags.slot),
             lines.store_address.eq(address),
             lines.store_masks.eq(gate(~misses.in_use, served.masks)),
-            lines.wants_fill.eq(misses.wants_fill),
+            lines.wants_fill.eq(misses.wants_fill & ~replaying),
             lines.fill_slot.eq(misses.oldest_slot),
-            lines.read.eq(misses.wants_replay | role.global_load),
-            lines.read_slot.eq(Mux(misses.wants_replay, misses.oldest_slot, tags.slot)),
-            lines.read_address.eq(Mux(misses.wants_replay, misses.oldest_tag.address, address)),
+            lines.read.eq(replaying | role.global_load),
+            lines.read_slot.eq(Mux(replaying, replayed_slot, tags.slot)),
+            lines.read_address.eq(Mux(replaying, misses.replayed_tag.address, address)),
             local.read.eq(role.local_load),
             local.write.eq(role.local_store),
             local.masks.eq(served.masks),
@@ -139,8 +143,8 @@ class DataCache(wiring.Component):
             m.d.comb += [local.write_words[bank].eq(word), local.rows[bank].eq(served.rows[bank])]
 
         hits = wire(m, role.global_load & ~deferred & go, "hits")
-        reads = Cat(replays | hits, role.local_load & go)
-        reading = self._deliver(m, lines, local, reads, Mux(misses.wants_replay, misses.oldest_tag, tag))
+        reads = Cat(replaying | hits, role.local_load & go)
+        reading = self._deliver(m, lines, local, reads, Mux(replaying, misses.replayed_tag, tag))
 
         m.d.comb += [
             self.events.hit.eq(hits),
@@ -149,7 +153,9 @@ class DataCache(wiring.Component):
             self.events.local.eq((role.local_load | role.local_store) & go),
             self.events.prefetch.eq(prefetches),
             self.waiting.eq(misses.has_loads | ~requests.input.ready | ~misses.ready),
-            self.busy.eq(role.as_value().any() | misses.has_loads | requests.output.valid | reading),
+            self.busy.eq(
+                role.as_value().any() | misses.has_loads | replaying | reading | requests.level.any()
+            ),
         ]
         return m
 

@@ -7,7 +7,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config, Sizes, log2
-from ..bits import pick, wire
+from ..bits import wire
 from ..cleared_ram import ValidBits
 from ..ram import Ram
 from .ports import FillPort
@@ -89,21 +89,18 @@ class InstructionCache(wiring.Component):
             valid.read_address.eq(f1_address[offset_bits:][:index_bits]),
         ]
 
-        columns = []
-        for column in range(bus_words):
-            m.submodules[f"words{column}"] = ram = Ram(32, lines * sizes.line_words // bus_words)
-            m.d.comb += [
-                ram.write_enable.eq(response.valid),
-                ram.write_address.eq(Cat(response.beat, written_index)),
-                ram.write_data.eq(response.words[column]),
-                ram.read_address.eq(self.address[log2(bus_words) :]),
-            ]
-            columns.append(ram.read_data)
+        m.submodules.words = words = Ram(32, lines * sizes.line_words, write_words=bus_words)
+        m.d.comb += [
+            words.write_enable.eq(response.valid),
+            words.write_address.eq(Cat(response.beat, written_index)),
+            words.write_data.eq(Cat(response.words)),
+            words.read_address.eq(self.address),
+        ]
 
         word, error = Signal(32, reset_less=True), Signal(reset_less=True)
         matches = wire(m, tags.read_data.tag == f1_address[offset_bits + index_bits :], "matches")
         m.d.sync += [
-            word.eq(pick(f1_address, columns)),
+            word.eq(words.read_data),
             error.eq(tags.read_data.error),
             self.hit.eq(valid.read_data & ~f1_collided & matches),
         ]

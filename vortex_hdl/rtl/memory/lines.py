@@ -2,18 +2,18 @@
 
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal
+from amaranth import Cat, Module, Mux
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config, Sizes, log2
-from ..bits import gate, pick
+from ..bits import gate
 from ..ram import Ram
 from .ports import FillResponse
 
 
 class Lines(wiring.Component):
-    """Lines by slot, in a RAM as wide as a segment or a beat of the memory port, whichever is wider.
+    """Lines by slot, in RAMs that can be written a segment or a beat of the memory port at a time.
 
     A `store` writes to the segment at `store_address`; in any other cycle a beat of a fill may be written.
     `read_words` are the aligned words at `read_address`, from the cycle after `read` until the next.
@@ -49,29 +49,28 @@ class Lines(wiring.Component):
         m.d.comb += fill.ready.eq(self.wants_fill & ~self.store)
         fills = fill.valid & fill.ready
         write_row = Mux(self.store, row(self.store_slot, store_word), row(self.fill_slot, fill_word))
-        columns = []
+        enables, words = [], []
         for column in range(width):
-            m.submodules[f"column{column}"] = ram = Ram(32, slots * sizes.line_words // width, granularity=8)
-            stored = gate(
-                self.store & covers(store_word, banks, column),
-                self.store_masks.word_select(column % banks, 4),
-            )
-            m.d.comb += [
-                ram.write_enable.eq(stored | gate(fills & covers(fill_word, bus_words, column), 0xF)),
-                ram.write_address.eq(write_row),
-                ram.write_data.eq(
-                    Mux(self.store, self.store_words[column % banks], fill.words[column % bus_words])
-                ),
-                ram.read_enable.eq(self.read),
-                ram.read_address.eq(row(self.read_slot, self.read_address[2:])),
-            ]
-            columns.append(ram.read_data)
+            masks = self.store_masks.word_select(column % banks, 4)
+            stored = gate(self.store & covers(store_word, banks, column), masks)
+            enables.append(stored | gate(fills & covers(fill_word, bus_words, column), 0xF))
+            words.append(Mux(self.store, self.store_words[column % banks], fill.words[column % bus_words]))
 
         count = len(self.read_words)
-        part = Signal(log2(width // count), reset_less=True)
-        with m.If(self.read):
-            m.d.sync += part.eq(self.read_address[2 + log2(count) :])
-        m.d.comb += [word.eq(pick(part, columns[index::count])) for index, word in enumerate(self.read_words)]
+        for index, word in enumerate(self.read_words):
+            m.submodules[f"words{index}"] = ram = Ram(
+                32, slots * sizes.line_words // count, granularity=8, write_words=width // count
+            )
+            m.d.comb += [
+                ram.write_enable.eq(Cat(enable[:4] for enable in enables[index::count])),
+                ram.write_address.eq(write_row),
+                ram.write_data.eq(Cat(words[index::count])),
+                ram.read_enable.eq(self.read),
+                ram.read_address.eq(
+                    Cat(self.read_address[2 + log2(count) : log2(config.line_bytes)], self.read_slot)
+                ),
+                word.eq(ram.read_data),
+            ]
 
         m.submodules.errors = errors = Ram(1, slots)
         m.d.comb += [

@@ -14,7 +14,7 @@ from ..core.layouts import FAULT
 from ..core.probes import PassKind, PassProbe
 from ..fifo import Fifo
 from ..lanes.ports import Destination, Result
-from .address import is_local, is_uncached
+from .address import is_local, is_uncached, stack_offset
 from .atomics import Atomics
 from .coalescer import Coalescer
 from .crossbars import LaneReader, Scatter
@@ -22,9 +22,9 @@ from .dcache import EVENTS, DataCache
 from .ports import Access, Kind, LinePort, Pass, Positions, Snoop, Stacks, row_bits
 from .prefetcher import StridePrefetcher
 
-_RESULT_QUEUE_DEPTH = 8
+_RESULT_QUEUE_DEPTH = 16
 #: Loads that can be between the cache's look at `room` and the result queue.
-_RESULTS_UNDER_WAY = 4
+_RESULTS_UNDER_WAY = 5
 
 
 class Printed(data.StructLayout):
@@ -79,9 +79,9 @@ class LoadStoreUnit(wiring.Component):
         m = Module()
         config, accesses = self._config, self.accesses
         threads, depth = config.threads, config.load_store_queue_depth
-        m.submodules.queue = queue = Fifo(Access(config), depth, words=threads)
+        m.submodules.queue = queue = Fifo(Access(config), depth, words=2 * threads)
         # Store data wait apart, until the stage that needs them.
-        m.submodules.operands = operands = Fifo(1, depth, words=2 * threads)
+        m.submodules.operands = operands = Fifo(1, depth, words=2 * threads, block=True)
         m.submodules.coalescer = coalescer = Coalescer(config)
         m.submodules.atomics = atomics = Atomics(config)
         m.submodules.cache = cache = DataCache(config)
@@ -91,10 +91,11 @@ class LoadStoreUnit(wiring.Component):
             Mux(size[1], word, Mux(size[0], word[:16].replicate(2), word[:8].replicate(4)))
             for word in accesses.operands
         ]
+        offsets = [stack_offset(self.stacks, address) for address in accesses.addresses]
         for ports, values in (
-            (queue.input_words, accesses.addresses),
+            (queue.input_words, [*accesses.addresses, *offsets]),
             (operands.input_words, [*spread, *accesses.comparands]),
-            (coalescer.addresses, queue.output_words),
+            ([*coalescer.addresses, *coalescer.offsets], queue.output_words),
             (atomics.operands, operands.output_words[:threads]),
             (atomics.comparands, operands.output_words[threads:]),
         ):

@@ -18,7 +18,8 @@ class MissQueue(wiring.Component):
 
     Keeping that order is what lets a slot be given to a new line while older loads still wait to read it.
     `awaited` says that `slot` has a fill to come, and `in_use` that any entry names it. The oldest entry
-    first `wants_fill`, until `filled`, and then `wants_replay`, until `replayed`.
+    first `wants_fill`, until `filled`, and then `wants_replay`, until `replayed`, which may also come with
+    `filled`. `replayed_tag` follows that by a cycle.
     `roomy` says that a prefetch would leave space for loads.
     """
 
@@ -38,7 +39,8 @@ class MissQueue(wiring.Component):
             "occupied": Out(1),
             "has_loads": Out(1),
             "oldest_slot": Out(slot_bits),
-            "oldest_tag": Out(LoadTag(config)),
+            "oldest_loads": Out(1),
+            "replayed_tag": Out(LoadTag(config)),
             "wants_fill": Out(1),
             "filled": In(1),
             "wants_replay": Out(1),
@@ -49,7 +51,7 @@ class MissQueue(wiring.Component):
         m = Module()
         depth = self._config.miss_queue_depth
         m.submodules.entries = entries = Fifo(len(self.slot) + 2, depth)
-        m.submodules.tags = tags = Ram(LoadTag(self._config), depth, asynchronous=True)
+        m.submodules.tags = tags = Ram(LoadTag(self._config), depth)
         oldest_fills, oldest_loads = entries.output.payload[0], entries.output.payload[1]
         has_arrived = Signal()
         leaves = wire(m, self.replayed | self.filled & ~oldest_loads, "leaves")
@@ -66,7 +68,8 @@ class MissQueue(wiring.Component):
             self.roomy.eq(entries.level < depth - max(depth // 4, 1)),
             self.occupied.eq(entries.output.valid),
             self.oldest_slot.eq(entries.output.payload[2:]),
-            self.oldest_tag.eq(tags.read_data),
+            self.oldest_loads.eq(oldest_loads),
+            self.replayed_tag.eq(tags.read_data),
             self.wants_fill.eq(entries.output.valid & oldest_fills & ~has_arrived),
             self.wants_replay.eq(entries.output.valid & (has_arrived | ~oldest_fills)),
         ]

@@ -17,6 +17,12 @@ _STRIDE_BITS = 20
 _RUN_QUEUE_DEPTH = 8
 
 
+def _times(value: Any, factor: int) -> Any:
+    """A product by shifts, since synthesis would spend a multiplier on it."""
+    terms = [value << bit for bit in range(factor.bit_length()) if factor >> bit & 1]
+    return sum(terms[1:], terms[0])
+
+
 class Confidence(enum.Enum, shape=2):
     NO_STRIDE = 0
     TENTATIVE = 1
@@ -102,20 +108,31 @@ class StridePrefetcher(wiring.Component):
             m.d.comb += [ram.write_enable.eq(valid[2]), ram.write_address.eq(indices[2])]
 
         run = data.StructLayout({"address": 32, "stride": stride_shape, "whole": 1})
-        m.submodules.runs = runs = Fifo(run, _RUN_QUEUE_DEPTH)
+        m.submodules.runs = runs = Fifo(run, _RUN_QUEUE_DEPTH, block=True)
         # A step that stays within its line has nothing new to ask for.
         line_bits = log2(config.line_bytes)
-        offset = (addresses[2][:line_bits] + old.stride[:line_bits] * (distance - 1))[:line_bits]
-        leaves_line = (offset + old.stride)[line_bits:].any()
-        extends = was_steady & repeats
-        m.d.comb += [
-            runs.input.valid.eq(
-                valid[2] & Mux(extends, leaves_line, (was_steady | repeats) & old.stride.any())
-            ),
-            runs.input.payload.eq(Cat(addresses[2], old.stride, ~extends)),
+        stride = Signal(stride_shape, reset_less=True)
+        first, last = Signal(32, reset_less=True), Signal(32, reset_less=True)
+        extends, starts = Signal(), Signal()
+        m.d.sync += [
+            stride.eq(old.stride),
+            first.eq(addresses[2] + old.stride),
+            last.eq(addresses[2] + _times(old.stride, distance)),
+            extends.eq(valid[2] & was_steady & repeats),
+            starts.eq(valid[2] & (was_steady ^ repeats) & old.stride.any()),
         ]
+        leaves_line = (last[:line_bits] - stride)[line_bits:].any()
+        m.d.comb += [
+            runs.input.valid.eq(starts | extends & leaves_line),
+            runs.input.payload.eq(Cat(Mux(starts, first, last), stride, starts)),
+        ]
+        self._ask(m, runs)
+        return m
 
-        address, stride = Signal(32, reset_less=True), Signal(stride_shape, reset_less=True)
+    def _ask(self, m: Module, runs: Fifo) -> None:
+        """Steps through each run."""
+        distance = self._config.prefetch_distance
+        address, stride = Signal(32, reset_less=True), Signal(signed(_STRIDE_BITS), reset_less=True)
         left, queued = Signal(range(distance + 1)), runs.output.payload
         m.d.comb += [
             self.addresses.valid.eq(left.any()),
@@ -124,10 +141,9 @@ class StridePrefetcher(wiring.Component):
         ]
         with m.If(runs.output.ready & runs.output.valid):
             m.d.sync += [
-                address.eq(queued.address + Mux(queued.whole, queued.stride, queued.stride * distance)),
+                address.eq(queued.address),
                 stride.eq(queued.stride),
                 left.eq(Mux(queued.whole, distance, 1)),
             ]
         with m.Elif(self.addresses.valid & self.addresses.ready):
             m.d.sync += [address.eq(address + stride), left.eq(left - 1)]
-        return m

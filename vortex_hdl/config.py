@@ -59,7 +59,7 @@ class Config:
     prefetch_streams: int = _power_of_two(
         64, 2, 64, "Load instructions that the prefetcher follows, per warp"
     )
-    divider_bits_per_cycle: int = _count(3, 1, 3, "Bits of a quotient or square root found in a cycle")
+    divider_bits_per_cycle: int = _count(2, 1, 3, "Bits of a quotient or square root found in a cycle")
     divider_early_exit: bool = _switch("Skip an integer quotient's leading zeros")
 
     def __post_init__(self) -> None:

@@ -8,7 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
 from ...isa.control import Cause
-from ...isa.csrs import MISA_VALUE, READ_AS_ZERO, Csr
+from ...isa.csrs import MISA_VALUE, Csr
 from ...isa.instructions import CsrOp, Rounding
 from ...isa.memory_map import LOCAL_MEMORY_BASE
 from ..bits import count_ones, gate, is_one_of, one_hot, pick, select, wire
@@ -21,8 +21,8 @@ _PER_LANE = (Csr.THREAD_ID, Csr.THREAD_ID_2020, Csr.MHARTID, Csr.GLOBAL_THREAD_I
 class CsrFile(wiring.Component):
     """Decodes a CSR's number in stage R, and reads and writes it in X.
 
-    In R it also resolves an instruction's rounding mode, as `funct3`, and gives a `trap` for a bad mode or
-    number. Warps that are `started` take the reconvergence mode of the `starter`. `made_explicit` has the
+    In R it also resolves an instruction's rounding mode, as `funct3`, and gives a `trap` for a bad one.
+    Warps that are `started` take the reconvergence mode of the `starter`. `made_explicit` has the
     warp that is turning automatic reconvergence off.
     """
 
@@ -58,13 +58,11 @@ class CsrFile(wiring.Component):
         readable = self._readable(m, pick(x.warp, flags), pick(x.warp, modes), scratch)
 
         # Stage R. `chosen` has a bit for each row of `readable`.
-        chosen, decoded, known = Signal(len(readable), reset_less=True), Signal(len(readable)), Signal()
+        chosen, decoded = Signal(len(readable), reset_less=True), Signal(len(readable))
         with m.Switch(r.details.immediate[:12]):
             for row, numbers in enumerate(readable):
                 with m.Case(*numbers):
-                    m.d.comb += [decoded.eq(1 << row), known.eq(1)]
-            with m.Case(*sorted(READ_AS_ZERO)):
-                m.d.comb += known.eq(1)
+                    m.d.comb += decoded.eq(1 << row)
         m.d.sync += chosen.eq(decoded)
 
         rounds = wire(m, is_one_of(r.needs.unit, *_ROUNDING_UNITS) & r.details.variant, "rounds")
@@ -72,8 +70,6 @@ class CsrFile(wiring.Component):
         m.d.comb += self.funct3.eq(Mux(dynamic, pick(r.warp, modes), r.details.funct3))
         with m.If(rounds & (self.funct3 > Rounding.NEAREST_AWAY.value)):
             m.d.comb += self.trap.eq(Cause.ILLEGAL_ROUNDING_MODE)
-        with m.Elif((r.needs.unit == Unit.CSR) & ~known):
-            m.d.comb += self.trap.eq(Cause.ILLEGAL_CSR)
 
         # Stage X.
         def is_chosen(*wanted: Csr) -> Value:

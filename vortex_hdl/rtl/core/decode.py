@@ -11,7 +11,7 @@ from amaranth.lib.wiring import In, Out
 from ...config import Config
 from ...isa import instructions as isa
 from ...isa.control import Cause
-from ...isa.csrs import Csr
+from ...isa.csrs import READ_AS_ZERO, Csr
 from ...isa.instructions import FIELDS, IMMEDIATES, INSTRUCTIONS, AtomicOp, ControlOp, CsrOp, Instruction
 from ..bits import gate, is_one_of, wire
 from .layouts import DETAILS, FIXED_INTEGER_UNITS, NEEDS, OPERATION_BITS, PC_BITS, Unit
@@ -106,7 +106,7 @@ class Decoder(wiring.Component):
     """Turns a fetched word into what the pipeline needs, and guesses where the warp goes next.
 
     Combinational. `bus_error` says that the word could not be fetched. `meets` says that another path of the
-    warp waits at the next address. `guesses` marks a conditional branch.
+    warp waits at the next address. `guesses` marks a forward branch, which may well go either way.
     """
 
     def __init__(self, config: Config) -> None:
@@ -134,7 +134,7 @@ class Decoder(wiring.Component):
             word[2], Mux(word[3], _immediate(word, "j"), _immediate(word, "u")), _immediate(word, "b")
         )
         relative = wire(m, (Cat(Const(0, 2), self.pc) + offset)[:32], "relative")
-        m.d.comb += [self.target.eq(relative[2:]), self.guesses.eq(is_branch)]
+        m.d.comb += [self.target.eq(relative[2:]), self.guesses.eq(is_branch & ~word[31])]
         if self._config.branch_prediction:
             m.d.comb += [
                 details.predicted.eq(is_jal | is_branch & word[31]),
@@ -200,6 +200,8 @@ class Decoder(wiring.Component):
         row = Signal(_ROW)
         m.d.comb += row.eq(_trap(Cause.ILLEGAL_INSTRUCTION, Immediate.WORD))
 
+        is_known_csr = wire(m, _field(self.word, "funct12").matches(*Csr, *sorted(READ_AS_ZERO)), "known_csr")
+
         def opcode_of(instruction: Instruction) -> int:
             return instruction.match & 0x7F
 
@@ -211,4 +213,7 @@ class Decoder(wiring.Component):
                     for instruction in group:
                         with m.Case(_pattern(instruction)):
                             m.d.comb += row.eq(_constants(instruction))
+                            if instruction.has("csr"):
+                                with m.If(~is_known_csr):
+                                    m.d.comb += row.eq(_trap(Cause.ILLEGAL_CSR, Immediate.CSR))
         return row

@@ -15,7 +15,7 @@ GLOBAL_POINTER = 3
 
 
 class FaultLog(wiring.Component):
-    """Keeps the oldest instruction's fault, from the cycle after it is reported.
+    """Keeps the oldest fault, from the cycle after it is reported; one from `control` takes two.
 
     Nothing enters stage X once there is a `record`. So a fault that the `memory` system or the `stack` check
     reports later belongs to an older instruction, and replaces one from X or from `control`.
@@ -60,14 +60,16 @@ class FaultLog(wiring.Component):
             with m.Default():
                 m.d.comb += trap.value.eq(x.details.immediate)
 
-        final = Signal()
+        # The thread mask unit decides late in its cycle.
+        control, control_valid, final = Signal(FAULT, reset_less=True), Signal(), Signal()
+        m.d.sync += [control.eq(self.control), control_valid.eq(self.control.valid)]
         with m.If(~final):
             with m.If(self.stack.valid):
                 m.d.sync += [record.eq(self.stack), final.eq(1)]
             with m.Elif(self.memory.valid):
                 m.d.sync += [record.eq(self.memory), final.eq(1)]
-            with m.Elif(~record.valid & self.control.valid):
-                m.d.sync += record.eq(self.control)
+            with m.Elif(~record.valid & control_valid):
+                m.d.sync += record.eq(control)
             with m.Elif(~record.valid & trap.valid):
                 m.d.sync += record.eq(trap)
         m.d.comb += [

@@ -49,7 +49,7 @@ class NextPath(wiring.Signature):
 class Fetch(wiring.Component):
     """Fetches and decodes one instruction a cycle, for the warps with room in their buffers, in turn.
 
-    A warp that has fetched past a conditional branch comes last, until the branch is `resolved`: a wrong
+    A warp that has fetched past a forward branch comes last, until the branch is `resolved`: a wrong
     guess then costs only cycles that no one else wanted. A warp that misses the cache waits alone.
     `pc` is the address that `viewed_warp` fetches next.
     """

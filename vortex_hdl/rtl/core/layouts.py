@@ -10,7 +10,7 @@ from amaranth import Cat, Value
 from amaranth.lib import data, enum, wiring
 from amaranth.lib.wiring import Out
 
-from ...config import Config, log2
+from ...config import Config, Sizes, log2
 from ...isa.control import Cause
 from ..lanes.ports import REGISTER
 
@@ -156,8 +156,15 @@ class RequestKind(enum.Enum, shape=2):
     SPAWN = 2
 
 
-#: A `tmc` with its mask, a `bar` with its number and count, or a `wspawn` with its address and count.
-REQUEST = data.StructLayout({"value": 32, "next_pc": PC_BITS, "kind": RequestKind, "count": 8})
+class Request(data.StructLayout):
+    """A `tmc` with its mask, a `bar` with its number and count, or a `wspawn` with its address and count."""
+
+    def __init__(self, config: Config) -> None:
+        super().__init__({
+            "address": PC_BITS, "next_pc": PC_BITS, "kind": RequestKind, "count": 8, "is_global": 1,
+            "number": log2(Sizes(config).barriers), "mask": config.threads,
+        })  # fmt: skip
+
 
 #: Why a core stops early, as the CAUSE registers give it.
 FAULT = data.StructLayout({"value": 32, "pc": PC_BITS, "valid": 1, "cause": Cause, "warp": 6, "lane": 5})

@@ -2,24 +2,24 @@
 
 from typing import Any
 
-from amaranth import Cat, Const, Module, Mux, Signal, Value
-from amaranth.lib import data, stream, wiring
+from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
 from ...isa.control import Cause
 from ...isa.instructions import ControlOp
 from ...isa.memory_map import IO_BASE
-from ...isa.reconvergence import LINK_REGISTERS
-from ..bits import count_ones, gate, index_of, is_one_of, lowest, one_hot, wire
+from ..bits import count_ones, gate, index_of, lowest, one_hot, wire
+from .condense import Condenser
 from .ipdom import IpdomStack
-from .layouts import FAULT, PC_BITS, REQUEST, Action, Executing, RequestKind, Unit, Update
+from .layouts import FAULT, PC_BITS, Action, Executing, Request, RequestKind, Unit, Update
 from .loop_watch import LoopWatch
 from .paths import Division, PathSummary, Pending
 
 _JUMPS = (ControlOp.BRANCH, ControlOp.JAL, ControlOp.JALR)
-#: The operation of an instruction that is held for some other reason.
-_NO_OPERATION = len(ControlOp)
+#: The bit of a barrier's number that makes it global.
+_GLOBAL_BIT = 31
 
 
 def _at_most_255(value: Value) -> Value:
@@ -29,10 +29,10 @@ def _at_most_255(value: Value) -> Value:
 class ThreadMaskUnit(wiring.Component):
     """Decides where a held warp goes on, and with which lanes. It takes an instruction every cycle.
 
-    In stage X it gives the instruction's result: `value`, for the lanes of `write_mask`. A cycle later one
-    of four things happens: the warp is `resumed` with what it has fetched; it gets an `update`; its lanes are
-    handed to the path table as a `division`; or there is a `fault`. A `tmc`, `bar` or `wspawn` also leaves a
-    `request`. `disagreement` says that lanes differed at the branch at `pc` in explicit mode.
+    In stage X it gives the instruction's result: `value`, for the lanes of `write_mask`. A cycle later the
+    warp is `resumed` with what it has fetched, or gets an `update`, or its lanes are handed to the path table
+    as a `division`. There may also be a `fault`, or the `request` of a `tmc`, `bar` or `wspawn`.
+    `disagreement` says that lanes differed at the branch at `pc` in explicit mode.
     """
 
     def __init__(self, config: Config) -> None:
@@ -51,7 +51,7 @@ class ThreadMaskUnit(wiring.Component):
             "resumed": Out(config.warps),
             "update": Out(stream.Signature(Update(config), always_ready=True)),
             "division": Out(stream.Signature(Division(config), always_ready=True)),
-            "request": Out(stream.Signature(REQUEST, always_ready=True)),
+            "request": Out(stream.Signature(Request(config), always_ready=True)),
             "fault": Out(FAULT),
             "disagreement": Out(1),
             "diverged": Out(1),
@@ -63,7 +63,16 @@ class ThreadMaskUnit(wiring.Component):
         config, x = self._config, self.x
         m.submodules.ipdom = ipdom = IpdomStack(config)
         m.submodules.loops = loops = LoopWatch(config)
+        m.submodules.condenser = condenser = Condenser(config)
+        wiring.connect(m, wiring.flipped(x), condenser.x)
+        wiring.connect(m, wiring.flipped(self.paths), condenser.paths)
         m.d.comb += [
+            condenser.less.eq(self.less),
+            condenser.equal.eq(self.equal),
+            condenser.automatic.eq(self.automatic),
+            condenser.depth.eq(ipdom.depth),
+            self.value.eq(condenser.value),
+            self.write_mask.eq(condenser.write_mask),
             ipdom.warp.eq(x.warp),
             ipdom.emptied.eq(self.started),
             loops.warp.eq(x.warp),
@@ -72,11 +81,11 @@ class ThreadMaskUnit(wiring.Component):
         ]
         valid = Signal()
         m.d.sync += valid.eq(x.valid & x.needs.holds & (x.needs.unit != Unit.TRAP))
-        c = self._gather(m, ipdom)
+        c = condenser.facts
 
         # What an instruction does unless it says otherwise: all its lanes go on to the next.
         update, division, fault = self.update.payload, self.division.payload, self.fault
-        divides, changes = Signal(), Signal()
+        request, divides, changes = self.request.payload, Signal(), Signal()
         m.d.comb += [
             update.eq(Cat(c.next_pc, c.ends_fetch, Action.RESUME, c.warp, c.mask)),
             division.warp.eq(c.warp),
@@ -88,6 +97,14 @@ class ThreadMaskUnit(wiring.Component):
             fault.warp.eq(c.warp),
             fault.lane.eq(c.leader),
             self.pc.eq(c.pc),
+            request.address.eq(c.target[2:]),
+            request.next_pc.eq(c.next_pc),
+            request.mask.eq(c.chosen),
+            request.number.eq(c.first),
+            request.is_global.eq(c.first[_GLOBAL_BIT]),
+            request.count.eq(
+                Mux(c.operation == ControlOp.BARRIER.value, _at_most_255(c.target), _at_most_255(c.first))
+            ),
         ]
         with m.If(valid), m.Switch(c.operation):
             with m.Case(*(operation.value for operation in _JUMPS)):
@@ -110,96 +127,15 @@ class ThreadMaskUnit(wiring.Component):
         self._split_and_join(m, c, valid, ipdom, changes)
 
         warps = wire(m, gate(valid, one_hot(c.warp, config.warps)), "warps")
-        goes_on = wire(m, ~divides & ~fault.valid, "goes_on")
+        # A faulting warp goes on too: the core is halted before its next instruction can execute.
         m.d.comb += [
             self.occupied.eq(valid),
             self.resolved.eq(warps),
-            self.resumed.eq(gate(goes_on & ~changes & ~update.redirect, warps)),
-            self.update.valid.eq(valid & goes_on & (changes | update.redirect)),
-            self.division.valid.eq(valid & divides & ~fault.valid),
+            self.resumed.eq(gate(~divides & ~changes & ~update.redirect, warps)),
+            self.update.valid.eq(valid & ~divides & (changes | update.redirect)),
+            self.division.valid.eq(valid & divides),
         ]
         return m
-
-    def _gather(self, m: Module, ipdom: IpdomStack) -> Any:
-        """Stage X: reduces the lanes' operands to what stage C needs."""
-        config, x, details = self._config, self.x, self.x.details
-        threads = config.threads
-        flags = (
-            "automatic parked others yielded meets predicted ends_fetch backward passes_next is_edge calls "
-            "returns token_matches"
-        )
-        layout = data.StructLayout({
-            "first": 32, "target": 32, "pc": PC_BITS, "next_pc": PC_BITS, "warp": log2(config.warps),
-            "operation": range(_NO_OPERATION + 1), "leader": log2(threads), "mask": threads,
-            "chosen": threads, **dict.fromkeys(flags.split(), 1),
-        })  # fmt: skip
-        c = Signal(layout, reset_less=True)
-
-        def of_warp(vector: Value) -> Value:
-            return vector.bit_select(x.warp, 1)
-
-        def inverted(bits: Value, inverts: Value) -> Value:
-            return Mux(inverts, ~bits, bits) & x.mask
-
-        operation = wire(m, Mux(x.needs.unit == Unit.CONTROL, details.operation, _NO_OPERATION), "operation")
-        target = Signal(32)
-        chosen = Signal(threads)
-        m.d.comb += [target.eq(x.second), self.write_mask.eq(x.mask)]
-        with m.Switch(operation):
-            with m.Case(ControlOp.BRANCH.value):
-                condition = Mux(details.funct3[2], self.less, self.equal)
-                m.d.comb += [chosen.eq(inverted(condition, details.funct3[0])), target.eq(details.immediate)]
-            with m.Case(ControlOp.JAL.value):
-                m.d.comb += [chosen.eq(x.mask), target.eq(details.immediate)]
-            with m.Case(ControlOp.JALR.value):
-                agreeing = Cat(base == x.first for base in x.a)
-                m.d.comb += [
-                    chosen.eq(Mux(of_warp(self.automatic), x.mask & agreeing, x.mask)),
-                    target.eq((x.first + details.immediate) & ~1),
-                    self.write_mask.eq(chosen),
-                ]
-            with m.Case(ControlOp.TMC.value):
-                m.d.comb += chosen.eq(x.first)
-            with m.Case(ControlOp.TMC_COUNT.value):
-                few = ~(Const(-1, threads) << x.first[: log2(threads)])
-                m.d.comb += chosen.eq(Mux(x.first[log2(threads) :].any(), -1, few))
-            with m.Default():
-                m.d.comb += chosen.eq(inverted(Cat(value[0] for value in x.a), details.variant))
-
-        link, base = x.needs.target.index, x.needs.sources[0].index
-        next_pc = wire(m, (details.pc + 1)[:PC_BITS], "next_pc")
-        m.d.comb += self.value.eq(
-            Mux(operation == ControlOp.SPLIT.value, ipdom.depth, Cat(Const(0, 2), next_pc))
-        )
-        with m.If(x.needs.holds):
-            m.d.sync += [
-                c.first.eq(x.first),
-                c.target.eq(target),
-                c.pc.eq(details.pc),
-                c.next_pc.eq(next_pc),
-                c.operation.eq(Mux(operation == ControlOp.TMC_COUNT.value, ControlOp.TMC.value, operation)),
-                c.warp.eq(x.warp),
-                c.leader.eq(x.leader),
-                c.mask.eq(x.mask),
-                c.chosen.eq(chosen),
-                c.automatic.eq(of_warp(self.automatic)),
-                c.parked.eq(of_warp(self.paths.parked)),
-                c.others.eq(of_warp(self.paths.others)),
-                c.yielded.eq(of_warp(self.paths.yielded)),
-                c.meets.eq(details.meets),
-                c.predicted.eq(details.predicted),
-                c.ends_fetch.eq(details.ends_fetch),
-                c.backward.eq(details.immediate[2:] <= details.pc),
-                c.passes_next.eq(of_warp(self.paths.others) & (details.immediate[2:] >= self.paths.next_pc)),
-                c.is_edge.eq((operation != ControlOp.JALR.value) & (link == 0)),
-                c.calls.eq(is_one_of(link, *LINK_REGISTERS)),
-                c.returns.eq(
-                    (link == 0) & is_one_of(base, *LINK_REGISTERS) & (operation == ControlOp.JALR.value)
-                ),
-                c.token_matches.eq(x.first[: len(ipdom.depth)] == ipdom.depth),
-            ]
-        m.d.comb += self.paths.warp.eq(x.warp)
-        return c
 
     def _jump(self, m: Module, c: Any, loops: LoopWatch, divides: Signal) -> None:
         update, division, fault = self.update.payload, self.division.payload, self.fault
@@ -236,19 +172,16 @@ class ThreadMaskUnit(wiring.Component):
         update, division, request = self.update.payload, self.division.payload, self.request.payload
         m.d.comb += [
             self.request.valid.eq(1),
-            request.next_pc.eq(c.next_pc),
             update.action.eq(Action.REQUEST),
             division.syncs.eq(1),
             division.request.eq(Pending.WAIT),
         ]
         with m.If(c.operation == ControlOp.BARRIER.value):
-            m.d.comb += [request.kind.eq(RequestKind.BARRIER), request.value.eq(c.first)]
-            m.d.comb += request.count.eq(_at_most_255(c.target))
+            m.d.comb += request.kind.eq(RequestKind.BARRIER)
         with m.Elif(c.operation == ControlOp.WSPAWN.value):
-            m.d.comb += [request.kind.eq(RequestKind.SPAWN), request.value.eq(c.target)]
-            m.d.comb += request.count.eq(_at_most_255(c.first))
+            m.d.comb += request.kind.eq(RequestKind.SPAWN)
         with m.Elif(c.chosen.any()):
-            m.d.comb += [request.kind.eq(RequestKind.THREAD_MASK), request.value.eq(c.chosen)]
+            m.d.comb += request.kind.eq(RequestKind.THREAD_MASK)
             m.d.comb += division.request.eq(Pending.THREAD_MASK)
         with m.Else():
             m.d.comb += [self.request.valid.eq(0), update.action.eq(Action.STOP)]

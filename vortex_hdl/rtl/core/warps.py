@@ -12,10 +12,7 @@ from ..bits import gate, index_of, lowest, one_hot, pick, wire
 from ..ram import Ram
 from .barriers import Barriers, GlobalArrival
 from .fetch import Redirect
-from .layouts import PC_BITS, REQUEST, Action, RequestKind, Update
-
-#: The bit of a barrier's number that makes it global.
-_GLOBAL_BIT = 31
+from .layouts import PC_BITS, Action, Request, RequestKind, Update
 
 
 class WarpView(wiring.Signature):
@@ -44,7 +41,7 @@ class WarpStates(wiring.Component):
             "stop": In(1),
             "deciding": In(1),
             "control": In(stream.Signature(Update(config), always_ready=True)),
-            "request": In(stream.Signature(REQUEST, always_ready=True)),
+            "request": In(stream.Signature(Request(config), always_ready=True)),
             "paths": In(stream.Signature(Update(config))),
             "redirect": Out(Redirect(config)),
             "resumed": Out(config.warps),
@@ -66,7 +63,7 @@ class WarpStates(wiring.Component):
         config = self._config
         count = config.warps
         m.submodules.barriers = barriers = Barriers(config)
-        m.submodules.requests = requests = Ram(REQUEST, count, asynchronous=True)
+        m.submodules.requests = requests = Ram(Request(config), count, asynchronous=True)
         wiring.connect(m, barriers.across, wiring.flipped(self.across))
         masks = [Signal(config.threads, name=f"mask{warp}") for warp in range(count)]
         spawning, stuck = Signal(count), Signal(count)
@@ -91,9 +88,9 @@ class WarpStates(wiring.Component):
         )
         with m.If(self.start | spawns):
             below = Mux(request.count >= count, -1, ~(Const(-1, count) << request.count[: log2(count)]))
-            address = Mux(self.start, self.start_address, request.value)
+            address = Mux(self.start, self.start_address[2:], request.address)
             m.d.sync += [valid.eq(1), warps.eq(Mux(self.start, 1, below & ~spawning))]
-            m.d.sync += update.eq(Cat(address[2:], 1, Action.START, spawner, 1))
+            m.d.sync += update.eq(Cat(address, 1, Action.START, spawner, 1))
         with m.Else():
             offers = Mux(self.deciding, self.control.valid, self.paths.valid)
             m.d.sync += [
@@ -117,7 +114,7 @@ class WarpStates(wiring.Component):
         )
         new_mask = wire(
             m,
-            Mux(masking.any(), request.value[: config.threads], gate(~stopping.any(), update.mask)),
+            Mux(masking.any(), request.mask, gate(~stopping.any(), update.mask)),
             "new_mask",
         )
         masked = wire(m, gate(update.action != Action.STICK, warps), "masked")
@@ -145,9 +142,9 @@ class WarpStates(wiring.Component):
             self.mask.eq(pick(self.warp, masks)),
             self.busy.eq(valid | spawns),
             barriers.arriving.eq(requesting(RequestKind.BARRIER)),
-            barriers.number.eq(request.value),
+            barriers.number.eq(request.number),
             barriers.count.eq(request.count),
-            barriers.is_global.eq(request.value[_GLOBAL_BIT]),
+            barriers.is_global.eq(request.is_global),
             barriers.live.eq(self.live),
             barriers.settled.eq(self.settled),
         ]

@@ -163,8 +163,8 @@ class LoadStoreUnit(wiring.Component):
         in_console = (
             address[log2(memory_map.CONSOLE_SIZE) :] == memory_map.CONSOLE_BASE // memory_map.CONSOLE_SIZE
         )
-        prints = Signal()
-        leaves = wire(m, cache.passes.ready & ~(prints & self.console.valid), "leaves")
+        prints, waits = Signal(), payload.uncached & self.console.valid
+        leaves = wire(m, cache.passes.ready & ~waits, "leaves")
         advances = wire(m, ~valid | leaves, "advances")
         # An uncached address is all zeros or all ones above its low half.
         at_console = Mux(address[-1], address[:8] == memory_map.CONSOLE_2020 & 0xFF, in_console)
@@ -190,7 +190,7 @@ class LoadStoreUnit(wiring.Component):
             scatter.positions.eq(positions),
             *(port.eq(word) for port, word in zip(scatter.lane_words, words, strict=True)),
             *(port.eq(row) for port, row in zip(scatter.lane_rows, rows, strict=True)),
-            passes.valid.eq(valid & ~prints),
+            passes.valid.eq(valid & ~prints & ~waits),
             passes.payload.eq(payload),
             passes.positions.eq(positions),
             passes.masks.eq(gate(~payload.in_atomic | atomics.writes, scatter.masks)),
@@ -202,17 +202,16 @@ class LoadStoreUnit(wiring.Component):
             self.accesses.retired.eq(valid & leaves & payload.retires),
         ]
 
-        lane_word = wire(m, pick(payload.lane, words), "lane_word")
+        byte = pick(payload.lane, [word[:8] for word in words])
         with m.If(~self.console.valid | self.console.ready):
             m.d.sync += self.console.valid.eq(prints & leaves)
         with m.If(prints & leaves):
-            m.d.sync += self.console.payload.eq(
-                Cat(lane_word[:8], payload.access.destination.warp, payload.lane)
-            )
+            m.d.sync += self.console.payload.eq(Cat(byte, payload.access.destination.warp, payload.lane))
         ends = is_store & (address == memory_map.EXIT_CODE_ADDRESS) & payload.access.size[1]
         m.d.sync += self.exit.valid.eq(ends)
         with m.If(ends):
-            m.d.sync += self.exit.payload.eq(lane_word)
+            bank = memory_map.EXIT_CODE_ADDRESS // 4 % len(scatter.words)
+            m.d.sync += self.exit.payload.eq(scatter.words[bank])
 
         self._report(m, cache, prints & leaves, payload.last)
         return valid
@@ -254,14 +253,16 @@ class LoadStoreUnit(wiring.Component):
         config, loaded, result = self._config, cache.loaded, self.result
         layout = data.StructLayout({"destination": Destination(config), "last": 1})
         m.submodules.results = results = Fifo(layout, _RESULT_QUEUE_DEPTH, words=config.threads)
+        # An SC's verdict takes the place of an unsigned byte.
         for lane in range(config.threads):
             m.submodules[f"reader{lane}"] = reader = LaneReader(config)
             m.d.comb += [
                 *(port.eq(word) for port, word in zip(reader.words, loaded.words, strict=True)),
                 reader.position.eq(loaded.tag.positions[lane]),
-                reader.size.eq(loaded.tag.size),
-                reader.unsigned.eq(loaded.tag.unsigned),
-                results.input_words[lane].eq(Mux(atomics.has_verdict, atomics.verdict, reader.value)),
+                reader.size.eq(gate(~atomics.has_verdict, loaded.tag.size)),
+                reader.unsigned.eq(loaded.tag.unsigned | atomics.has_verdict),
+                results.input_words[lane].eq(reader.value),
+                results.input_words[lane][:8].eq(Mux(atomics.has_verdict, atomics.verdict, reader.value)),
                 result.data[lane].eq(results.output_words[lane]),
             ]
         m.d.sync += cache.room.eq(results.level <= _RESULT_QUEUE_DEPTH - _RESULTS_UNDER_WAY)

@@ -17,7 +17,7 @@ class MissQueue(wiring.Component):
     """One queue, in the order in which memory answers. An entry is a fill of `slot`, a load from it, or both.
 
     Keeping that order is what lets a slot be given to a new line while older loads still wait to read it.
-    `awaited` says that `slot` has a fill to come, and `in_use` that any entry names it. The oldest entry
+    `awaited` says that slot `searched` has a fill to come, and `in_use` that any entry names it. The oldest
     first `wants_fill`, until `filled`, and then `wants_replay`, until `replayed`, which may also come with
     `filled`. `replayed_tag` follows that by a cycle.
     `roomy` says that a prefetch would leave space for loads.
@@ -28,6 +28,7 @@ class MissQueue(wiring.Component):
         slot_bits = log2(config.dcache_bytes // config.line_bytes)
         super().__init__({
             "slot": In(slot_bits),
+            "searched": In(slot_bits),
             "awaited": Out(1),
             "in_use": Out(1),
             "push": In(1),
@@ -86,7 +87,7 @@ class MissQueue(wiring.Component):
             filling.eq(filling & ~gate(self.filled, oldest) | gate(self.push & self.fills, newest)),
             loading.eq(loading & ~gate(self.replayed, oldest) | gate(self.push & self.loads, newest)),
         ]
-        matches = wire(m, Cat(slot == self.slot for slot in slots), "matches")
+        matches = wire(m, Cat(slot == self.searched for slot in slots), "matches")
         m.d.comb += [
             self.awaited.eq((matches & filling).any()),
             self.in_use.eq((matches & (filling | loading)).any()),

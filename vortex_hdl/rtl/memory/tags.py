@@ -18,7 +18,8 @@ class Tags(wiring.Component):
 
     `next_address` is the one that will be `address` in the next cycle. With `advance`, that moves to the
     second stage, where `hit` says whether it is `cached` and present. `slot` is then its place, or on a miss
-    the victim's. There `allocate` takes the slot, `drop` empties it, and `used` notes a hit.
+    the victim's; `hit_slot` is sooner, but only for a hit.
+    There `allocate` takes the slot, `drop` empties it, and `used` notes a hit.
     `may_change` says that the second stage could allocate or drop; `settled` that the first stage has
     seen every change to its set, and may advance.
     """
@@ -33,6 +34,7 @@ class Tags(wiring.Component):
             "advance": In(1),
             "hit": Out(1),
             "slot": Out(log2(config.dcache_bytes // config.line_bytes)),
+            "hit_slot": Out(log2(config.dcache_bytes // config.line_bytes)),
             "may_change": In(1),
             "allocate": In(1),
             "drop": In(1),
@@ -81,6 +83,7 @@ class Tags(wiring.Component):
             ),
             self.hit.eq(hit),
             self.slot.eq(Cat(address[low:high], index_of(way))),
+            self.hit_slot.eq(Cat(address[low:high], index_of(matches))),
             valid.clear.eq(self.clear),
             valid.read_address[0].eq(wanted_set),
             valid.write_enable.eq(self.allocate | self.drop),

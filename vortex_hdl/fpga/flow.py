@@ -62,7 +62,7 @@ def build(project: Project, directory: Path, *, seed: int = 1) -> dict[str, Any]
     """Returns the report, which is written even if the design then does not fit."""
     for name, text in project.files.items():
         write_bytes(directory / name, text.encode())
-    netlist = synthesize(project.sources, TOP, project.family, log=directory / "yosys.log")
+    netlist = synthesize(project.sources, TOP, project.family, for_routing=True, log=directory / "yosys.log")
     report = new_report(project.config, netlist.area, project)
     write_report(directory, report)
     check_fit(project, netlist.area)

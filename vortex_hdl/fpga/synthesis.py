@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
@@ -13,6 +13,10 @@ from .steps import run_step
 
 #: The texts of a design by file name: Verilog (`.v`) or RTLIL (`.il`).
 Sources = Mapping[str, str]
+
+# The mapper lets every path grow as long as the longest, which is a carry chain. By default it takes a wire
+# for 300 ps, a third of the truth in a full chip, and so allows far too many levels of LUTs in that time.
+_ROUTING_SETTING = "scratchpad -set synth_lattice.abc9.W 900"
 
 
 @dataclass(frozen=True)
@@ -32,10 +36,16 @@ class Unit:
     parts: tuple["Unit", ...]
 
 
-def synthesize(sources: Sources, top: str, family: Family, *, log: Path | None = None) -> Netlist:
+def synthesize(
+    sources: Sources, top: str, family: Family, *, for_routing: bool = False, log: Path | None = None
+) -> Netlist:
+    """With `for_routing`, an ECP5's logic is mapped for the clock rather than as plain `synth_ecp5` does."""
     # Timing reports name a path by its cells, so flip-flops take the names of their signals.
     export = ["rename -wire -suffix _ff t:TRELLIS_FF", "blackbox =A:whitebox", "write_json netlist.json"]
-    directory = _run_yosys("Synthesising", sources, top, family, True, export if family is ECP5 else [], log)
+    directory = _run_yosys(
+        "Synthesising", sources, top, family, True, export if family is ECP5 else [], log,
+        settings=[_ROUTING_SETTING] if for_routing and family is ECP5 else [],
+    )  # fmt: skip
     return Netlist(family.area_of(_cell_counts(directory)[top]), directory / "netlist.json")
 
 
@@ -90,11 +100,12 @@ def _merged(units: list[Unit]) -> tuple[Unit, ...]:
 
 def _run_yosys(
     activity: str, sources: Sources, top: str, family: Family, flatten: bool, export: list[str],
-    log: Path | None,
+    log: Path | None, settings: Sequence[str] = (),
 ) -> Path:  # fmt: skip
     sources = {**sources, **{name: Path(__file__).with_name(name).read_text() for name in family.libraries}}
     script = [f"{'read_rtlil' if name.endswith('.il') else 'read_verilog'} {name}" for name in sources]
     script += [
+        *settings,
         f"{family.command} {family.hierarchy_options[flatten]} -top {top} -run :{family.closing_step}",
         "hierarchy -check",
         "tee -q -o cells.json stat -json",

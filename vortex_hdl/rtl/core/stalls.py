@@ -40,7 +40,7 @@ class StallAnalysis(wiring.Component):
             "fetch_pc": In(PC_BITS),
             "missing": In(1),
             "replaying": In(1),
-            "cause": Out(Counter),
+            "cause": Out(Counter, init=Counter.STALL_NO_WARP),
             "pc": Out(PC_BITS),
         })  # fmt: skip
 

@@ -46,6 +46,7 @@ class MemoryArbiter(wiring.Component):
         chosen = next_in_turn(
             m, wire(m, asking & (gate(askers.input.ready, -1) | writing), "asking"), preferred
         )
+        later = above(m, chosen)
         is_free = wire(m, ~memory.request.valid | memory.request.ready, "is_free")
         m.d.comb += [client.request.ready.eq(is_free & chosen[index]) for index, client in enumerate(clients)]
 
@@ -56,7 +57,10 @@ class MemoryArbiter(wiring.Component):
         with m.If(is_free):
             m.d.sync += memory.request.valid.eq(chosen.any())
         with m.If(takes):
-            m.d.sync += [held.eq(request), preferred.eq(above(m, chosen))]
+            m.d.sync += held.eq(request)
+            # Writes that pass waiting reads take no turn, or one reader would get every free place.
+            with m.If(askers.input.ready):
+                m.d.sync += preferred.eq(later)
             if config.cores > 1:
                 with m.If(request.lock | request.write):
                     m.d.sync += shut_out.eq(gate(request.lock, ~chosen))

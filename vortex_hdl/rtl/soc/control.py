@@ -65,7 +65,7 @@ class ControlRegisters(wiring.Component):
         def commands(command: Command) -> Any:
             return control.write & (control.address == Register.COMMAND) & (control.write_data == command)
 
-        starting, deadlock = Signal(), Signal()
+        starting, stopping, deadlock = Signal(), Signal(), Signal()
         active = wire(m, any_of(report.active for report in reports) | run.start | self.draining, "active")
         patience = GlobalBarrier.PERIOD * (config.cores + 4)
         stuck_for = Signal(range(patience + 1))
@@ -80,15 +80,17 @@ class ControlRegisters(wiring.Component):
             m.d.sync += run.cycles.eq(run.cycles + 1)
             with m.If(~active & (~stuck | (stuck_for == patience))):
                 m.d.sync += [run.running.eq(0), run.halt.eq(1), deadlock.eq(stuck)]
-        with m.If(refused | any_of(report.failed for report in reports) | commands(Command.STOP)):
+        with m.If(refused | any_of(report.failed for report in reports)):
             m.d.sync += run.halt.eq(1)
         with m.If(starting & ~run.running & self.quiet):
             m.d.sync += [starting.eq(0), self.reset_cores.eq(1)]
         with m.If(self.reset_cores):
-            m.d.sync += [run.running.eq(1), run.halt.eq(starting), run.cycles.eq(0)]
+            m.d.sync += [run.running.eq(1), run.halt.eq(starting | stopping), run.cycles.eq(0)]
             m.d.sync += [flag.eq(0) for flag in (deadlock, exit_written, exit_code, refused)]
         with m.If(commands(Command.START)):
-            m.d.sync += [starting.eq(1), run.halt.eq(1)]
+            m.d.sync += [starting.eq(1), stopping.eq(0), run.halt.eq(1)]
+        with m.If(commands(Command.STOP)):
+            m.d.sync += [stopping.eq(1), run.halt.eq(1)]
 
         core = launch[Register.SELECT][8:16]
         shape = (config.threads, config.warps, config.cores, log2(config.local_memory_bytes))

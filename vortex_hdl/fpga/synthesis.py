@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
@@ -16,7 +16,7 @@ Sources = Mapping[str, str]
 
 # The mapper lets every path grow as long as the longest, which is a carry chain. By default it takes a wire
 # for 300 ps, a third of the truth in a full chip, and so allows far too many levels of LUTs in that time.
-_ROUTING_SETTING = "scratchpad -set synth_lattice.abc9.W 900"
+_MAPPING_FOR_ROUTING = "abc9 -W 900"
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def synthesize(
     export = ["rename -wire -suffix _ff t:TRELLIS_FF", "blackbox =A:whitebox", "write_json netlist.json"]
     directory = _run_yosys(
         "Synthesising", sources, top, family, True, export if family is ECP5 else [], log,
-        settings=[_ROUTING_SETTING] if for_routing and family is ECP5 else [],
+        mapping=_MAPPING_FOR_ROUTING if for_routing and family is ECP5 else None,
     )  # fmt: skip
     return Netlist(family.area_of(_cell_counts(directory)[top]), directory / "netlist.json")
 
@@ -100,13 +100,15 @@ def _merged(units: list[Unit]) -> tuple[Unit, ...]:
 
 def _run_yosys(
     activity: str, sources: Sources, top: str, family: Family, flatten: bool, export: list[str],
-    log: Path | None, settings: Sequence[str] = (),
+    log: Path | None, mapping: str | None = None,
 ) -> Path:  # fmt: skip
     sources = {**sources, **{name: Path(__file__).with_name(name).read_text() for name in family.libraries}}
     script = [f"{'read_rtlil' if name.endswith('.il') else 'read_verilog'} {name}" for name in sources]
+    command = f"{family.command} {family.hierarchy_options[flatten]} -top {top}"
+    if mapping:
+        script += [f"{command} -run :map_luts", mapping, "clean"]
     script += [
-        *settings,
-        f"{family.command} {family.hierarchy_options[flatten]} -top {top} -run :{family.closing_step}",
+        f"{command} -run {'map_cells' if mapping else ''}:{family.closing_step}",
         "hierarchy -check",
         "tee -q -o cells.json stat -json",
         *export,

@@ -14,6 +14,8 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from pathlib import Path
 
+import psutil
+
 from vortex_hdl.toolchain.cache import home
 from vortex_hdl.toolchain.tools import Toolset
 
@@ -28,7 +30,8 @@ POCL = Toolset("pocl", "7.1", ("pocl-cpu ==7.1",), ("poclcc",))
 
 @functools.cache
 def exports(config, *flags):
-    settings = [f"--set={name}={value}" for name, value in dataclasses.asdict(config).items()]
+    fields = dataclasses.asdict(config) if config else {}
+    settings = [f"--set={name}={value}" for name, value in fields.items()]
     output = subprocess.run(
         [VORTEX_HDL, "env", *settings, *flags], stdout=subprocess.PIPE, text=True, check=True
     )
@@ -51,23 +54,19 @@ def compile_host(source, output, library, variables):
     return output
 
 
-def descendants(pid):
-    """The living processes below `pid`, each before its own children."""
-    children = [child for child, parent in _processes().items() if parent == pid]
-    return [each for child in children for each in [child, *descendants(child)]]
-
-
-def survivors(pids, seconds=0):
+def survivors(processes, seconds=0):
+    """Those that still run after at most `seconds`. An orphan that nobody has reaped has ended."""
     deadline = time.monotonic() + seconds
-    while (alive := set(pids) & set(_processes())) and time.monotonic() < deadline:
+    while (alive := list(filter(_runs, processes))) and time.monotonic() < deadline:
         time.sleep(0.05)
     return alive
 
 
-def _processes():
-    with subprocess.Popen(["ps", "-A", "-o", "pid=,ppid=,stat="], stdout=subprocess.PIPE, text=True) as ps:
-        rows = [line.split() for line in ps.stdout]
-    return {int(pid): int(parent) for pid, parent, state in rows if state[0] != "Z" and int(pid) != ps.pid}
+def _runs(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 class PythonHost:

@@ -106,7 +106,9 @@ def test_cumsum_sums_within_each_group(host, source, group):
     assert_array_equal(host.call(cumulative_sum, source, data, group), expected)
 
 
-@pytest.mark.parametrize("group", [16, 24, 64])
+@pytest.mark.parametrize(
+    "group", [16, 24, 64, *(pytest.param(size, marks=pytest.mark.soak) for size in (100, 256))]
+)
 def test_an_image_compresses_to_the_bytes_of_an_independent_encoder(host, source, group):
     pixels = detector_image(256)
     assert host.call(compress, source, pixels, group) == encode(pixels)

@@ -1,11 +1,11 @@
 """Failed kernels, dead simulators and killed hosts: an error code, and no process left."""
 
 import os
-import signal
 import subprocess
 from contextlib import contextmanager
 
 import numpy as np
+import psutil
 import pyopencl as cl
 import pyopencl.array
 import pytest
@@ -14,7 +14,6 @@ from tests.host.support import (
     PROGRAMS,
     PythonHost,
     compile_host,
-    descendants,
     exports,
     hosted,
     run_host,
@@ -40,7 +39,8 @@ def running(endless, mode):
     with subprocess.Popen([endless, mode], env=os.environ | exports(TINY), text=True, **pipes) as host:
         try:
             assert host.stdout.readline() == "running\n"
-            server, simulator = (pid for pid in descendants(host.pid) if os.getsid(pid) != os.getsid(0))
+            (server,) = (child for child in psutil.Process(host.pid).children() if child.children())
+            (simulator,) = server.children()
             yield host, server, simulator
         finally:
             host.kill()
@@ -82,7 +82,7 @@ def test_the_cycle_limit_ends_a_launch_and_explains_it(endless):
 @pytest.mark.parametrize("victim", ["server", "simulator"])
 def test_a_killed_process_fails_its_context_and_a_new_context_works(endless, victim):
     with running(endless, "wait") as (host, server, simulator):
-        os.kill({"server": server, "simulator": simulator}[victim], signal.SIGKILL)
+        {"server": server, "simulator": simulator}[victim].kill()
         output, errors = host.communicate(timeout=100)
     assert output == f"finish {OUT_OF_RESOURCES}\nread {OUT_OF_RESOURCES}\nrunning\nfinish 0\nread 0\n"
     assert "died" in errors and "Traceback" not in errors

@@ -30,13 +30,22 @@ def example(tmp_path_factory):
     return built
 
 
-@pytest.mark.parametrize("name", NAMES)
-@pytest.mark.parametrize(
-    ("config", "backend"),
-    [(VORTEX, "verilator"), (MULTICORE, "verilator"), (MULTICORE, "model"), (TINY, "cocotb")],
-    ids=["one core", "four cores", "model", "cocotb"],
-)
-def test_an_example_passes(example, name, config, backend):
+TARGETS = {
+    "one core": (VORTEX, "verilator"),
+    "four cores": (MULTICORE, "verilator"),
+    "model": (MULTICORE, "model"),
+    "cocotb": (TINY, "cocotb"),
+}
+RUNS = [
+    pytest.param(name, target, marks=[pytest.mark.soak] if target == "cocotb" and name != "vecadd" else [])
+    for target in TARGETS
+    for name in NAMES
+]
+
+
+@pytest.mark.parametrize(("name", "target"), RUNS)
+def test_an_example_passes(example, name, target):
+    config, backend = TARGETS[target]
     program = example(name)
     result = run_host([program], exports(config, "--backend", backend), cwd=program.parent)
     assert result.returncode == 0, result.stdout + result.stderr

@@ -3,7 +3,7 @@
 
 int main(void) {
     uint32_t *word = (uint32_t *)csr_read(VX_CSR_MSCRATCH), order;
-    /* An atomic sees what the host has written since the run began. */
-    while (!(order = __atomic_fetch_or(word, 0, __ATOMIC_SEQ_CST))) continue;
+    /* With several cores a fence empties the cache, so the load sees what the host writes meanwhile. */
+    while (!(order = *(volatile uint32_t *)word)) vx_fence();
     return order == 2 ? *(volatile int *)(order + 2) : 0;
 }

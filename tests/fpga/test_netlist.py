@@ -34,7 +34,7 @@ def gate_level(netlist, directory):
         "delete =DP16KD",
         "hierarchy -top board",
         "proc",
-        "flatten -noscopename",
+        "flatten",
         "opt_expr -mux_bool -fine",
         "opt_clean -purge",
         "splitnets",

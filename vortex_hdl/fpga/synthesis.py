@@ -108,6 +108,8 @@ def _run_yosys(
     if mapping:
         script += [f"{command} -run :map_luts", mapping, "clean"]
     script += [
+        # Otherwise ABC proves each mapping equivalent, which is slow and changes nothing.
+        "scratchpad -set abc9.verify 0",
         f"{command} -run {'map_cells' if mapping else ''}:{family.closing_step}",
         "hierarchy -check",
         "tee -q -o cells.json stat -json",

@@ -9,12 +9,14 @@ from xml.etree import ElementTree
 import pytest
 from amaranth import Module
 from amaranth.lib import wiring
-from amaranth.lib.wiring import Out
+from amaranth.lib.wiring import In, Out
 
 from tests.support import TINY
-from vortex_hdl import Device
+from vortex_hdl import Device, Gpu
 from vortex_hdl.cli import main
+from vortex_hdl.rtl.replicated import ports_of
 from vortex_hdl.rtl.soc.axi_master import AxiMaster
+from vortex_hdl.rtl.soc.export import BUSES, on_bus
 from vortex_hdl.rtl.soc.wishbone import WishboneMaster
 from vortex_hdl.rtl.verilog import to_verilog
 from vortex_hdl.runtime.cocotb_backend import _environment
@@ -67,25 +69,64 @@ def test_the_masters_keep_order_and_report_errors_under_random_stalls(tmp_path):
     assert run_bench("masters_bench", to_verilog(Masters(), "vortex"), tmp_path) == 4
 
 
-@pytest.mark.parametrize(
-    ("bus", "width"),
-    [
-        ("axi4", 64),
-        ("wishbone", 32),
-        pytest.param("axi4", 32, marks=pytest.mark.soak),
-        pytest.param("wishbone", 64, marks=pytest.mark.soak),
-    ],
-)
-def test_a_kernel_runs_through_the_generated_block(tmp_path, bus, width):
-    kernel, verilog = tmp_path / "kernel.elf", tmp_path / "gpu.v"
-    kernel.write_bytes(compile_program([BENCHES / "kernel.c"]))
+class Socket(wiring.Component):
+    """The GPU's ports, for logic outside to drive."""
+
+    def elaborate(self, platform):
+        return Module()
+
+
+class BothBuses(wiring.Component):
+    """One GPU that either wrapper can have, since a build of each would take twice as long."""
+
+    def __init__(self):
+        self._gpu = Gpu(TINY.replace(bus_bytes=4))
+        self._sockets = [Socket(self._gpu.signature) for _ in BUSES]
+        self._wrappers = [on_bus(socket, bus) for socket, bus in zip(self._sockets, BUSES, strict=True)]
+        members = {name: port for top in self._wrappers for name, port in top.signature.members.items()}
+        super().__init__(members | {"choice": In(1)})
+
+    def elaborate(self, platform):
+        m = Module()
+        m.submodules.gpu = self._gpu
+        m.submodules.axi4, m.submodules.wishbone = self._wrappers
+        ours = {name: value for name, _, value in ports_of(self)}
+        for index, (socket, wrapper) in enumerate(zip(self._sockets, self._wrappers, strict=True)):
+            pairs = zip(ports_of(socket), ports_of(self._gpu), strict=True)
+            with m.If(self.choice == index):
+                m.d.comb += [
+                    gpu.eq(port) if flow == In else port.eq(gpu) for (_, flow, port), (*_, gpu) in pairs
+                ]
+                for name, flow, port in ports_of(wrapper):
+                    m.d.comb += port.eq(ours[name]) if flow == In else ours[name].eq(port)
+        return m
+
+
+@pytest.fixture(scope="module")
+def kernel(tmp_path_factory):
+    """The bench's settings: the program, and how many instructions the model takes over it."""
+    path = tmp_path_factory.mktemp("kernel") / "kernel.elf"
+    path.write_bytes(compile_program([BENCHES / "kernel.c"]))
     with Device(TINY, backend="model") as model:
-        model.load(kernel)
+        model.load(path)
         model.write(0x1_0000, struct.pack("<3I", 11, 0x1_1000, 0x1_2000))
         result = model.run(argument=0x1_0000)
+    return {"KERNEL": str(path), "INSTRUCTIONS": f"{result.warp_instructions} {result.thread_instructions}"}
+
+
+@pytest.fixture(scope="module")
+def both_buses():
+    return to_verilog(BothBuses(), "vortex")
+
+
+@pytest.mark.parametrize("bus", BUSES)
+def test_a_kernel_runs_through_each_bus(tmp_path, kernel, both_buses, bus):
+    assert run_bench("kernel_bench", both_buses, tmp_path, BUS=bus, **kernel) == 3
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize(("bus", "width"), [("axi4", 64), ("axi4", 128), ("wishbone", 32), ("wishbone", 64)])
+def test_a_kernel_runs_through_the_generated_block(tmp_path, kernel, bus, width):
+    verilog = tmp_path / "gpu.v"
     assert main(["generate", "--preset=tiny", f"--bus={bus}", f"--data-width={width}", f"-o{verilog}"]) == 0
-    assert "VORTEX_REG_COMMAND" in verilog.with_suffix(".h").read_text()
-    counts = f"{result.warp_instructions} {result.thread_instructions}"
-    assert (
-        run_bench("kernel_bench", verilog.read_text(), tmp_path, KERNEL=str(kernel), INSTRUCTIONS=counts) == 3
-    )
+    assert run_bench("kernel_bench", verilog.read_text(), tmp_path, BUS=bus, **kernel) == 3

@@ -1,7 +1,9 @@
+import re
 import subprocess
 
 import pytest
 
+from tests.rtl.soc.copier import Copier
 from tests.support import DEFAULT, TINY
 from vortex_hdl.cli import main
 from vortex_hdl.isa.control import Register
@@ -25,6 +27,23 @@ def test_the_header_compiles_and_its_helpers_reach_the_right_registers(tmp_path)
         SocRegister.WINDOW_MASK + 0x70: 0xFFF0_0000,
         SocRegister.WINDOW_TARGET + 0x70: 0x4010_0000,
     }
+
+
+@pytest.mark.parametrize(
+    ("bus", "some_ports"),
+    [
+        ("axi4", "m_axi_awaddr m_axi_rlast s_axil_wstrb"),
+        ("wishbone", "wbm_adr_o wbm_cti_o wbs_dat_i wbs_ack_o"),
+    ],
+)
+def test_generate_writes_the_block_and_its_header(bus, some_ports, tmp_path, monkeypatch):
+    monkeypatch.setattr("vortex_hdl.rtl.gpu.Gpu", Copier)
+    assert main(["generate", f"--bus={bus}", "--data-width=32", f"-o{tmp_path / 'gpu.v'}"]) == 0
+    verilog = (tmp_path / "gpu.v").read_text()
+    ports = re.findall(r"\w+", re.search(r"^module vortex\((.*?)\);", verilog, re.MULTILINE | re.DOTALL)[1])
+    assert {"clk", "rst", "irq", *some_ports.split()} <= set(ports)
+    assert "bus_bytes = 4" in verilog
+    assert (tmp_path / "gpu.h").read_text() == soc_header()
 
 
 def test_the_default_width_is_the_memory_port_unless_wishbone_has_none_so_wide():

@@ -60,11 +60,14 @@ def test_the_bitstream_reports_its_configuration_memory_and_clock(device):
 def test_memory_keeps_any_range_of_bytes_and_is_zero_elsewhere(device):
     random, base = Random(2), 0x7FFF_E000
     expected = bytearray(0x4000)
-    for _ in range(24):
+    for _ in range(40):
         size = random.choice([0, 1, 2, 3, 5, 11, 2500])
         start = random.choice([0x1000 - random.randrange(8), random.randrange(0x2800)])
         data = bytes(size) if random.random() < 0.3 else random.randbytes(size)
-        device.write(base + start, data) if any(data) else device.backend.clear(base + start, size)
+        if any(data) or random.random() < 0.5:
+            device.write(base + start, data)
+        else:
+            device.backend.clear(base + start, size)
         expected[start : start + size] = data
     assert device.read(base, len(expected)) == expected
     assert device.read(base + 0xFFD, 6) == expected[0xFFD:0x1003]

@@ -63,11 +63,13 @@ def reads(space: Space, word: int, count: int = 1) -> list[Command]:
 def writes(space: Space, word: int, data: bytes | int, *, mask: int = 0xF) -> list[Command]:
     """Writes one word or a whole number of them, each through the byte enables of `mask`."""
     data = struct.pack("<I", data) if isinstance(data, int) else data
-    pieces = [(at // 4, data[at : at + 4 * _WRITE_WORDS]) for at in range(0, len(data), 4 * _WRITE_WORDS)]
-    return [
-        Command(_header(Operation.WRITE, space, word + start, len(piece) // 4, mask) + piece)
-        for start, piece in pieces
-    ]
+    commands = []
+    for at in range(0, len(data), 4 * _WRITE_WORDS):
+        piece = data[at : at + 4 * _WRITE_WORDS]
+        # Images and fresh buffers are mostly zeros, which need not cross a slow line.
+        operation, payload = (Operation.WRITE, piece) if any(piece) else (Operation.FILL, bytes(4))
+        commands.append(Command(_header(operation, space, word + at // 4, len(piece) // 4, mask) + payload))
+    return commands
 
 
 def clears(space: Space, word: int, count: int) -> list[Command]:

@@ -26,7 +26,9 @@ def on_bus(address):
 
 
 async def start(dut, seed, *, source=INPUT, target=OUTPUT):
-    random, axi = Random(seed), hasattr(dut, "m_axi_arvalid")
+    random, axi = Random(seed), os.environ["BUS"] == "axi4"
+    if hasattr(dut, "choice"):
+        dut.choice.value = not axi
     await reset(dut)
     cpu = (AxiCpu if axi else WishboneCpu)(dut, random)
     bus = AxiMemory if axi else WishboneMemory

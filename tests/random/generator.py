@@ -13,7 +13,7 @@ from vortex_hdl.runtime.backend import Launch
 
 from .assembler import Label, Node, assemble, jump, load_constant, op, read_csr
 from .straight import REACH, SHARED, STACK_POINTER, TABLE, TABLE_PAIRS, Straight
-from .structured import Context, Structured
+from .structured import LOCKS, Context, Structured
 from .values import float_word, integer_word
 
 MOST_CYCLES = 20_000_000
@@ -29,7 +29,7 @@ class Trial:
     program: Node
     #: The bytes at each address.
     data: dict
-    #: Arguments of Device.
+    #: Arguments of Device, and `false_start`: the cycles after which a first run is stopped, or 0.
     options: dict
     launch: Launch
 
@@ -44,16 +44,25 @@ class Trial:
 
     def run(self, backend="verilator", **options):
         """The Result, or the fault or deadlock on which both sides agree. Raises anything else."""
-        code = pack(self.words())
-        with Device(self.config, backend, check=backend == "verilator", **self.options | options) as device:
-            for address, data in {**self.data, STARTUP_ADDRESS: code}.items():
-                device.write(address, data)
-            try:
-                return device.start(self.launch, max_cycles=MOST_CYCLES).wait()
-            except CycleLimit:
-                raise
-            except RunError as error:
-                return error
+        contents = {**self.data, STARTUP_ADDRESS: pack(self.words())}
+        options = self.options | options
+        false_start = options.pop("false_start")
+        with Device(self.config, backend, check=backend == "verilator", **options) as device:
+
+            def attempt(cycles):
+                for address, data in contents.items():
+                    device.write(address, data)
+                try:
+                    return device.start(self.launch, max_cycles=cycles).wait()
+                except RunError as error:
+                    return error
+
+            if false_start:
+                attempt(false_start)
+            outcome = attempt(MOST_CYCLES)
+        if isinstance(outcome, CycleLimit):
+            raise outcome
+        return outcome
 
 
 def generate(seed, config, *, size=100, rounds=2):
@@ -70,6 +79,7 @@ def generate(seed, config, *, size=100, rounds=2):
     pairs = TABLE_PAIRS + Sizes(config).total_threads
     data = {
         TABLE: pack([word for _ in range(pairs) for word in (integer_word(rng), float_word(rng))]),
+        LOCKS: bytes(4 * config.cores * config.warps),
         SHARED - REACH: rng.randbytes(16 * straight.set_stride + 4096),
     }
     options = {
@@ -77,6 +87,7 @@ def generate(seed, config, *, size=100, rounds=2):
         "memory_bandwidth": rng.choice((8, 64, 64, 64)),
         "jitter_seed": rng.choice((None, seed, seed, seed)),
         "state_seed": rng.choice((None, seed)),
+        "false_start": rng.choice((0, rng.randint(1, 3000))),
     }
     return Trial(
         config, program, data, options, Launch(argument=rng.getrandbits(32), stack_check=rng.random() < 0.5)

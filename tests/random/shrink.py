@@ -2,7 +2,13 @@
 
 import time
 
-_PLAIN_OPTIONS = {"state_seed": None, "jitter_seed": None, "memory_bandwidth": 64, "memory_latency": 20}
+_PLAIN_OPTIONS = {
+    "false_start": 0,
+    "state_seed": None,
+    "jitter_seed": None,
+    "memory_bandwidth": 64,
+    "memory_latency": 20,
+}
 
 
 def shrink(trial, fails, seconds=60):

@@ -21,7 +21,7 @@ class Context:
     automatic: bool = False
     #: Every lane of every warp comes here equally often, so they can all meet.
     whole: bool = True
-    #: No meeting follows, so lanes may sync unevenly or end.
+    #: No meeting follows, so lanes may sync unevenly, end or deadlock.
     ragged: bool = False
     #: No lane is parked by `pred` or waits for a lock.
     unblocked: bool = True
@@ -68,7 +68,8 @@ class Structured:
             self.switch: nests * (0.3 if explicit else 2),
             self.counted_loop: loops,
             self.stream: loops * 0.5,
-            self.pred_loop: loops * (2 if explicit else context.whole),
+            self.pred_loop: loops
+            * (2 if explicit else context.whole or (context.ragged and context.unblocked)),
             self.masked: nests * explicit,
             self.automatic_phase: 6 * (explicit and context.whole),
             self.barrier: context.whole * 2,

@@ -21,6 +21,7 @@ SOAK_SHAPES = [
     "tiny,warps=64,threads=1",
     "tiny,warps=16,threads=4,bus_bytes=4,dcache_ways=1,icache_bytes=256,miss_queue_depth=2",
     "vortex,cores=2,threads=8,memory_banks=2,bus_bytes=16,dcache_bytes=2048,dcache_ways=8",
+    "tiny,cores=4,l2_bytes=2048,l2_ways=2,divider_bits_per_cycle=3",
     "default,warps=4,threads=32,instruction_buffer_depth=16,load_store_queue_depth=32,issue_burst=16",
 ]
 SOAK_THREAD_INSTRUCTIONS = int(os.environ.get("VORTEX_HDL_SOAK_INSTRUCTIONS", 100_000_000))

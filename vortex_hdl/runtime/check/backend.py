@@ -34,6 +34,8 @@ class CheckedBackend(Backend):
         self._outcome: Outcome | None = None
         self._error: CheckError | None = None
         self._rtl = NativeBackend(config, options, observer=self._observe, observe=_OBSERVED)
+        # A shared cache shows a store to other cores before the memory port, where the checker learns of it.
+        self._lag = self._rtl.drain_cycles // 4 if config.l2_bytes and config.cores > 1 else 0
 
     def declare_regions(self, regions: Iterable[Region]) -> None:
         self._regions = list(regions)
@@ -116,7 +118,7 @@ class CheckedBackend(Backend):
         run = self._run
         assert run is not None
         compared = run.compared
-        run.compare()
+        run.compare(lag=self._lag)
         self._consoles.add(printed, run.machine.console, final=False)
         run.machine.console.clear()
         if run.compared > compared:

@@ -76,13 +76,16 @@ class LockStep:
         if access:
             pairing.access(access)
 
-    def compare(self, *, final: bool = False, cut_short: bool = False) -> None:
-        """`final` says that no more records will come; `cut_short`, that a fault or `ecall` explains that."""
-        queue = self._pairing.queue
+    def compare(self, *, lag: int = 0, final: bool = False, cut_short: bool = False) -> None:
+        """Leaves the instructions of the last `lag` cycles for later.
+
+        `final` says that no more records will come; `cut_short`, that a fault or `ecall` explains that.
+        """
+        queue, horizon = self._pairing.queue, self._pairing.last_issue - lag
         while queue:
             item = queue[0]
             if isinstance(item, Executed):
-                if item.missing and not final:
+                if not final and (item.missing or item.issue.cycle > horizon):
                     return
                 self._step(item, cut_short)
             else:

@@ -29,6 +29,8 @@ class Pairing:
 
     def __init__(self, memory: Memory, on_access: Callable[[Facts, Access], None] | None) -> None:
         self.queue: deque[Executed | Write | Access] = deque()
+        #: The cycle of the newest instruction.
+        self.last_issue = 0
         self._memory = memory
         self._on_access = on_access
         self._code: dict[int, Facts] = {}
@@ -36,7 +38,7 @@ class Pairing:
         self._accessors: dict[int, deque[Executed]] = defaultdict(deque)
 
     def issue(self, record: Issue) -> None:
-        _, core, warp, pc, _ = record
+        self.last_issue, core, warp, pc, _ = record
         facts = self._code.get(pc)
         if facts is None:
             facts = self._code[pc] = facts_of(self._memory.load(pc & ~3, 4))

@@ -22,7 +22,7 @@ def test_evaluating_twice_keeps_the_users_paths_as_text_and_ours_once():
     script = 'eval "$(vortex-hdl env)"; eval "$(vortex-hdl env --preset tiny)"; printf %s "$CPATH"'
     ours, *rest = shell(script, CPATH=theirs).split(os.pathsep)
     assert rest == [theirs]
-    assert Path(ours, "vortex.h").is_file() and Path(ours, "CL", "cl.h").is_file()
+    assert all(Path(ours, name).is_file() for name in ("vortex.h", "CL/cl.h", "CL/opencl.hpp"))
 
 
 def test_slower_memory_reaches_the_host_program(tmp_path):

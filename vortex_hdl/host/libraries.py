@@ -16,7 +16,7 @@ from ..toolchain.tools import VERILATOR, Toolset
 
 _MACOS = sys.platform == "darwin"
 _SUFFIX = ".dylib" if _MACOS else ".so"
-_LOADER = "khronos-opencl-icd-loader" if _MACOS else "ocl-icd ==2.3.4"
+_LOADER = ("khronos-opencl-icd-loader",) if _MACOS else ("ocl-icd ==2.3.4",)
 
 
 class _Files(Toolset):
@@ -26,8 +26,8 @@ class _Files(Toolset):
         return os.environ.get(self.setting) or self.version
 
 
-#: Khronos's headers and the standard loader.
-OPENCL = _Files("opencl", "2025.06.13", ("opencl-headers ==2025.06.13", _LOADER), ())
+#: Khronos's C and C++ headers, and the standard loader.
+OPENCL = _Files("opencl", "2025.06.13", ("opencl-headers ==2025.06.13", "clhpp", *_LOADER), ())
 
 _SOURCES = Path(__file__).resolve().parent
 _DRIVER = f"libvortex-opencl{_SUFFIX}"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from .config import Config
 from .errors import CompileError, InputError, ToolError, VortexError
 from .isa.control import Cause, Wait
+from .runtime.check import CheckError, Mismatch, OutOfBounds
 from .runtime.result import CycleLimit, Deadlock, HardwareFault, Result, RunError
 
 if TYPE_CHECKING:
@@ -13,8 +14,9 @@ if TYPE_CHECKING:
     from .runtime.device import Device
 
 __all__ = [
-    "Cause", "CompileError", "Config", "CycleLimit", "Deadlock", "Device", "Gpu", "HardwareFault",
-    "InputError", "Result", "RunError", "ToolError", "VortexError", "Wait",
+    "Cause", "CheckError", "CompileError", "Config", "CycleLimit", "Deadlock", "Device", "Gpu",
+    "HardwareFault", "InputError", "Mismatch", "OutOfBounds", "Result", "RunError", "ToolError",
+    "VortexError", "Wait",
 ]  # fmt: skip
 __version__ = "0.1.0"
 

@@ -38,6 +38,20 @@ def test_we_execute_the_instructions_that_vortex_did():
         assert measurement.result.warp_instructions == measurement.vortex.warp_instructions
 
 
+def test_we_are_faster_than_vortex_and_opencl_keeps_up_with_c():
+    rows = [report.record_of(measured(row)) for row in ROWS]
+    summary = report.summary_of(rows)
+    assert summary["speedup_default"] >= 2.4 and summary["speedup_tuned"] >= 1.5
+    assert all(row["speedup_tuned"] >= 1 for row in rows if row["speedup_tuned"])
+    assert len(summary["opencl_over_c"]) == 3 and max(summary["opencl_over_c"].values()) <= 1.25
+
+
+@pytest.mark.parametrize("kernel", ["sgemm64", "fmachain"])
+def test_a_compute_bound_kernel_issues_in_nearly_every_cycle(kernel):
+    result = measured(suite.Row(kernel, suite.standard_configs()[1], suite.MemoryTiming(20))).result
+    assert result.warp_instructions >= 0.92 * result.cycles
+
+
 def test_tuned_vortex_is_the_better_of_its_two_builds():
     assert suite.vortex_cycles()["vecadd", 4, 4, 20][:2] == (22720, 22720)
     assert suite.vortex_cycles()["vecadd", 8, 8, 20][:2] == (16215, 7451)

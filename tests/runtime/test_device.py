@@ -7,8 +7,9 @@ import pytest
 
 from tests.runtime.samples import DATA, PROGRAMS, SQUARES_LINES, elf_of, ending, program_of
 from tests.support import TINY
-from vortex_hdl import Cause, CycleLimit, Deadlock, Device, HardwareFault, InputError, Wait
+from vortex_hdl import Cause, CycleLimit, Deadlock, Device, HardwareFault, InputError, Mismatch, Wait
 from vortex_hdl.runtime.loaders import parse_vxbin
+from vortex_hdl.runtime.model_backend import ModelBackend
 from vortex_hdl.toolchain.vxbin import elf_to_vxbin
 
 HOLE = range(0x5000_0000, 0x5000_1000)
@@ -246,3 +247,16 @@ def test_a_closed_device_says_so():
     device.close()
     with pytest.raises(InputError, match="closed"):
         device.read(DATA, 4)
+
+
+def test_what_the_check_finds_is_placed_in_the_source():
+    program = program_of("null_pointer.c")
+
+    class Objecting(ModelBackend):
+        def advance(self, cycles):
+            raise Mismatch("They differ", 0, 0, program.symbols["fetch"])
+
+    with Device(TINY, Objecting(TINY)) as device:
+        device.load(program)
+        with pytest.raises(Mismatch, match=r"They differ\n  PC 0x8\w{7} is in fetch at null_pointer.c:\d"):
+            device.run()

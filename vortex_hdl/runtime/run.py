@@ -2,13 +2,15 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from ..config import Config
 from ..isa.control import Cause
 from . import explain
 from .backend import Backend, Launch, Outcome
+from .check import CheckError
 from .console import Console
 from .exit_code import exit_code
 from .interrupts import deferred_interrupt
@@ -58,7 +60,7 @@ class Run:
         cycles = self._step_cycles
         if self._max_cycles is not None:
             cycles = min(cycles, self._max_cycles - self.cycles)
-        with deferred_interrupt():
+        with deferred_interrupt(), self._locating_check_errors():
             began = time.perf_counter()
             self._idle, self.cycles, console = self._backend.advance(cycles)
             elapsed = time.perf_counter() - began
@@ -84,7 +86,7 @@ class Run:
 
     def _finish(self) -> Outcome:
         if self._outcome is None:
-            with deferred_interrupt():
+            with deferred_interrupt(), self._locating_check_errors():
                 outcome = self._backend.finish()
                 # Starting takes a few cycles that are not the program's, so it may just have made the limit.
                 self._idle |= not outcome.warps and outcome.cycles <= self.cycles
@@ -93,6 +95,16 @@ class Run:
             self._console.add(outcome.console)
             self._console.flush()
         return self._outcome
+
+    @contextmanager
+    def _locating_check_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except CheckError as error:
+            self._console.flush()
+            if self._program and error.pc is not None and (location := str(self._program.locate(error.pc))):
+                error.args = (f"{error}\n  PC 0x{error.pc:08x} is {location}",)
+            raise
 
     def _conclude(self, outcome: Outcome) -> Result:
         program = self._program

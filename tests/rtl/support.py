@@ -28,8 +28,10 @@ def unforgiving_rams():
         m = build(self, platform)
         if "read_enable" in self.signature.members:
             collided, data = Signal(), Value.cast(self.read_data)
+            # A write may cover several words, and its address then has fewer bits.
+            group = self.read_address[len(self.read_address) - len(self.write_address) :]
             with m.If(self.read_enable):
-                m.d.sync += collided.eq(self.write_enable.any() & (self.write_address == self.read_address))
+                m.d.sync += collided.eq(self.write_enable.any() & (self.write_address == group))
             with m.If(collided):
                 m.d.comb += data.eq(random.getrandbits(len(data)) | 1)
         return m

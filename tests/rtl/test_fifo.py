@@ -8,11 +8,12 @@ from vortex_hdl.rtl.fifo import Fifo
 
 
 @pytest.mark.parametrize("depth", [2, 8])
-def test_entries_leave_in_order_with_their_words(depth):
-    fifo, random = Fifo(8, depth, words=2), Random(depth)
+@pytest.mark.parametrize("block", [False, True])
+def test_entries_leave_in_order_with_their_words(depth, block):
+    fifo, random = Fifo(8, depth, words=2, block=block), Random(depth)
 
     async def bench(context):
-        queue, levels = deque(), set()
+        queue, levels, newest = deque(), set(), None
         for cycle in range(400):
             filling = cycle // 40 % 2
             pushes, pops = random.random() < 0.3 + 0.5 * filling, random.random() < 0.8 - 0.5 * filling
@@ -23,13 +24,15 @@ def test_entries_leave_in_order_with_their_words(depth):
             has_room = len(queue) < depth
             levels.add(len(queue))
             assert get_all(context, [fifo.level, fifo.input.ready]) == [len(queue), has_room]
-            assert context.get(fifo.output.valid) == bool(queue)
-            if queue:
+            is_offered = bool(queue) and not (block and queue[0] is newest)
+            assert context.get(fifo.output.valid) == is_offered
+            if is_offered:
                 assert get_all(context, [fifo.output.payload, *fifo.output_words]) == queue[0]
                 if pops:
                     queue.popleft()
             if pushes and has_room:
                 queue.append(entry)
+            newest = entry
             await context.tick()
         assert len(levels) == depth + 1
 

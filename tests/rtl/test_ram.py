@@ -43,6 +43,21 @@ def test_an_asynchronous_read_takes_no_cycle():
     simulate(ram, bench)
 
 
+def test_a_wide_write_covers_neighbouring_words():
+    ram = Ram(8, 8, write_words=4)
+
+    async def bench(context):
+        for group, data in enumerate((0x1312_1110, 0x1716_1514)):
+            drive(context, ram, write_enable=1, write_address=group, write_data=data)
+            await context.tick()
+        for address in range(8):
+            drive(context, ram, write_enable=0, read_address=address)
+            await context.tick()
+            assert context.get(ram.read_data) == 0x10 + address
+
+    simulate(ram, bench)
+
+
 def test_the_rams_of_these_tests_spoil_a_read_of_the_word_being_written():
     ram = Ram(32, 2)
 

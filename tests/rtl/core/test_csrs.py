@@ -3,7 +3,7 @@ from random import Random
 from tests.rtl.support import drive, simulate
 from vortex_hdl import Config
 from vortex_hdl.isa.control import Cause
-from vortex_hdl.isa.csrs import READ_AS_ZERO, Csr
+from vortex_hdl.isa.csrs import Csr
 from vortex_hdl.isa.instructions import CsrOp
 from vortex_hdl.rtl.core.csrs import CsrFile
 from vortex_hdl.rtl.core.layouts import Unit
@@ -12,12 +12,10 @@ CONFIG = Config(cores=2, warps=4, threads=8)
 
 
 async def access(context, csrs, number, operation=None, operand=0, *, warp=2):
-    """Takes a CSR instruction through stages R and X. Returns the old value, or the trap."""
+    """Takes a CSR instruction through stages R and X. Returns the old value."""
     details = {"immediate": number, "operation": (operation or CsrOp.SET).value, "variant": bool(operation)}
     instruction = {"warp": warp, "mask": 0b1011, "needs": {"unit": Unit.CSR}, "details": details}
     drive(context, csrs.r, valid=1, **instruction)
-    if (trap := context.get(csrs.trap)) != Cause.NONE:
-        return trap
     await context.tick()
     drive(context, csrs.x, valid=1, first=operand, **instruction)
     value = context.get(csrs.value)
@@ -26,7 +24,7 @@ async def access(context, csrs, number, operation=None, operand=0, *, warp=2):
     return value
 
 
-def test_identities_and_counters_read_as_documented_and_other_numbers_trap():
+def test_identities_and_counters_read_as_documented():
     csrs = CsrFile(CONFIG)
     expected = {
         0xB02: 0, 0xC02: 1, 0xCC1: 2, 0xCC2: 1, 0xCC3: 0b0101, 0xCC4: 0b1011, 0xF14: 48, 0xFC0: 8, 0xFC1: 4,
@@ -38,9 +36,6 @@ def test_identities_and_counters_read_as_documented_and_other_numbers_trap():
         drive(context, csrs, core=1, live=0b0101, cycles=7 << 32 | 9)
         assert {number: await access(context, csrs, number) for number in expected} == expected
         assert await access(context, csrs, Csr.MINSTRET) == 3 * len(expected)
-        legal = set(Csr) | READ_AS_ZERO
-        for number in {number ^ 1 << bit for number in Csr for bit in range(12)} - legal:
-            assert await access(context, csrs, number) == Cause.ILLEGAL_CSR, hex(number)
 
     simulate(csrs, bench)
 

@@ -3,6 +3,7 @@ from random import Random
 from tests.rtl.support import WORD, drive, simulate
 from vortex_hdl import Config
 from vortex_hdl.isa.control import Cause
+from vortex_hdl.isa.csrs import READ_AS_ZERO, Csr
 from vortex_hdl.isa.instructions import INSTRUCTIONS, field_of, immediate_of, lookup
 from vortex_hdl.rtl.core.decode import UNITS, Decoder
 from vortex_hdl.rtl.core.layouts import Unit
@@ -24,6 +25,11 @@ def decode(words, config=None, **inputs):
     return decoded
 
 
+def with_legal_csr(word):
+    row = lookup(word)
+    return word & 0xF_FFFF | Csr.MSCRATCH << 20 if row and row.has("csr") else word
+
+
 def register_of(row, word, letter, field):
     is_float = row.has(f"f{letter}")
     return (field_of(word, field) if is_float or row.has(f"x{letter}") else 0), is_float
@@ -32,6 +38,7 @@ def register_of(row, word, letter, field):
 def test_every_instruction_gets_its_unit_registers_and_immediate():
     random = Random(1)
     words = [row.match | random.getrandbits(32) & ~row.mask for row in INSTRUCTIONS for _ in range(3)]
+    words = [*map(with_legal_csr, words)]
     for word, (needs, details) in zip(words, decode(words), strict=True):
         row = lookup(word)
         unit = UNITS[type(row.operation)]
@@ -48,12 +55,19 @@ def test_every_instruction_gets_its_unit_registers_and_immediate():
 def test_a_word_that_is_one_bit_from_an_instruction_traps_unless_it_is_another():
     random = Random(2)
     words = [row.match ^ 1 << bit for row in INSTRUCTIONS for bit in range(32) if row.mask >> bit & 1]
-    words = [0, WORD, *random.sample(words, 600)]
+    words = [0, WORD, *map(with_legal_csr, random.sample(words, 400))]
     for word, (needs, details) in zip(words, decode(words), strict=True):
         assert (needs.unit == Unit.TRAP) == (lookup(word) is None), hex(word)
         if needs.unit == Unit.TRAP:
             assert (details.operation, details.immediate) == (Cause.ILLEGAL_INSTRUCTION, word)
             assert needs.holds and details.ends_fetch and not needs.marks
+
+
+def test_a_csr_that_is_not_listed_traps():
+    numbers = sorted({*Csr, *(number ^ 1 << bit for number in Csr for bit in range(12))})
+    for number, (needs, details) in zip(numbers, decode(n << 20 | 0x2573 for n in numbers), strict=True):
+        assert (needs.unit == Unit.CSR) == (number in {*Csr, *READ_AS_ZERO}), hex(number)
+        assert needs.unit == Unit.CSR or details.operation == Cause.ILLEGAL_CSR
 
 
 def test_what_marks_holds_drains_and_is_predicted():

@@ -20,7 +20,7 @@ def test_the_head_is_the_oldest_instruction_since_the_last_flush(depth):
             drive(context, buffer, push=pushes, pop=pops, flush=flushes)
             context.set(buffer.pushed.as_value(), needs)
             assert context.get(buffer.valid) == bool(queue)
-            assert context.get(buffer.space) % (1 << depth) == (1 << min(depth - len(queue), 3)) - 1
+            assert context.get(buffer.space) % (1 << depth) == (1 << depth - len(queue)) - 1
             if queue:
                 assert (context.get(buffer.head.as_value()), context.get(buffer.head_slot)) == queue[0]
             if pushes:

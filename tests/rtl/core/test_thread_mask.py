@@ -40,11 +40,10 @@ class Driver:
                 (update.action, update.mask, update.redirect and update.pc << 2),
             ),
             (context.get(unit.division.valid), ("divided", division.takers, division.fallers)),
-            (fault.valid, fault.cause),
         ]
         await context.tick()
         [outcome] = [outcome for happened, outcome in outcomes if happened]
-        return outcome
+        return fault.cause if fault.valid else outcome
 
 
 def with_unit(*, automatic):
@@ -106,15 +105,16 @@ async def test_pred_narrows_the_mask_until_it_restores_it(execute):
 
 @with_unit(automatic=False)
 async def test_tmc_bar_and_wspawn_leave_requests(execute):
-    for operation, first, second, expected in (
-        (ControlOp.TMC, 0xFA, 0, (RequestKind.THREAD_MASK, 0b1010, 0)),
-        (ControlOp.TMC_COUNT, 3, 0, (RequestKind.THREAD_MASK, 0b0111, 0)),
-        (ControlOp.TMC_COUNT, 64, 0, (RequestKind.THREAD_MASK, 0b1111, 0)),
-        (ControlOp.BARRIER, 3, 2, (RequestKind.BARRIER, 3, 2)),
-        (ControlOp.WSPAWN, 0x100, AHEAD, (RequestKind.SPAWN, AHEAD, 255)),
+    for operation, first, second, kind, fields in (
+        (ControlOp.TMC, 0xFA, 0, RequestKind.THREAD_MASK, {"mask": 0b1010}),
+        (ControlOp.TMC_COUNT, 3, 0, RequestKind.THREAD_MASK, {"mask": 0b0111}),
+        (ControlOp.TMC_COUNT, 64, 0, RequestKind.THREAD_MASK, {"mask": 0b1111}),
+        (ControlOp.BARRIER, 1 << 31 | 3, 2, RequestKind.BARRIER, {"number": 3, "count": 2, "is_global": 1}),
+        (ControlOp.WSPAWN, 0x100, AHEAD, RequestKind.SPAWN, {"address": AHEAD >> 2, "count": 255}),
     ):
         assert (await execute(operation, [first] * 4, second))[0] == Action.REQUEST
-        assert (execute.request.kind, execute.request.value, execute.request.count) == expected
+        assert execute.request.kind == kind
+        assert {name: execute.request[name] for name in fields} == fields
     assert (await execute(ControlOp.TMC))[0] == Action.STOP and execute.request is None
 
 

@@ -26,6 +26,7 @@ def test_every_operation_on_corner_and_random_operands():
     async def bench(context):
         for operation in AluOp:
             context.set(alu.operation, operation)
+            await context.tick()
             for _ in range(200):
                 a, b = any_word(random), any_word(random)
                 drive(context, alu, a=a, b=b)

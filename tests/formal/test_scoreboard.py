@@ -1,0 +1,67 @@
+"""The issue stage, with its buffers, scoreboards and scheduler, admits no hazard."""
+
+from amaranth import Cat, Signal
+
+from tests.formal.proof import Harness, prove
+from vortex_hdl import Config
+from vortex_hdl.rtl.bits import any_of, gate, one_hot
+from vortex_hdl.rtl.core.issue import Issue
+
+CONFIG = Config(warps=2, threads=1, instruction_buffer_depth=2, issue_burst=2)
+
+
+class Issuing(Harness):
+    """Feeds any instructions, releases, flushes and busy units, and watches one register of one warp.
+
+    Register numbers are the four made of the lowest and highest bits: x0, x1, f0 and f1.
+    """
+
+    def build(self, m):
+        m.submodules.issue = issue = Issue(CONFIG)
+        decoded, slot = issue.decoded, issue.slot
+        m.d.comb += [
+            decoded.warps.eq(gate(self.anything(), one_hot(self.anything(), 2)) & decoded.space[0]),
+            decoded.needs.eq(self.anything(len(decoded.needs.as_value()))),
+            *(register.index[1:].eq(0) for register in (*decoded.needs.sources, decoded.needs.target)),
+            issue.flushed.eq(self.anything(2)),
+            issue.resumed.eq(self.anything(2)),
+            issue.busy_units.eq(self.anything(len(issue.busy_units))),
+            issue.viewed_warp.eq(self.anything()),
+        ]
+        for port in issue.releases:
+            m.d.comb += Cat(port.valid, port.warp, port.index[0]).eq(self.anything(3))
+
+        # The slot shows an instruction one cycle after it issued, so the inputs are delayed to match.
+        warp, index, is_float = (self.any_constant(1) for _ in range(3))
+        releases = Cat(port.valid & (port.warp == warp) & (port.index == index) for port in issue.releases)
+        released = self.past(releases.bit_select(is_float, 1))
+        resumed = self.past(issue.resumed.bit_select(warp, 1))
+        busy_units = self.past(issue.busy_units)
+
+        def is_watched(register):
+            return (register.index == index) & (register.is_float == is_float)
+
+        needs, pending, held = slot.needs, Signal(), Signal()
+        reads = any_of(is_watched(source) for source in needs.sources)
+        with m.If(released):
+            m.d.sync += pending.eq(0)
+        with m.If(resumed):
+            m.d.sync += held.eq(0)
+        was_pending = self.past(pending)
+        with m.If(slot.valid & (slot.warp == warp)):
+            self.claim("no pending register is read", ~(pending & reads))
+            self.claim("no pending register is written", ~(pending & is_watched(needs.target)))
+            self.claim("a drain waits for every result", ~(pending & needs.drains))
+            self.claim("a held warp does not issue", ~held)
+            self.claim("a busy unit is left alone", ~busy_units.bit_select(needs.unit.as_value(), 1))
+            self.goal(was_pending & reads)
+            self.goal(was_pending & needs.drains)
+            with m.If(needs.marks & is_watched(needs.target)):
+                m.d.sync += pending.eq(1)
+            with m.If(needs.holds):
+                m.d.sync += held.eq(1)
+        self.goal(held & pending)
+
+
+def test_no_instruction_issues_into_a_hazard(tmp_path):
+    prove(Issuing(), tmp_path)

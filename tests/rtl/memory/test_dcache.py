@@ -1,0 +1,77 @@
+from random import Random
+
+from tests.rtl.memory.load_store_bench import run
+from tests.rtl.memory.models import BASE, SMALL, Bytes
+from tests.rtl.support import WORD, lanes_of
+from vortex_hdl.isa.control import Cause
+from vortex_hdl.isa.memory_map import LOCAL_MEMORY_BASE
+from vortex_hdl.rtl.memory.ports import Kind
+
+WAY = SMALL.dcache_bytes // SMALL.dcache_ways
+
+
+def test_loads_see_earlier_stores_and_no_later_ones_while_lines_fight_over_a_set():
+    async def scenario(issuer):
+        random, expected, loads = Random(1), Bytes(), []
+        for start in (LOCAL_MEMORY_BASE, LOCAL_MEMORY_BASE + 16):
+            addresses = range(start, start + 16, 4)
+            await issuer.issue(Kind.STORE, addresses, [*map(expected.load, addresses)])
+        for _ in range(200):
+            lines = random.choices([BASE, BASE + WAY, BASE + 2 * WAY, BASE + 32, LOCAL_MEMORY_BASE], k=2)
+            size, unsigned, mask = random.randrange(3), random.getrandbits(1), random.randrange(1, 16)
+            count, bits = 1 << size, 8 << size
+            addresses = [lines[random.random() < 0.2] + random.randrange(0, 32, count) for _ in range(4)]
+            if random.random() < 0.35:
+                words = [random.getrandbits(32) for _ in range(4)]
+                await issuer.issue(Kind.STORE, addresses, words, mask=mask, size=size)
+                for lane in lanes_of(mask):
+                    expected.store(addresses[lane], words[lane], count)
+            else:
+                values = {lane: expected.load(addresses[lane], count) for lane in lanes_of(mask)}
+                if not unsigned:
+                    values = {
+                        lane: value - (value >> bits - 1 << bits) & WORD for lane, value in values.items()
+                    }
+                loads.append(
+                    (
+                        await issuer.issue(Kind.LOAD, addresses, mask=mask, size=size, unsigned=unsigned),
+                        values,
+                    )
+                )
+        await issuer.finish()
+        for found, values in loads:
+            assert found == values
+        assert issuer.memory.bytes == {key: byte for key, byte in expected.items() if key < LOCAL_MEMORY_BASE}
+
+    run(scenario)
+
+
+def test_what_reaches_memory():
+    async def scenario(issuer):
+        memory = issuer.memory
+        first, second = BASE, BASE + 32
+        for address in (first, second, first + 4):
+            await issuer.issue(Kind.LOAD, [address] * 4)
+        await issuer.finish()
+        assert (memory.reads, memory.most_outstanding) == ([first, second], 2), (
+            "misses overlap and share fills"
+        )
+
+        await issuer.complete(Kind.STORE, first, 7)
+        await issuer.complete(Kind.STORE, BASE + 64, 8)
+        assert await issuer.complete(Kind.LOAD, first) == memory.bytes.load(first) == 7
+        assert memory.reads == [first, second], "stores write through, and allocate nothing"
+
+        memory.bytes.store(first, 9)
+        await issuer.complete(Kind.FENCE, 0)
+        assert await issuer.complete(Kind.LOAD, first) == 9, "a fence shows other cores' stores"
+        for value in (1, 2):
+            memory.bytes.store(0x100, value)
+            assert await issuer.complete(Kind.LOAD, 0x100) == value, "input is never kept"
+
+        await issuer.issue(Kind.LOAD, [BASE + 0x404] * 4, mask=0b0100)
+        while not (fault := issuer.context.get(issuer.unit.fault)).valid:
+            await issuer.tick()
+        assert (fault.cause, fault.value, fault.lane) == (Cause.BUS_ERROR, BASE + 0x404, 2)
+
+    run(scenario, SMALL.replace(cores=2, prefetch_distance=0), latency=12, refused=[BASE + 0x400])

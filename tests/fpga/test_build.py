@@ -18,7 +18,7 @@ from vortex_hdl.fpga.area import ECP5, Area
 from vortex_hdl.fpga.board import load_board
 from vortex_hdl.fpga.routing import Routed
 from vortex_hdl.fpga.steps import milestone, run_step
-from vortex_hdl.fpga.synthesis import Netlist
+from vortex_hdl.fpga.synthesis import Netlist, synthesize
 from vortex_hdl.rtl.ram import Ram
 
 KEYS = {"luts", "flip_flops", "block_rams", "multipliers", "fmax_mhz", "clock_mhz", "config"}
@@ -53,6 +53,17 @@ def test_an_estimate_counts_each_unit_and_the_whole(monkeypatch, tmp_path, capsy
     assert [report[key] for key in ("luts", "flip_flops", "block_rams", "multipliers")] == [6, 20, 2, 1]
     assert report.keys() >= KEYS and report["config"]["threads"] == 4
     assert "End of script" in (tmp_path / "yosys.log").read_text()
+
+
+def test_an_array_and_its_first_item_do_not_crash_the_mapper():
+    verilog = r"""
+    module top(input clk, input [3:0] a, output y);
+      reg [1:0] \x.s , \x.s[0] ;
+      always @(posedge clk) {\x.s , \x.s[0] } <= a;
+      assign y = ^\x.s & |\x.s[0] ;
+    endmodule
+    """
+    assert synthesize({"top.v": verilog}, "top", ECP5).area == Area(luts=1, flip_flops=4)
 
 
 def test_luts_are_counted_as_for_vortex():

@@ -13,7 +13,7 @@ from ...isa import instructions as isa
 from ...isa.control import Cause
 from ...isa.csrs import READ_AS_ZERO, Csr
 from ...isa.instructions import FIELDS, IMMEDIATES, INSTRUCTIONS, AtomicOp, ControlOp, CsrOp, Instruction
-from ..bits import gate, is_one_of, wire
+from ..bits import gate, wire
 from .layouts import DETAILS, FIXED_INTEGER_UNITS, NEEDS, OPERATION_BITS, PC_BITS, Unit
 
 UNITS: dict[type[Enum], Unit] = {
@@ -43,10 +43,17 @@ class Immediate(enum.Enum, shape=3):
     WORD = 6
 
 
+#: The bits of the word that, if any is set, make these operations their variant: (lowest bit, width).
+_VARIANT_FIELDS = {
+    (ControlOp.SPLIT,): (isa.SPLIT_INVERT_BIT, 1),
+    (ControlOp.PRED,): (isa.PRED_INVERT_BIT, 1),
+    (CsrOp.SET, CsrOp.CLEAR): FIELDS["rs1"],
+}
 _REGISTER_USE = data.StructLayout({"used": 1, "is_float": 1})
 _ROW = data.StructLayout({
     "unit": Unit, "operation": OPERATION_BITS, "immediate": Immediate, "target": _REGISTER_USE,
-    "sources": data.ArrayLayout(_REGISTER_USE, 3), "takes_immediate": 1, "rounds": 1, "ends_fetch": 1,
+    "sources": data.ArrayLayout(_REGISTER_USE, 3), "takes_immediate": 1, "ends_fetch": 1, "holds": 1,
+    "marks": 1, "marks_x0": 1, "is_csr": 1, "compares": 1, "variant": 1, "variant_in": len(_VARIANT_FIELDS),
 })  # fmt: skip
 
 
@@ -64,9 +71,10 @@ def _immediate_kind(row: Instruction) -> Immediate:
     return next((kind for operand, kind in kinds.items() if row.has(operand)), Immediate.NONE)
 
 
-def _constants(row: Instruction) -> Any:
+def _constants(row: Instruction, *, forwarding: bool) -> Any:
     unit = UNITS[type(row.operation)]
     kind = _immediate_kind(row)
+    writes = _use(row, "d")["used"]
     return _ROW.const({
         "unit": Unit.FPU_TO_INTEGER if unit is Unit.FPU and row.has("xd") else unit,
         "operation": row.operation.value,
@@ -74,13 +82,21 @@ def _constants(row: Instruction) -> Any:
         "target": _use(row, "d"),
         "sources": [_use(row, field) for field in "123"],
         "takes_immediate": unit is Unit.ALU and kind is not Immediate.NONE,
-        "rounds": row.has("rm"),
+        "holds": unit is Unit.CONTROL,
+        "marks": writes and not (forwarding and unit is Unit.ALU),
+        # A slow instruction marks even x0, so that a drain waits for its floating-point flags.
+        "marks_x0": writes and unit not in FIXED_INTEGER_UNITS,
+        "is_csr": unit is Unit.CSR,
+        "compares": row.operation is AtomicOp.CAS,
+        "variant": row.has("rm") or row.operation is CsrOp.WRITE,
+        "variant_in": sum(1 << bit for bit, users in enumerate(_VARIANT_FIELDS) if row.operation in users),
         "ends_fetch": row.operation in _ENDS_FETCH,
     })  # fmt: skip
 
 
 def _trap(cause: Cause, value: Immediate) -> Any:
-    return _ROW.const({"unit": Unit.TRAP, "operation": cause.value, "immediate": value, "ends_fetch": 1})
+    fields = {"unit": Unit.TRAP, "operation": cause.value, "immediate": value, "ends_fetch": 1, "holds": 1}
+    return _ROW.const(fields)
 
 
 def _pattern(row: Instruction) -> str:
@@ -155,43 +171,26 @@ class Decoder(wiring.Component):
                 with m.Case(kind):
                     m.d.comb += details.immediate.eq(value)
 
-        def is_operation(unit: Unit, *operations: Enum) -> Value:
-            return (row.unit == unit) & is_one_of(row.operation, *(item.value for item in operations))
-
-        # `amocas.w` reads its target, on a port that has no forwarding.
-        compares = wire(m, is_operation(Unit.ATOMIC, AtomicOp.CAS), "compares")
         for source, use, field in zip(needs.sources, row.sources, ("rs1", "rs2", "rs3"), strict=True):
             m.d.comb += source.eq(Cat(gate(use.used, _field(word, field)), use.is_float))
-        with m.If(compares):
+        # `amocas.w` reads its target, on a port that has no forwarding.
+        with m.If(row.compares):
             m.d.comb += needs.sources[2].eq(_field(word, "rd"))
 
         number = _field(word, "funct12")
-        is_csr = row.unit == Unit.CSR
-        uses_fcsr = wire(m, is_csr & (number <= Csr.FCSR), "uses_fcsr")
-        writes_csr = is_operation(Unit.CSR, CsrOp.WRITE) | is_csr & _field(word, "rs1").any()
-        inverts = (
-            is_operation(Unit.CONTROL, ControlOp.SPLIT) & word[isa.SPLIT_INVERT_BIT]
-            | is_operation(Unit.CONTROL, ControlOp.PRED) & word[isa.PRED_INVERT_BIT]
-        )
-        forwarded = (row.unit == Unit.ALU) & self._config.forwarding
-        # A slow instruction marks even x0, so that a drain waits for its floating-point flags.
-        discarded = is_one_of(row.unit, *FIXED_INTEGER_UNITS) & (_field(word, "rd") == 0)
+        is_fcsr = wire(m, ~number[Csr.FCSR.bit_length() :].any(), "is_fcsr")
+        variants = Cat(word[low : low + width].any() for low, width in _VARIANT_FIELDS.values())
         m.d.comb += [
             needs.target.eq(Cat(gate(row.target.used, _field(word, "rd")), row.target.is_float)),
             needs.unit.eq(row.unit),
-            needs.marks.eq(row.target.used & ~forwarded & ~discarded),
-            needs.holds.eq(
-                is_one_of(row.unit, Unit.CONTROL, Unit.TRAP)
-                | self.meets
-                | uses_fcsr
-                | is_csr & (number == Csr.RECONVERGE)
-            ),
-            needs.drains.eq(uses_fcsr | compares),
+            needs.marks.eq(Mux(_field(word, "rd").any(), row.marks, row.marks_x0)),
+            needs.holds.eq(row.holds | self.meets | row.is_csr & (is_fcsr | (number == Csr.RECONVERGE))),
+            needs.drains.eq(row.is_csr & is_fcsr | row.compares),
             needs.takes_immediate.eq(row.takes_immediate),
             details.pc.eq(self.pc),
             details.operation.eq(row.operation),
             details.funct3.eq(_field(word, "funct3")),
-            details.variant.eq(row.rounds | inverts | writes_csr),
+            details.variant.eq(row.variant | (row.variant_in & variants).any()),
             details.meets.eq(self.meets),
         ]
         return m
@@ -212,7 +211,7 @@ class Decoder(wiring.Component):
                 with m.Case(opcode), m.Switch(self.word[7:]):
                     for instruction in group:
                         with m.Case(_pattern(instruction)):
-                            m.d.comb += row.eq(_constants(instruction))
+                            m.d.comb += row.eq(_constants(instruction, forwarding=self._config.forwarding))
                             if instruction.has("csr"):
                                 with m.If(~is_known_csr):
                                     m.d.comb += row.eq(_trap(Cause.ILLEGAL_CSR, Immediate.CSR))

@@ -163,10 +163,15 @@ class Issue(wiring.Component):
 
         m.submodules.details = details = Ram(DETAILS, config.warps * config.instruction_buffer_depth)
         push_slot = select(decoded.warps, [front.push_slot for front in fronts])
-        m.d.comb += [
+        # Details are written a cycle late, which is still a cycle before they can be read.
+        pushed = Signal(DETAILS, reset_less=True)
+        m.d.sync += [
             details.write_enable.eq(decoded.warps.any()),
             details.write_address.eq(Cat(push_slot, index_of(decoded.warps))),
-            details.write_data.eq(decoded.details),
+            pushed.eq(decoded.details),
+        ]
+        m.d.comb += [
+            details.write_data.eq(pushed),
             details.read_address.eq(Cat(head_slot, slot.warp)),
             slot.needs.eq(pick(slot.warp, [front.needs for front in fronts])),
             slot.obstacle.eq(pick(slot.warp, [front.obstacle for front in fronts])),

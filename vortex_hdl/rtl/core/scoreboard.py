@@ -27,11 +27,18 @@ class Scoreboard(wiring.Component):
         m = Module()
         pending = Signal(64)
         needs = self.needs
-        marked = gate(self.issue & needs.marks, one_hot(needs.target.as_value(), 64))
-        m.d.sync += pending.eq(pending & ~self.released | marked)
-        registers = (*needs.sources, needs.target)
+        # A mark reaches `pending` a cycle late, since the choice of warp leaves no time to decode it.
+        marks, marked = Signal(), Signal(6, reset_less=True)
+        m.d.sync += [
+            marks.eq(self.issue & needs.marks),
+            marked.eq(needs.target),
+            pending.eq((pending | gate(marks, one_hot(marked, 64))) & ~self.released),
+        ]
+        registers = [register.as_value() for register in (*needs.sources, needs.target)]
         m.d.comb += [
-            self.hazards.eq(Cat(pending.bit_select(register.as_value(), 1) for register in registers)),
-            self.empty.eq(pending == 0),
+            self.hazards.eq(
+                Cat(pending.bit_select(item, 1) | marks & (item == marked) for item in registers)
+            ),
+            self.empty.eq((pending == 0) & ~marks),
         ]
         return m

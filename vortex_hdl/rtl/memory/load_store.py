@@ -170,12 +170,15 @@ class LoadStoreUnit(wiring.Component):
         at_console = Mux(address[-1], address[:8] == memory_map.CONSOLE_2020 & 0xFF, in_console)
         m.d.comb += prints.eq(is_store & at_console)
 
-        guess = self._prefetch(m, payload, valid & leaves, advances & ~offered.valid)
+        guess = self._prefetch(m, payload, valid & leaves, ~valid & ~offered.valid)
         next_address = wire(m, Mux(offered.valid, offered.payload.address, guess.payload), "next_address")
         may_fetch = ~is_local(config, guess.payload) & ~is_uncached(guess.payload)
         m.d.comb += [offered.ready.eq(advances), cache.next_address.eq(Mux(advances, next_address, address))]
         with m.If(advances):
-            m.d.sync += [valid.eq(offered.valid | guess.valid & may_fetch), payload.eq(offered.payload)]
+            m.d.sync += [
+                valid.eq(offered.valid | ~valid & guess.valid & may_fetch),
+                payload.eq(offered.payload),
+            ]
             m.d.sync += [address.eq(next_address), positions.eq(offered.positions)]
             m.d.sync += [row.eq(value) for row, value in zip(rows, offered.rows, strict=True)]
             with m.If(~offered.valid):

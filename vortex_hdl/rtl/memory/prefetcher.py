@@ -137,7 +137,7 @@ class StridePrefetcher(wiring.Component):
         m.d.comb += [
             self.addresses.valid.eq(left.any()),
             self.addresses.payload.eq(address),
-            runs.output.ready.eq(~left.any() | self.addresses.ready & (left == 1)),
+            runs.output.ready.eq(~left.any()),
         ]
         with m.If(runs.output.ready & runs.output.valid):
             m.d.sync += [

@@ -49,8 +49,9 @@ class Run(wiring.Signature):
 
     def __init__(self) -> None:
         super().__init__({
-            "start": Out(1), "running": Out(1), "halt": Out(1), "start_address": Out(32), "argument": Out(32),
-            "cycles": Out(64), "stacks": Out(Stacks()), "register": Out(8), "selected": Out(8),
+            "start": Out(1), "running": Out(1), "halt": Out(1, init=1), "start_address": Out(32),
+            "argument": Out(32), "cycles": Out(64), "stacks": Out(Stacks()), "register": Out(8),
+            "selected": Out(8),
         })  # fmt: skip
 
 
@@ -196,6 +197,7 @@ class Core(Replicated):
         m.d.comb += [
             issue.busy_units.eq(Cat(busy.get(unit, Const(0)) | halted for unit in Unit)),
             fetch.halt.eq(halted),
+            load_store.halted.eq(halted),
         ]
 
         # The rest of the GPU.

@@ -54,6 +54,7 @@ class LoadStoreUnit(wiring.Component):
 
     A load that hits in one pass offers its `result` 7 cycles after its access. Stores to the console leave
     through `console`, and `exit` shows a store to the exit word. After a `fault` no more accesses begin.
+    Nothing is prefetched while the core is `halted`.
     """
 
     def __init__(self, config: Config) -> None:
@@ -65,6 +66,7 @@ class LoadStoreUnit(wiring.Component):
             "memory": Out(LinePort(config)),
             "snoop": In(Snoop(config)),
             "invalidate": In(1),
+            "halted": In(1),
             "console": Out(stream.Signature(Printed(config))),
             "exit": Out(stream.Signature(32, always_ready=True)),
             "fault": Out(FAULT),
@@ -176,7 +178,7 @@ class LoadStoreUnit(wiring.Component):
         m.d.comb += [offered.ready.eq(advances), cache.next_address.eq(Mux(advances, next_address, address))]
         with m.If(advances):
             m.d.sync += [
-                valid.eq(offered.valid | ~valid & guess.valid & may_fetch),
+                valid.eq(offered.valid | ~valid & guess.valid & may_fetch & ~self.halted),
                 payload.eq(offered.payload),
             ]
             m.d.sync += [address.eq(next_address), positions.eq(offered.positions)]

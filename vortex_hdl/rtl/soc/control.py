@@ -14,6 +14,8 @@ from ..core.barriers import GlobalBarrier
 from ..core.core import Report, Run
 from ..ports import ControlPort
 
+_CALM_CYCLES = 4
+
 
 class ControlRegisters(wiring.Component):
     """The registers of `isa.control`, and the sequence that starts a run and notices its end.
@@ -82,7 +84,10 @@ class ControlRegisters(wiring.Component):
                 m.d.sync += [run.running.eq(0), run.halt.eq(1), deadlock.eq(stuck)]
         with m.If(refused | any_of(report.failed for report in reports)):
             m.d.sync += run.halt.eq(1)
-        with m.If(starting & ~run.running & self.quiet):
+        # A prefetch that a core took just before it was halted needs a few cycles to show.
+        calm = Signal(_CALM_CYCLES, init=-1 % (1 << _CALM_CYCLES))
+        m.d.sync += calm.eq(gate(run.halt & ~active & self.quiet, calm << 1 | 1))
+        with m.If(starting & ~run.running & calm[-1]):
             m.d.sync += [starting.eq(0), self.reset_cores.eq(1)]
         with m.If(self.reset_cores):
             m.d.sync += [run.running.eq(1), run.halt.eq(starting | stopping), run.cycles.eq(0)]

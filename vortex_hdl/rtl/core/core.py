@@ -17,6 +17,7 @@ from ..memory.ports import FillPort, Kind, LinePort, Snoop, Stacks
 from ..replicated import Replicated
 from .accesses import AccessMaker
 from .barriers import GlobalArrival
+from .counters import COUNTER_BITS
 from .csrs import CsrFile
 from .faults import FaultLog
 from .fetch import Fetch
@@ -50,7 +51,7 @@ class Run(wiring.Signature):
     def __init__(self) -> None:
         super().__init__({
             "start": Out(1), "running": Out(1), "halt": Out(1, init=1), "start_address": Out(32),
-            "argument": Out(32), "cycles": Out(64), "stacks": Out(Stacks()), "register": Out(8),
+            "argument": Out(32), "cycles": Out(COUNTER_BITS), "stacks": Out(Stacks()), "register": Out(8),
             "selected": Out(8),
         })  # fmt: skip
 
@@ -66,6 +67,34 @@ class Report(wiring.Signature):
             "active": Out(1), "waiting": Out(1), "failed": Out(1), "value": Out(32),
             "exit": Out(stream.Signature(32, always_ready=True)),
         })  # fmt: skip
+
+
+class Units:
+    """The parts of a core, as submodules of `m`. Each divider is joined to its station."""
+
+    def __init__(self, m: Module, config: Config) -> None:
+        m.submodules.fetch = self.fetch = Fetch(config)
+        m.submodules.issue = self.issue = Issue(config)
+        m.submodules.operands = self.operands = Operands(config)
+        m.submodules.integer = self.integer = IntegerUnit(config)
+        m.submodules.fpu = self.fpu = FloatUnit(config)
+        m.submodules.csrs = self.csrs = CsrFile(config)
+        m.submodules.accesses = self.accesses = AccessMaker(config)
+        m.submodules.load_store = self.load_store = LoadStoreUnit(config)
+        m.submodules.writeback = self.writeback = Writeback(config, _SLOW_FILES)
+        m.submodules.thread_mask = self.thread_mask = ThreadMaskUnit(config)
+        m.submodules.paths = self.paths = PathTable(config)
+        m.submodules.warps = self.warps = WarpStates(config)
+        m.submodules.stack_check = self.stack_check = StackCheck(config)
+        m.submodules.faults = self.faults = FaultLog(config)
+        m.submodules.stalls = self.stalls = StallAnalysis(config)
+        m.submodules.status = self.status = CoreStatus(config)
+        self.stations = [Station(config, unit, operation) for unit, _, operation in _DIVIDERS]
+        self.dividers = [kind(config) for _, kind, _ in _DIVIDERS]
+        for (unit, _, _), station, divider in zip(_DIVIDERS, self.stations, self.dividers, strict=True):
+            m.submodules[f"{unit.name.lower()}_station"] = station
+            m.submodules[unit.name.lower()] = divider
+            connect(m, station.job, divider.job)
 
 
 class Core(Replicated):
@@ -90,215 +119,212 @@ class Core(Replicated):
 
     def build(self, platform: Any) -> Module:
         m = Module()
-        config, run, units = self._config, self.run, m.submodules
-        units.fetch = fetch = Fetch(config)
-        units.issue = issue = Issue(config)
-        units.operands = operands = Operands(config)
-        units.integer = integer = IntegerUnit(config)
-        units.fpu = fpu = FloatUnit(config)
-        units.csrs = csrs = CsrFile(config)
-        units.accesses = accesses = AccessMaker(config)
-        units.load_store = load_store = LoadStoreUnit(config)
-        units.writeback = writeback = Writeback(config, _SLOW_FILES)
-        units.thread_mask = thread_mask = ThreadMaskUnit(config)
-        units.paths = paths = PathTable(config)
-        units.warps = warps = WarpStates(config)
-        units.stack_check = stack_check = StackCheck(config)
-        units.faults = faults = FaultLog(config)
-        units.stalls = stalls = StallAnalysis(config)
-        units.status = status = CoreStatus(config)
-        stations, dividers = [], []
-        for index, (unit, kind, operation) in enumerate(_DIVIDERS):
-            units[f"{unit.name.lower()}_station"] = station = Station(config, unit, operation)
-            units[unit.name.lower()] = divider = kind(config)
-            connect(m, station.job, divider.job)
-            connect(m, divider.result, writeback.slow[index])
-            stations.append(station)
-            dividers.append(divider)
+        units, halted = Units(m, self._config), Signal()
+        m.d.sync += halted.eq(self.run.halt | units.faults.record.valid)
+        self._connect_pipeline(m, units)
+        self._connect_results(m, units)
+        self._connect_control_flow(m, units)
+        self._hold_back_issue(m, units, halted)
+        self._connect_ports(m, units, halted)
+        self._connect_status(m, units, halted)
+        if self._has_probes:
+            self._connect_probes(m, units)
+        return m
 
-        # Down the pipeline.
-        connect(m, fetch.decoded, issue.decoded)
-        connect(m, issue.slot, *(unit.slot for unit in (operands, accesses, stalls, *stations)))
-        connect(m, operands.r, integer.r, csrs.r, writeback.r, stalls.r)
-        executing = (integer, fpu, csrs, accesses, writeback, thread_mask, stack_check, faults, *stations)
-        connect(m, operands.x, *(unit.x for unit in executing))
-        connect(m, accesses.accesses, load_store.accesses)
-        connect(m, thread_mask.division, paths.division)
-        connect(m, thread_mask.update, warps.control)
-        connect(m, thread_mask.request, warps.request)
-        connect(m, paths.update, warps.paths)
+    def _connect_pipeline(self, m: Module, u: Units) -> None:
+        connect(m, u.fetch.decoded, u.issue.decoded)
+        connect(m, u.issue.slot, *(unit.slot for unit in (u.operands, u.accesses, u.stalls, *u.stations)))
+        connect(m, u.operands.r, u.integer.r, u.csrs.r, u.writeback.r, u.stalls.r)
+        executing = (
+            u.integer,
+            u.fpu,
+            u.csrs,
+            u.accesses,
+            u.writeback,
+            u.thread_mask,
+            u.stack_check,
+            u.faults,
+            *u.stations,
+        )
+        connect(m, u.operands.x, *(unit.x for unit in executing))
+        connect(m, u.accesses.accesses, u.load_store.accesses)
+        connect(m, u.thread_mask.division, u.paths.division)
+        connect(m, u.thread_mask.update, u.warps.control)
+        connect(m, u.thread_mask.request, u.warps.request)
+        connect(m, u.paths.update, u.warps.paths)
 
-        # Results.
-        connect(m, fpu.result, writeback.fpu)
-        connect(m, load_store.result, writeback.slow[-1])
-        connect(m, writeback.writes[INTEGER], operands.integer_write, stack_check.write, faults.write)
-        connect(m, writeback.writes[FLOAT], operands.float_write)
-        connect(m, fpu.flags, csrs.flags[0])
-        connect(m, writeback.flags, csrs.flags[1])
-        for release, port in zip(writeback.releases, issue.releases, strict=True):
+    def _connect_results(self, m: Module, u: Units) -> None:
+        connect(m, u.fpu.result, u.writeback.fpu)
+        for unit, port in zip((*u.dividers, u.load_store), u.writeback.slow, strict=True):
+            connect(m, unit.result, port)
+        connect(m, u.writeback.writes[INTEGER], u.operands.integer_write, u.stack_check.write, u.faults.write)
+        connect(m, u.writeback.writes[FLOAT], u.operands.float_write)
+        connect(m, u.fpu.flags, u.csrs.flags[0])
+        connect(m, u.writeback.flags, u.csrs.flags[1])
+        for release, port in zip(u.writeback.releases, u.issue.releases, strict=True):
             connect(m, release, port)
         for ports, values in (
-            (operands.fresh, integer.fresh),
-            (operands.writing, integer.results),
-            (writeback.results, integer.results),
-            (writeback.products, integer.products),
-            (stack_check.written, operands.written),
+            (u.operands.fresh, u.integer.fresh),
+            (u.operands.writing, u.integer.results),
+            (u.writeback.results, u.integer.results),
+            (u.writeback.products, u.integer.products),
+            (u.stack_check.written, u.operands.written),
         ):
             m.d.comb += [port.eq(value) for port, value in zip(ports, values, strict=True)]
         m.d.comb += [
-            operands.mask.eq(warps.mask),
-            warps.warp.eq(issue.slot.warp),
-            operands.funct3.eq(csrs.funct3),
-            operands.trap.eq(csrs.trap),
-            integer.csr_value.eq(csrs.value),
-            integer.adds_lane.eq(csrs.adds_lane),
-            integer.control_value.eq(thread_mask.value),
-            writeback.mask.eq(thread_mask.write_mask),
-            thread_mask.less.eq(integer.less),
-            thread_mask.equal.eq(integer.equal),
+            u.operands.mask.eq(u.warps.mask),
+            u.warps.warp.eq(u.issue.slot.warp),
+            u.operands.funct3.eq(u.csrs.funct3),
+            u.operands.trap.eq(u.csrs.trap),
+            u.integer.csr_value.eq(u.csrs.value),
+            u.integer.adds_lane.eq(u.csrs.adds_lane),
+            u.integer.control_value.eq(u.thread_mask.value),
+            u.writeback.mask.eq(u.thread_mask.write_mask),
+            u.thread_mask.less.eq(u.integer.less),
+            u.thread_mask.equal.eq(u.integer.equal),
         ]
 
-        # Back to the front, as warps branch, divide, wait and start.
-        connect(m, warps.redirect, fetch.redirect)
-        connect(m, paths.next_path, fetch.next_path)
-        connect(m, paths.summary, thread_mask.paths)
+    def _connect_control_flow(self, m: Module, u: Units) -> None:
+        """Back to the front of the pipeline, as warps branch, divide, wait and start."""
+        connect(m, u.warps.redirect, u.fetch.redirect)
+        connect(m, u.paths.next_path, u.fetch.next_path)
+        connect(m, u.paths.summary, u.thread_mask.paths)
         m.d.comb += [
-            warps.deciding.eq(thread_mask.occupied),
-            fetch.resolved.eq(thread_mask.resolved),
-            issue.flushed.eq(warps.redirect.warps),
-            issue.resumed.eq(thread_mask.resumed | warps.resumed),
-            thread_mask.automatic.eq(csrs.automatic),
-            thread_mask.started.eq(warps.started),
-            paths.cleared.eq(csrs.made_explicit),
-            accesses.remasked.eq(warps.remasked),
-            csrs.live.eq(warps.live),
-            csrs.started.eq(warps.started),
-            csrs.starter.eq(warps.starter),
-            warps.settled.eq(~load_store.busy),
+            u.warps.deciding.eq(u.thread_mask.occupied),
+            u.fetch.resolved.eq(u.thread_mask.resolved),
+            u.issue.flushed.eq(u.warps.redirect.warps),
+            u.issue.resumed.eq(u.thread_mask.resumed | u.warps.resumed),
+            u.thread_mask.automatic.eq(u.csrs.automatic),
+            u.thread_mask.started.eq(u.warps.started),
+            u.paths.cleared.eq(u.csrs.made_explicit),
+            u.accesses.remasked.eq(u.warps.remasked),
+            u.csrs.live.eq(u.warps.live),
+            u.csrs.started.eq(u.warps.started),
+            u.csrs.starter.eq(u.warps.starter),
+            u.warps.settled.eq(~u.load_store.busy),
         ]
 
-        # What issue must leave alone. Branches could keep stage U from the path table for ever.
-        halted, paths_waited, paths_starved = Signal(), Signal(), Signal()
-        paths_wait = paths.update.valid & ~paths.update.ready
+    def _hold_back_issue(self, m: Module, u: Units, halted: Signal) -> None:
+        # Branches could keep stage U from the path table for ever.
+        paths_waited, paths_starved = Signal(), Signal()
+        paths_wait = u.paths.update.valid & ~u.paths.update.ready
         m.d.sync += [
-            halted.eq(run.halt | faults.record.valid),
             paths_waited.eq(paths_wait),
             paths_starved.eq(paths_wait & paths_waited),
         ]
         busy = {
             **dict.fromkeys(
-                FIXED_INTEGER_UNITS, fpu.reserves_integer_port | writeback.starved[INTEGER] | paths_starved
+                FIXED_INTEGER_UNITS,
+                u.fpu.reserves_integer_port | u.writeback.starved[INTEGER] | paths_starved,
             ),
-            Unit.FPU: writeback.starved[FLOAT],
-            Unit.FPU_TO_INTEGER: writeback.starved[INTEGER],
-            **{unit: station.taken for (unit, _, _), station in zip(_DIVIDERS, stations, strict=True)},
-            **dict.fromkeys((Unit.MEMORY, Unit.ATOMIC), accesses.full),
+            Unit.FPU: u.writeback.starved[FLOAT],
+            Unit.FPU_TO_INTEGER: u.writeback.starved[INTEGER],
+            **{unit: station.taken for (unit, _, _), station in zip(_DIVIDERS, u.stations, strict=True)},
+            **dict.fromkeys((Unit.MEMORY, Unit.ATOMIC), u.accesses.full),
         }
         m.d.comb += [
-            issue.busy_units.eq(Cat(busy.get(unit, Const(0)) | halted for unit in Unit)),
-            fetch.halt.eq(halted),
-            load_store.halted.eq(halted),
+            u.issue.busy_units.eq(Cat(busy.get(unit, Const(0)) | halted for unit in Unit)),
+            u.fetch.halt.eq(halted),
+            u.load_store.halted.eq(halted),
         ]
 
-        # The rest of the GPU.
-        connect(m, fetch.memory, flipped(self.instructions))
-        connect(m, load_store.memory, flipped(self.data))
-        connect(m, flipped(self.snoop), load_store.snoop)
-        connect(m, warps.across, flipped(self.barrier))
-        connect(m, load_store.console, flipped(self.console))
-        connect(m, load_store.exit, flipped(self.report.exit))
-        connect(m, flipped(run.stacks), load_store.stacks, stack_check.stacks)
+    def _connect_ports(self, m: Module, u: Units, halted: Signal) -> None:
+        connect(m, u.fetch.memory, flipped(self.instructions))
+        connect(m, u.load_store.memory, flipped(self.data))
+        connect(m, flipped(self.snoop), u.load_store.snoop)
+        connect(m, u.warps.across, flipped(self.barrier))
+        connect(m, u.load_store.console, flipped(self.console))
+        connect(m, u.load_store.exit, flipped(self.report.exit))
+        connect(m, flipped(self.run.stacks), u.load_store.stacks, u.stack_check.stacks)
         in_stages = Signal(2)
-        m.d.sync += in_stages.eq(Cat(operands.r.valid, in_stages[0]))
-        working = (fetch, fpu, load_store, writeback, paths, warps, stack_check, *dividers)
+        m.d.sync += in_stages.eq(Cat(u.operands.r.valid, in_stages[0]))
+        working = (u.fetch, u.fpu, u.load_store, u.writeback, u.paths, u.warps, u.stack_check, *u.dividers)
         m.d.comb += [
-            load_store.invalidate.eq(self.barrier.release),
-            csrs.core.eq(self.index),
-            csrs.start.eq(run.start),
-            csrs.argument.eq(run.argument),
-            csrs.cycles.eq(run.cycles),
-            stack_check.core.eq(self.index),
-            warps.start.eq(run.start),
-            warps.start_address.eq(run.start_address),
-            self.report.waiting.eq(warps.live.any()),
-            self.report.failed.eq(faults.failed),
+            u.load_store.invalidate.eq(self.barrier.release),
+            u.csrs.core.eq(self.index),
+            u.csrs.start.eq(self.run.start),
+            u.csrs.argument.eq(self.run.argument),
+            u.csrs.cycles.eq(self.run.cycles),
+            u.stack_check.core.eq(self.index),
+            u.warps.start.eq(self.run.start),
+            u.warps.start_address.eq(self.run.start_address),
+            self.report.waiting.eq(u.warps.live.any()),
+            self.report.failed.eq(u.faults.failed),
         ]
         m.d.sync += self.report.active.eq(
-            run.start
-            | warps.runnable.any() & ~halted
-            | any_of([issue.slot.valid, operands.r.valid, in_stages.any()])
-            | any_of([*(unit.busy for unit in working), *(station.job.valid for station in stations)])
+            self.run.start
+            | u.warps.runnable.any() & ~halted
+            | any_of([u.issue.slot.valid, u.operands.r.valid, in_stages.any()])
+            | any_of([*(unit.busy for unit in working), *(station.job.valid for station in u.stations)])
         )
 
-        # Faults, counters and what the host reads.
-        connect(m, warps.view, status.view)
-        x, events = operands.x, load_store.events
+    def _connect_status(self, m: Module, u: Units, halted: Signal) -> None:
+        """Faults, counters and what the host reads."""
+        connect(m, u.warps.view, u.status.view)
+        x, events = u.operands.x, u.load_store.events
         counted = {
             **{
-                cause: run.running & ~x.valid & (stalls.cause == cause)
+                cause: self.run.running & ~x.valid & (u.stalls.cause == cause)
                 for cause in Counter
                 if cause.name.startswith("STALL_")
             },
-            Counter.ICACHE_HITS: fetch.hit,
-            Counter.ICACHE_MISSES: fetch.miss,
+            Counter.ICACHE_HITS: u.fetch.hit,
+            Counter.ICACHE_MISSES: u.fetch.miss,
             Counter.DCACHE_HITS: events.hit,
             Counter.DCACHE_MISSES: events.miss,
             Counter.DCACHE_STORES: events.store,
             Counter.LOCAL_MEMORY_PASSES: events.local,
             Counter.DCACHE_PREFETCHES: events.prefetch,
-            Counter.DIVERGENT_BRANCHES: thread_mask.diverged,
+            Counter.DIVERGENT_BRANCHES: u.thread_mask.diverged,
         }
         m.d.comb += [
-            faults.control.eq(thread_mask.fault),
-            faults.memory.eq(load_store.fault),
-            faults.stack.eq(stack_check.fault),
-            faults.disagreement.eq(thread_mask.disagreement),
-            faults.disagreement_pc.eq(thread_mask.pc),
-            operands.cancel.eq(faults.record.valid),
-            warps.stop.eq(faults.ended),
-            stalls.running.eq(run.running),
-            stalls.halted.eq(halted),
-            stalls.selected.eq(run.selected),
-            stalls.live.eq(warps.live),
-            stalls.runnable.eq(warps.runnable),
-            stalls.fetch_pc.eq(fetch.pc),
-            stalls.missing.eq(load_store.waiting),
-            stalls.replaying.eq(load_store.replaying),
-            issue.viewed_warp.eq(stalls.viewed_warp),
-            fetch.viewed_warp.eq(operands.r.warp),
-            status.register.eq(run.register),
-            status.selected.eq(run.selected),
-            status.events.eq(Cat(counted.get(counter, Const(0)) for counter in Counter)),
-            status.instructions[0].eq(csrs.warp_instructions),
-            status.instructions[1].eq(csrs.thread_instructions),
-            status.fault.eq(faults.record),
-            status.global_pointer.eq(faults.global_pointer),
-            status.disagreement.eq(faults.first_disagreement),
-            status.pc.eq(stalls.pc),
-            status.mask.eq(x.mask),
-            self.report.value.eq(status.value),
+            u.faults.control.eq(u.thread_mask.fault),
+            u.faults.memory.eq(u.load_store.fault),
+            u.faults.stack.eq(u.stack_check.fault),
+            u.faults.disagreement.eq(u.thread_mask.disagreement),
+            u.faults.disagreement_pc.eq(u.thread_mask.pc),
+            u.operands.cancel.eq(u.faults.record.valid),
+            u.warps.stop.eq(u.faults.ended),
+            u.stalls.running.eq(self.run.running),
+            u.stalls.halted.eq(halted),
+            u.stalls.selected.eq(self.run.selected),
+            u.stalls.live.eq(u.warps.live),
+            u.stalls.runnable.eq(u.warps.runnable),
+            u.stalls.fetch_pc.eq(u.fetch.pc),
+            u.stalls.missing.eq(u.load_store.waiting),
+            u.stalls.replaying.eq(u.load_store.replaying),
+            u.issue.viewed_warp.eq(u.stalls.viewed_warp),
+            u.fetch.viewed_warp.eq(u.operands.r.warp),
+            u.status.register.eq(self.run.register),
+            u.status.selected.eq(self.run.selected),
+            u.status.events.eq(Cat(counted.get(counter, Const(0)) for counter in Counter)),
+            u.status.instructions[0].eq(u.csrs.warp_instructions),
+            u.status.instructions[1].eq(u.csrs.thread_instructions),
+            u.status.fault.eq(u.faults.record),
+            u.status.global_pointer.eq(u.faults.global_pointer),
+            u.status.disagreement.eq(u.faults.first_disagreement),
+            u.status.pc.eq(u.stalls.pc),
+            u.status.mask.eq(x.mask),
+            self.report.value.eq(u.status.value),
         ]
 
-        if self._has_probes:
-            probes, port = self.probes, accesses.accesses
-            connect(m, writeback.writes[INTEGER], flipped(probes.integer))
-            connect(m, writeback.writes[FLOAT], flipped(probes.float))
-            connect(m, load_store.probe, flipped(getattr(probes, "pass")))
-            m.d.comb += [
-                probes.issue.valid.eq(x.valid),
-                probes.issue.warp.eq(x.warp),
-                probes.issue.pc.eq(x.details.pc << 2),
-                probes.issue.mask.eq(x.mask),
-                probes.stall.eq(stalls.cause),
-                probes.stall_warp.eq(x.warp),
-                probes.stall_pc.eq(stalls.pc << 2),
-                probes.access.valid.eq(port.valid & (port.payload.kind != Kind.FENCE)),
-                probes.access.warp.eq(x.warp),
-                probes.access.mask.eq(x.mask),
-                *(
-                    probe.eq(value)
-                    for probe, value in zip(probes.access.address, port.addresses, strict=True)
-                ),
-                *(probe.eq(value) for probe, value in zip(probes.access.data, port.operands, strict=True)),
-            ]
-        return m
+    def _connect_probes(self, m: Module, u: Units) -> None:
+        x = u.operands.x
+        probes, port = self.probes, u.accesses.accesses
+        connect(m, u.writeback.writes[INTEGER], flipped(probes.integer))
+        connect(m, u.writeback.writes[FLOAT], flipped(probes.float))
+        connect(m, u.load_store.probe, flipped(getattr(probes, "pass")))
+        m.d.comb += [
+            probes.issue.valid.eq(x.valid),
+            probes.issue.warp.eq(x.warp),
+            probes.issue.pc.eq(x.details.pc << 2),
+            probes.issue.mask.eq(x.mask),
+            probes.stall.eq(u.stalls.cause),
+            probes.stall_warp.eq(x.warp),
+            probes.stall_pc.eq(u.stalls.pc << 2),
+            probes.access.valid.eq(port.valid & (port.payload.kind != Kind.FENCE)),
+            probes.access.warp.eq(x.warp),
+            probes.access.mask.eq(x.mask),
+            *(probe.eq(value) for probe, value in zip(probes.access.address, port.addresses, strict=True)),
+            *(probe.eq(value) for probe, value in zip(probes.access.data, port.operands, strict=True)),
+        ]

@@ -12,6 +12,7 @@ from ...isa.csrs import MISA_VALUE, Csr
 from ...isa.instructions import CsrOp, Rounding
 from ...isa.memory_map import LOCAL_MEMORY_BASE
 from ..bits import count_ones, gate, is_one_of, one_hot, pick, select, wire
+from .counters import COUNTER_BITS
 from .layouts import Executing, Flags, InFlight, Unit
 
 _ROUNDING_UNITS = (Unit.FPU, Unit.FPU_TO_INTEGER, Unit.FLOAT_DIVIDE, Unit.SQUARE_ROOT)
@@ -32,7 +33,7 @@ class CsrFile(wiring.Component):
             "core": In(log2(config.cores)),
             "start": In(1),
             "argument": In(32),
-            "cycles": In(64),
+            "cycles": In(COUNTER_BITS),
             "live": In(config.warps),
             "started": In(config.warps),
             "starter": In(log2(config.warps)),
@@ -45,8 +46,8 @@ class CsrFile(wiring.Component):
             "flags": In(Flags(config)).array(2),
             "automatic": Out(config.warps),
             "made_explicit": Out(config.warps),
-            "warp_instructions": Out(64),
-            "thread_instructions": Out(64),
+            "warp_instructions": Out(COUNTER_BITS),
+            "thread_instructions": Out(COUNTER_BITS),
         })  # fmt: skip
 
     def elaborate(self, platform: Any) -> Module:

@@ -7,7 +7,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config
-from ...isa.instructions import AluOp
+from ...isa.instructions import AluOp, ControlOp
 from ..bits import gate, wire
 from ..lanes.alu import AluLane
 from ..lanes.exchange import Exchange
@@ -44,20 +44,18 @@ class IntegerUnit(wiring.Component):
         m.submodules.exchange = exchange = Exchange(self._config)
         m.d.comb += [exchange.operation.eq(x.details.operation), exchange.mask.eq(x.mask)]
 
+        # Each source of a result gives zero unless it is the one, so that an OR joins them.
+        is_alu = wire(m, r.needs.unit == Unit.ALU, "is_alu")
+        is_branch = (r.needs.unit == Unit.CONTROL) & (r.details.operation == ControlOp.BRANCH.value)
         comparison = Mux(r.details.funct3[1], AluOp.SLTU, AluOp.SLT)
-        alu_operation = wire(
-            m, Mux(r.needs.unit == Unit.ALU, r.details.operation, comparison), "alu_operation"
-        )
-        from_alu = Signal(reset_less=True)
-        m.d.sync += from_alu.eq(r.needs.unit == Unit.ALU)
+        alu_operation = wire(m, Mux(is_alu, r.details.operation, comparison), "alu_operation")
+        alu_idles = wire(m, ~is_alu & ~is_branch, "alu_idles")
         shuffles = wire(m, (unit == Unit.EXCHANGE) & exchange.is_shuffle, "shuffles")
         uniform = wire(
             m,
-            Mux(
-                unit == Unit.CSR,
-                self.csr_value,
-                Mux(unit == Unit.EXCHANGE, exchange.vote, self.control_value),
-            ),
+            gate(unit == Unit.CSR, self.csr_value)
+            | gate(unit == Unit.EXCHANGE, exchange.vote)
+            | gate(unit == Unit.CONTROL, self.control_value),
             "uniform",
         )
         adds_lane = wire(m, (unit == Unit.CSR) & self.adds_lane, "adds_lane")
@@ -69,10 +67,11 @@ class IntegerUnit(wiring.Component):
             for lane in (alu, multiplier):
                 m.d.comb += [lane.a.eq(x.a[index]), lane.b.eq(x.b[index])]
             result = Signal(32, name=f"result{index}", reset_less=True)
-            other = Mux(shuffles, exchange.shuffled[index], uniform | gate(adds_lane, index))
-            m.d.sync += result.eq(Mux(from_alu, alu.result, other))
+            shuffled = gate(shuffles, exchange.shuffled[index])
+            m.d.sync += result.eq(alu.result | shuffled | uniform | gate(adds_lane, index))
             m.d.comb += [
                 alu.operation.eq(alu_operation),
+                alu.idle.eq(alu_idles),
                 multiplier.valid.eq(x.valid & (unit == Unit.MULTIPLY)),
                 multiplier.operation.eq(x.details.operation),
                 exchange.a[index].eq(x.a[index]),

@@ -9,7 +9,7 @@ from amaranth.lib.wiring import In, Out
 from ...config import Config
 from ...isa.control import Counter, Register
 from ..bits import pick
-from .counters import EventCounters
+from .counters import COUNTER_BITS, EventCounters
 from .layouts import FAULT, PC_BITS
 from .warps import WarpView
 
@@ -30,7 +30,7 @@ class CoreStatus(wiring.Component):
             "selected": In(8),
             "value": Out(32),
             "events": In(len(Counter)),
-            "instructions": In(64).array(len(_INSTRUCTION_COUNTERS)),
+            "instructions": In(COUNTER_BITS).array(len(_INSTRUCTION_COUNTERS)),
             "fault": In(FAULT),
             "global_pointer": In(32),
             "disagreement": In(32),

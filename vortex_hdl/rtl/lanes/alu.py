@@ -13,12 +13,13 @@ from ..replicated import Replicated
 class AluLane(Replicated):
     """Combinational from `a` and `b`. `operation` comes a cycle before them, so that it is decoded by then.
 
-    `less` is the result of SLT or SLTU, and with `equal` decides a branch.
+    With `idle` in its place the result is zero. `less` is the result of SLT or SLTU, and with `equal` decides a branch.
     """
 
     module_name = "alu_lane"
 
     operation: In(AluOp)
+    idle: In(1)
     a: In(32)
     b: In(32)
     result: Out(32)
@@ -32,7 +33,7 @@ class AluLane(Replicated):
         def doing(*operations: AluOp) -> Signal:
             """Whether the operands now here are for one of these operations."""
             flag = Signal(name="_".join(operation.name.lower() for operation in operations), reset_less=True)
-            m.d.sync += flag.eq(is_one_of(self.operation, *operations))
+            m.d.sync += flag.eq(~self.idle & is_one_of(self.operation, *operations))
             return flag
 
         # One adder serves sums and comparisons. Its low bit brings the carry in.

@@ -13,7 +13,8 @@ from ..replicated import Replicated
 class AluLane(Replicated):
     """Combinational from `a` and `b`. `operation` comes a cycle before them, so that it is decoded by then.
 
-    With `idle` in its place the result is zero. `less` is the result of SLT or SLTU, and with `equal` decides a branch.
+    With `idle` in its place the result is zero.
+    `less` is the result of SLT or SLTU, and with `equal` decides a branch.
     """
 
     module_name = "alu_lane"

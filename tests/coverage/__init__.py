@@ -1,0 +1,1 @@
+"""Verilator's line coverage of the generated Verilog: `python -m tests.coverage`."""

@@ -13,7 +13,7 @@ from ..runtime.loaders import load_program
 from ..runtime.program import ADDRESS_SPACE, LARGEST_PROGRAM
 from ..runtime.result import Result, RunError
 from ..runtime.versions import versions
-from . import options
+from . import options, recording
 
 HELP = "Run an ELF, .vxbin, Intel hex, raw .bin or source file on the GPU"
 
@@ -40,30 +40,37 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--state-seed", type=options.number, metavar="N", help="power up with random registers and RAMs"
     )
     files = parser.add_argument_group("files")
-    files.add_argument(
-        "--load", type=_load, action="append", default=[], metavar="ADDRESS=FILE",
-        help="copy a file to memory before the run; repeatable",
-    )  # fmt: skip
+    add_load(files)
     files.add_argument(
         "--dump", type=_dump, action="append", default=[], metavar="ADDRESS:BYTES=FILE",
         help="copy memory to a file after the run; repeatable",
     )  # fmt: skip
     files.add_argument("--stats", metavar="FILE.json", help="write the exit code, cycles and counters")
     files.add_argument("--waves", metavar="FILE.fst", help="record every signal, for GTKWave or Surfer")
+    recording.add_recording(parser)
     options.add_compiler(parser)
+
+
+def add_load(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument(
+        "--load", type=_load, action="append", default=[], metavar="ADDRESS=FILE",
+        help="copy a file to memory before the run; repeatable",
+    )  # fmt: skip
 
 
 def execute(arguments: argparse.Namespace) -> int:
     config = options.device_config(arguments)
     # A dump may replace a file that was loaded, as a kernel that works in place suggests.
     outputs = [arguments.stats, arguments.waves, *(dump.path for dump in arguments.dump)]
+    outputs += arguments.trace, arguments.profile
     options.check_outputs(outputs, [arguments.program, arguments.config])
-    loads = [(load.address, _contents(load)) for load in arguments.load]
+    loads = [(load.address, contents(load)) for load in arguments.load]
     program = load_program(arguments.program, **options.compiler_options(arguments))
 
     with Device(
         config, **options.device_options(arguments), waves=arguments.waves, console=_print,
         jitter_seed=arguments.jitter_seed, state_seed=arguments.state_seed,
+        **recording.recording_options(arguments),
     ) as device:  # fmt: skip
         device.load(program)
         for address, data in loads:
@@ -77,6 +84,8 @@ def execute(arguments: argparse.Namespace) -> int:
             raise
         _write_outputs(arguments, device, result)
     print(result, file=sys.stderr)
+    if result.profile:
+        print(result.profile.headline, file=sys.stderr)
     return result.exit_status
 
 
@@ -97,7 +106,7 @@ def _write_outputs(arguments: argparse.Namespace, device: Device, result: Result
         write_bytes(arguments.stats, (json.dumps(stats, indent=2) + "\n").encode())
 
 
-def _contents(load: Load) -> bytes:
+def contents(load: Load) -> bytes:
     data = read_bytes(load.path, limit=LARGEST_PROGRAM)
     try:
         check_range(load.address, len(data))

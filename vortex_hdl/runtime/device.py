@@ -1,10 +1,13 @@
 """A GPU and its memory, as a host program sees them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 from ..config import Config
-from ..errors import InputError
+from ..errors import InputError, VortexError
 from ..files import PathLike
 from ..isa.memory_map import IO_BASE, STARTUP_ADDRESS
 from .backend import Backend, Launch
@@ -12,6 +15,7 @@ from .backends import open_backend
 from .loaders import load_program
 from .options import Options, whole_number
 from .program import ADDRESS_SPACE, Program
+from .recording import Recording
 from .result import Result
 from .run import Run
 
@@ -40,6 +44,10 @@ class Device:
         jitter_seed: int | None = None,
         state_seed: int | None = None,
         unmapped: Iterable[range] = (),
+        profile: bool | PathLike | None = False,
+        trace: PathLike | None = None,
+        trace_cycles: range | None = None,
+        trace_warps: Collection[int] | None = None,
     ) -> None:
         if not isinstance(config, Config | None):
             raise InputError(f"config must be a Config, such as Config.preset('tiny'), not {config!r}")
@@ -47,6 +55,18 @@ class Device:
             memory_latency=memory_latency, memory_bandwidth=memory_bandwidth, jitter_seed=jitter_seed,
             state_seed=state_seed, unmapped=tuple(unmapped), waves=waves,
         )  # fmt: skip
+        recording = Recording(
+            profile=profile, trace=trace, trace_cycles=trace_cycles, trace_warps=trace_warps
+        )
+        recording.check(backend, config)
+        self._recorder = None
+        if recording.probes:
+            from .recorder import Recorder
+
+            self._recorder = Recorder(recording, config or Config())
+            options = replace(options, recorder=self._recorder.receive, recorded=recording.probes)
+        #: For our own drivers: receives the name and the result of each run.
+        self.on_result: Callable[[str, Result], object] | None = None
         self._max_cycles = cycle_limit(max_cycles)
         self._console = console
         self._program: Program | None = None
@@ -121,16 +141,22 @@ class Device:
         )
         return self.start(launch, program=program, max_cycles=max_cycles).wait()
 
-    def start(self, launch: Launch, *, program: Program | None = None, max_cycles: int | None = None) -> Run:
+    def start(
+        self, launch: Launch, *, program: Program | None = None, max_cycles: int | None = None, name: str = ""
+    ) -> Run:
         """Begins a run and returns at once, for our own drivers. `program` names the PCs in messages."""
         limit = cycle_limit(max_cycles) or self._max_cycles
         backend = self.backend
         earlier, self._run = self._run, None
         if earlier:
             earlier.abort()
+        name = name or (program.name if program else f"the kernel at 0x{launch.start_address:08x}")
+        if self._recorder:
+            self._recorder.begin(backend, name, program)
         self._run = Run(
-            backend, self.config, launch, program=program, max_cycles=limit, console=self._console
-        )
+            backend, self.config, launch, program=program, max_cycles=limit, console=self._console,
+            recorder=self._recorder, on_result=self.on_result and partial(self.on_result, name),
+        )  # fmt: skip
         return self._run
 
     def launch(
@@ -142,10 +168,17 @@ class Device:
         return launch(self, source, kernel, global_size, local_size, *arguments, **options)
 
     def close(self) -> None:
-        """Ends the simulator, and completes the file of waves."""
+        """Ends the simulator, and completes the files of waves, trace and profile."""
         backend, self._backend = self._backend, None
-        if backend is not None:
-            backend.close()
+        if backend is None:
+            return
+        with ExitStack() as closing:
+            closing.callback(backend.close)
+            if self._recorder:
+                closing.callback(self._recorder.close)
+                if self._run and self._recorder.running:
+                    with suppress(VortexError):
+                        self._run.abort()
 
     def __enter__(self) -> Self:
         return self

@@ -1,6 +1,7 @@
 """What surrounds a simulated GPU: its memory, and what is recorded."""
 
 import operator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +28,9 @@ class Options:
     unmapped: tuple[range, ...] = ()
     #: An FST file that records every signal. It appears when the backend is closed.
     waves: PathLike | None = None
+    #: Receives the records of the probes in `recorded`, for a trace or a profile.
+    recorder: Callable[[memoryview], object] | None = None
+    recorded: int = 0
 
     def __post_init__(self) -> None:
         whole_number("memory_latency", self.memory_latency, 1, LONGEST_LATENCY)

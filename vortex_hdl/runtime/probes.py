@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from ..config import Config, Sizes
 
-_LAST = 0x80
+#: In the detail of a write or a pass, marks an instruction's last.
+LAST = 0x80
 
 
 class Probe(IntFlag):
@@ -99,14 +100,14 @@ def decode(words: memoryview, config: Config) -> Iterator[Record]:
                 at += 2
             case Probe.WRITE:
                 values = row[at + 1 : at + 1 + threads]
-                yield Write(cycle, core, warp, detail & ~_LAST, detail >= _LAST, row[at], values)
+                yield Write(cycle, core, warp, detail & ~LAST, detail >= LAST, row[at], values)
                 at += 1 + threads
             case Probe.ACCESS:
                 middle, end = at + 1 + threads, at + 1 + 2 * threads
                 yield Access(cycle, core, warp, row[at], row[at + 1 : middle], row[middle:end])
                 at = end
             case Probe.PASS:
-                yield Pass(cycle, core, detail & ~_LAST, detail >= _LAST)
+                yield Pass(cycle, core, detail & ~LAST, detail >= LAST)
             case Probe.STALL:
                 yield Stall(cycle, core, warp, detail, row[at])
                 at += 1

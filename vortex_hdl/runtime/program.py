@@ -67,6 +67,10 @@ class Program:
     def locate(self, pc: int) -> Location:
         return Location()
 
+    def source_text(self, file: str) -> str | None:
+        """The text of a file that `locate` has named, if it can be found."""
+        return None
+
     def _problem(self) -> str | None:
         if not self.segments:
             return "it holds nothing to load"

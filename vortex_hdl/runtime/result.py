@@ -1,13 +1,16 @@
 """How a run ended: its result, and the exceptions for the runs that did not end well."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..config import Config
 from ..errors import VortexError
 from ..isa.control import Cause
 from .backend import Stop, WarpState
 from .program import Location
+
+if TYPE_CHECKING:
+    from .profile.report import Profile
 
 _ADDRESS_CAUSES = (
     Cause.NULL_ACCESS,
@@ -33,6 +36,8 @@ class Result:
     seconds: float
     warnings: tuple[str, ...] = ()
     config: Config = field(repr=False)
+    #: Where the cycles went, if the device was asked to profile.
+    profile: "Profile | None" = field(default=None, repr=False, compare=False)
 
     @property
     def exit_status(self) -> int:
@@ -63,6 +68,11 @@ class Result:
             f"Exit code {self.exit_code} after {self.cycles:,} cycles: {self.warp_instructions:,} warp "
             f"instructions ({rate:.2f} a cycle) with {self.lane_occupancy:.0%} of the lanes active"
         )
+
+    def _repr_html_(self) -> str:
+        from .profile.notebook import result_summary
+
+        return result_summary(self)
 
 
 class RunError(VortexError):

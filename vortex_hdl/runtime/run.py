@@ -5,8 +5,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from ..config import Config
+from ..errors import VortexError
 from ..isa.control import Cause
 from . import explain
 from .backend import Backend, Launch, Outcome
@@ -16,6 +18,10 @@ from .exit_code import exit_code
 from .interrupts import deferred_interrupt
 from .program import Location, Program
 from .result import CycleLimit, Deadlock, HardwareFault, Result, RunError
+
+if TYPE_CHECKING:
+    from .profile.report import Profile
+    from .recorder import Recorder
 
 #: A step is short enough for output to look live and Ctrl-C prompt, and long enough to cost nothing.
 _STEP_SECONDS = 0.05
@@ -36,7 +42,11 @@ class Run:
         program: Program | None,
         max_cycles: int | None,
         console: Callable[[bytes], object] | None,
+        recorder: "Recorder | None" = None,
+        on_result: Callable[[Result], object] | None = None,
     ) -> None:
+        self._recorder, self._on_result = recorder, on_result
+        self._profile: Profile | None = None
         self._backend, self._config, self._launch, self._program = backend, config, launch, program
         self._max_cycles = max_cycles
         self._text = bytearray()
@@ -64,6 +74,8 @@ class Run:
             began = time.perf_counter()
             self._idle, self.cycles, console = self._backend.advance(cycles)
             elapsed = time.perf_counter() - began
+            if self._recorder:
+                self._recorder.digest()
         self._seconds += elapsed
         self._step_cycles = int(cycles * min(_STEP_SECONDS / max(elapsed, 1e-6), 4)) + 1
         self._console.add(console)
@@ -87,14 +99,25 @@ class Run:
     def _finish(self) -> Outcome:
         if self._outcome is None:
             with deferred_interrupt(), self._locating_check_errors():
-                outcome = self._backend.finish()
+                try:
+                    outcome = self._backend.finish()
+                except VortexError:
+                    # The trace up to a failed check is the one that is needed most.
+                    self._end_recording(self.cycles)
+                    raise
                 # Starting takes a few cycles that are not the program's, so it may just have made the limit.
                 self._idle |= not outcome.warps and outcome.cycles <= self.cycles
                 # Nor are the cycles that a stopped GPU takes to drain.
                 self._outcome = outcome if self._idle else replace(outcome, cycles=self.cycles)
             self._console.add(outcome.console)
             self._console.flush()
+            self._end_recording(self._outcome.cycles)
         return self._outcome
+
+    def _end_recording(self, cycles: int) -> None:
+        if self._recorder and self._recorder.running:
+            with deferred_interrupt():
+                self._profile = self._recorder.end(cycles, stopped=not self._idle)
 
     @contextmanager
     def _locating_check_errors(self) -> Iterator[None]:
@@ -133,7 +156,11 @@ class Run:
     def _result(self, outcome: Outcome, code: int, warnings: list[str]) -> Result:
         for warning in warnings:
             _log.warning("Warning: %s", warning)
-        return Result(
+        result = Result(
             exit_code=code, console=self._text.decode(errors="replace"), cycles=outcome.cycles,
             counters=outcome.counters, seconds=self._seconds, warnings=tuple(warnings), config=self._config,
+            profile=self._profile,
         )  # fmt: skip
+        if self._on_result:
+            self._on_result(result)
+        return result

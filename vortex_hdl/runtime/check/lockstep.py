@@ -10,7 +10,7 @@ from ...model.flow import jump_takers
 from ...model.integer import WORD
 from ...model.machine import Machine
 from ...model.warp import Warp, lanes_of
-from ..probes import Access, Issue, Record, Transfer, Write
+from ..probes import Access, Issue, Pass, Record, Transfer, Write
 from . import report
 from .errors import Mismatch, OutOfBounds
 from .pairing import Executed, Pairing
@@ -62,7 +62,8 @@ class LockStep:
         for record in records:
             if type(record) is Issue:
                 pairing.issue(record)
-            if access:
+            # A profile of the same run adds the passes, which come between the two.
+            if access and type(record) is not Pass:
                 pairing.access(access)
                 access = None
             if type(record) is Write:

@@ -3,6 +3,7 @@
 They only decorate messages, so tables that are absent or damaged give no names, never an error.
 """
 
+import os
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,7 +15,13 @@ from typing import Any, NamedTuple
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
+from ...errors import InputError
+from ...files import read_bytes
 from ..program import Location
+
+#: A line table could name any file, and a profile, which people pass on, should quote only code.
+_MORE_CODE_SUFFIXES = {".cl", ".def", ".h", ".hh", ".hpp", ".hxx", ".inc", ".inl"}
+_LARGEST_SOURCE = 1 << 24
 
 
 class _Symbol(NamedTuple):
@@ -44,6 +51,37 @@ class DebugInfo:
         if index < 0 or pc >= self._lines[index].end:
             return Location(self._function(pc))
         return Location(self._function(pc), self._lines[index].file, self._lines[index].line)
+
+    def source_text(self, file: str, program: str) -> str | None:
+        """The file is sought where it was compiled, then from the working directory and beside `program`."""
+        from ...toolchain.cc import SOURCE_SUFFIXES
+
+        places, suffix = self._places.get(file, set()), PurePosixPath(file).suffix.lower()
+        if len(places) != 1 or suffix not in SOURCE_SUFFIXES | _MORE_CODE_SUFFIXES:
+            return None
+        [(directory, path)] = places
+        candidates = [os.path.join(directory, path), path, os.path.join(os.path.dirname(program), file)]
+        if os.path.splitext(program)[1].lower() in SOURCE_SUFFIXES:
+            # It was compiled from here, but the cache may hold the same text's ELF from elsewhere.
+            del candidates[0]
+        for candidate in filter(os.path.isfile, candidates):
+            with suppress(InputError):
+                return read_bytes(candidate, limit=_LARGEST_SOURCE).decode("utf-8-sig", errors="replace")
+        return None
+
+    @cached_property
+    def _places(self) -> dict[str, set[tuple[str, str]]]:
+        """For each file's name, the compiler's working directory and the path from there."""
+        places: dict[str, dict[str, tuple[str, str]]] = {}
+        with suppress(Exception):
+            dwarf = self._elf.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
+            for unit in dwarf.iter_CUs():
+                attribute = unit.get_top_DIE().attributes.get("DW_AT_comp_dir")
+                directory = os.fsdecode(attribute.value) if attribute else ""
+                for path in _paths_of(dwarf.line_program_for_CU(unit)):
+                    whole = os.path.normpath(os.path.join(directory, path))
+                    places.setdefault(PurePosixPath(path).name, {})[whole] = directory, path
+        return {name: set(found.values()) for name, found in places.items()}
 
     def _function(self, pc: int) -> str | None:
         for symbol in self._symbols:
@@ -81,6 +119,13 @@ class DebugInfo:
                 if table := dwarf.line_program_for_CU(unit):
                     lines += _lines_of(table)
         return sorted(lines)
+
+
+def _paths_of(table: Any) -> Iterator[str]:
+    if table:
+        directories = [b""] * (table["version"] < 5) + list(table["include_directory"])
+        for entry in table["file_entry"]:
+            yield os.fsdecode(os.path.join(directories[entry.dir_index], entry.name))
 
 
 def _lines_of(table: Any) -> Iterator[_Line]:

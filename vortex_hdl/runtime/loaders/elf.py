@@ -30,6 +30,9 @@ class ElfProgram(Program):
     def locate(self, pc: int) -> Location:
         return self.debug_info.locate(pc)
 
+    def source_text(self, file: str) -> str | None:
+        return self.debug_info.source_text(file, self.name)
+
 
 def parse_elf(data: bytes, name: str) -> Program:
     if not data.startswith(ELF_MAGIC):

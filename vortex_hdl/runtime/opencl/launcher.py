@@ -56,7 +56,7 @@ class Launcher:
     ) -> Run:  # fmt: skip
         device, kernel = self._device, find_kernel(binary, kernel_name)
         plan = self.plan(kernel, global_size, local_size, arguments, offset)
-        program = _program(binary.payload)
+        program = _program(binary.payload, tuple(binary.sources.items()))
         data = descriptor.pack(plan.fields | _entries(program, kernel, plan)) + plan.arguments
         address = align(max(segment.end for segment in program.segments), BUFFER_ALIGNMENT)
 
@@ -72,7 +72,7 @@ class Launcher:
             start_address=program.entry, argument=address, stack_stride=plan.stack_stride,
             stack_size=plan.stack_stride * Sizes(device.config).total_threads, stack_check=True,
         )  # fmt: skip
-        return device.start(launch, program=program, max_cycles=max_cycles)
+        return device.start(launch, program=program, max_cycles=max_cycles, name=kernel.name)
 
     def _buffers(self, kernel: Kernel, arguments: Sequence[int | bytes]) -> list[Region]:
         """Every allocation, since a pointer may come from anywhere. Those that are arguments are named so."""
@@ -111,6 +111,7 @@ class _KernelProgram(Program):
     """An ELF whose messages call a kernel's entries by the kernel's name."""
 
     elf: Program = field(repr=False)
+    sources: dict[str, str] = field(repr=False)
 
     @property
     def symbols(self) -> Any:
@@ -120,8 +121,11 @@ class _KernelProgram(Program):
         location = self.elf.locate(pc)
         return location._replace(function=location.function and location.function.partition(".")[0])
 
+    def source_text(self, file: str) -> str | None:
+        return self.sources[file] if file in self.sources else self.elf.source_text(file)
+
 
 @lru_cache(maxsize=32)
-def _program(data: bytes) -> Program:
+def _program(data: bytes, sources: tuple[tuple[str, str], ...]) -> Program:
     elf = parse_elf(data, "the OpenCL program")
-    return _KernelProgram(elf.name, elf.entry, elf.segments, elf=elf)
+    return _KernelProgram(elf.name, elf.entry, elf.segments, elf=elf, sources=dict(sources))

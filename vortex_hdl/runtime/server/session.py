@@ -8,6 +8,7 @@ from ...errors import InputError, VortexError
 from ..device import Device
 from ..opencl import Launcher
 from .channel import Failure, Fields
+from .launch_stats import LaunchStats
 from .settings import Settings
 
 #: An operation in progress. It returns the fields of its reply.
@@ -39,7 +40,12 @@ class Session:
     def device(self) -> Device:
         if self._device is None:
             try:
-                self._device = Device(self.settings.config, console=self._console, **self.settings.options)
+                settings = self.settings
+                self._device = Device(
+                    settings.config, console=self._console, **settings.options, **settings.recording()
+                )
+                if path := settings.path("stats"):
+                    self._device.on_result = LaunchStats(path).add
             except VortexError as error:
                 raise Failure("lost", str(error)) from None
         return self._device

@@ -11,6 +11,7 @@ from ...errors import InputError
 from ..backends import check_choices
 from ..device import cycle_limit
 from ..options import Options
+from ..recording import Recording
 
 #: The host libraries start the server with this interpreter.
 _PYTHON = "VORTEX_HDL_PYTHON"
@@ -22,6 +23,24 @@ class Settings(NamedTuple):
     config: Config | None
     #: The other arguments of `Device`.
     options: dict[str, Any]
+    #: The fields of `Recording`, with a range as its two ends, and the path of `stats`.
+    outputs: dict[str, Any]
+
+    def recording(self) -> dict[str, Any]:
+        """More arguments of `Device`."""
+        cycles = self.outputs.get("trace_cycles")
+        paths = {name: self.path(name) for name in ("profile", "trace")}
+        return paths | {
+            "trace_cycles": cycles and range(*cycles),
+            "trace_warps": self.outputs.get("trace_warps"),
+        }
+
+    def path(self, output: str) -> str | None:
+        """In a file's name, %p stands for the host program's process id."""
+        if (path := self.outputs.get(output)) is None:
+            return None
+        directory, name = os.path.split(path)
+        return os.path.join(directory, name.replace("%p", str(os.getppid())))
 
     def check(self) -> None:
         """Raises what `Device` would for bad options, without opening one."""
@@ -31,17 +50,20 @@ class Settings(NamedTuple):
         )
         check_choices(options["backend"], memory, options["check"], options["port"])
         cycle_limit(options["max_cycles"])
+        Recording(**self.recording()).check(options["backend"], self.config)
 
     def environment(self) -> dict[str, str]:
         defaults = asdict(Config())
         changes = self.config and dict(sorted(asdict(self.config).items() - defaults.items()))
-        return {_PYTHON: sys.executable, _DEVICE: json.dumps({"config": changes, "options": self.options})}
+        settings = {"config": changes, "options": self.options, "outputs": self.outputs}
+        return {_PYTHON: sys.executable, _DEVICE: json.dumps(settings)}
 
     @classmethod
     def from_environment(cls) -> "Settings":
         try:
             settings = json.loads(os.environ[_DEVICE])
             changes = settings["config"]
-            return cls(None if changes is None else Config().replace(**changes), dict(settings["options"]))
+            config = None if changes is None else Config().replace(**changes)
+            return cls(config, dict(settings["options"]), dict(settings.get("outputs", {})))
         except (KeyError, TypeError, ValueError):
             raise InputError(f'{_DEVICE} is missing or damaged; run: eval "$(vortex-hdl env)"') from None

@@ -31,13 +31,13 @@ class SimulatorBackend(HardwareBackend):
     ) -> None:
         super().__init__(config)
         self.drain_cycles += 1000 * options.memory_latency
-        self._observer = observer
+        self._observers = [each for each in (observer, options.recorder) if each]
         self._has_run = False
         with ExitStack() as cleanup:
             waves = None if options.waves is None else cleanup.enter_context(replacing(options.waves))
             self._process = SimulatorProcess(*self.command(waves))
             cleanup.callback(self._process.close)
-            self._process.request(Request.SETUP, _setup(options, observe))
+            self._process.request(Request.SETUP, _setup(options, observe | options.recorded))
             self._cleanup = cleanup.pop_all()
         self._waves = options.waves
 
@@ -71,8 +71,9 @@ class SimulatorBackend(HardwareBackend):
         reply = unpack(self._process.request(Request.RUN, pack([min(cycles, _LONGEST_RUN)])))
         busy, low, high, count = reply[:4]
         console = [ConsoleByte(*word.to_bytes(4, "little")) for word in reply[4 : 4 + count]]
-        if self._observer and (records := reply[4 + count :]):
-            self._observer(records)
+        if records := reply[4 + count :]:
+            for observer in self._observers:
+                observer(records)
         return Progress(not busy, high << 32 | low, console)
 
     def start(self, launch: Launch) -> None:

@@ -56,6 +56,7 @@ class Kernel:
     arguments: tuple[Argument, ...]
     attributes: str = ""
     required_group_size: tuple[int, ...] | None = None
+    required_sub_group_size: int | None = None
     #: The size and alignment of the local variables, which come first in a group's window.
     local_bytes: int = 0
     local_alignment: int = 4
@@ -80,12 +81,14 @@ class Binary:
     payload: bytes = field(repr=False)
     log: str = ""
     kernels: Mapping[str, Kernel] = field(default_factory=dict)
+    #: The texts that the line table names, for profiles: a host program's source need not be in any file.
+    sources: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     def to_bytes(self) -> bytes:
         """The magic, a checksum of the rest, one line of JSON, and the payload."""
         kernels = [asdict(kernel) for kernel in self.kernels.values()]
         header = {"version": _version(), "kind": self.kind, "log": self.log, "kernels": kernels}
-        rest = json.dumps(header).encode() + b"\n" + self.payload
+        rest = json.dumps(header | {"sources": self.sources}).encode() + b"\n" + self.payload
         return _MAGIC + _checksum(rest) + rest
 
     @classmethod
@@ -100,7 +103,7 @@ class Binary:
             header = json.loads(line)
             if header["version"] == _version():
                 kernels = {kernel["name"]: _kernel(kernel) for kernel in header["kernels"]}
-                return cls(Kind(header["kind"]), payload, header["log"], kernels)
+                return cls(Kind(header["kind"]), payload, header["log"], kernels, header["sources"])
         except (ValueError, KeyError, TypeError):
             pass
         raise InputError("The OpenCL program binary is from another version; build it again from its source")

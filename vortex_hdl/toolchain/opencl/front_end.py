@@ -46,7 +46,7 @@ def compile_source(
     """An object. `headers` maps the names in #include lines to their text."""
     flags = compiler_flags(options)
     text = _encoded(source)
-    if re.search(rb"include|embed|__TIME|__DATE__", text.replace(b"\\\n", b"") + options.encode()):
+    if re.search(rb"include|import|embed|__TIME|__DATE__", text.replace(b"\\\n", b"") + options.encode()):
         # The text alone does not decide the result. This step is quick, and linking is cached in any case.
         return _compile(text, name, [*flags, f"-I{os.getcwd()}"], headers or {})
 
@@ -68,7 +68,11 @@ def _compile(text: bytes, name: str, flags: list[str], headers: Mapping[str, str
         result = LLVM.run("clang", [*_FLAGS, "-I.", *flags, name, "-o", "-"], cwd=directory, check=False)
     if result.returncode:
         raise BuildError(result.stderr or f"error: clang ended with status {result.returncode}\n")
-    return Binary(Kind.OBJECT, result.stdout.encode(), result.stderr)
+    texts = {**headers, name: text}
+    sources = {
+        PurePosixPath(key).name: _encoded(each).decode(errors="replace") for key, each in texts.items()
+    }
+    return Binary(Kind.OBJECT, result.stdout.encode(), result.stderr, sources=sources)
 
 
 def _write_header(directory: Path, name: str, text: bytes) -> None:

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ...errors import InputError
@@ -27,7 +28,13 @@ def link(inputs: Sequence[Binary], options: str = "") -> Binary:
         (directory / "binary").write_bytes(binary.to_bytes())
 
     entry = cached("opencl-programs", digest(library.fingerprint(), str(as_library), *texts), build)
-    return Binary.from_bytes((entry / "binary").read_bytes())
+    sources: dict[str, str] = {}
+    for each in inputs:
+        # The line table cannot tell two sources of one name apart.
+        sources |= {
+            name: text if sources.get(name, text) == text else "" for name, text in each.sources.items()
+        }
+    return replace(Binary.from_bytes((entry / "binary").read_bytes()), sources=sources)
 
 
 def _joined(texts: list[bytes], scratch: Path) -> str:

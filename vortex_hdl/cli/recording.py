@@ -1,0 +1,46 @@
+"""The options with which `run` and `env` ask for a trace or a profile."""
+
+import argparse
+from typing import Any
+
+from ..runtime.recording import EVERY_CYCLE
+from .options import number
+
+_MOST_WARPS = 1 << 16
+
+
+def add_recording(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
+    group = parser.add_argument_group("profile and trace")
+    group.add_argument("--profile", metavar="FILE.html", help="write a page that shows where the cycles went")
+    group.add_argument(
+        "--trace", metavar="FILE", help="record every instruction: FILE.json for Perfetto, or FILE.txt"
+    )
+    group.add_argument(
+        "--trace-cycles", type=_cycles, metavar="START:STOP",
+        help="trace from START until before STOP; either may be left out. The page's exact timeline follows",
+    )  # fmt: skip
+    group.add_argument("--trace-warps", type=_warps, metavar="LIST", help="trace these warps, such as 0,4-7")
+    return group
+
+
+def recording_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in ("profile", "trace", "trace_cycles", "trace_warps")}
+
+
+def _cycles(text: str) -> range:
+    start, colon, stop = text.partition(":")
+    cycles = range(number(start or "0"), min(number(stop), EVERY_CYCLE.stop) if stop else EVERY_CYCLE.stop)
+    if not colon or not 0 <= cycles.start < cycles.stop:
+        raise argparse.ArgumentTypeError(f"expected START:STOP with 0 <= START < STOP, not {text!r}")
+    return cycles
+
+
+def _warps(text: str) -> list[int]:
+    warps: set[int] = set()
+    for part in text.split(","):
+        first, dash, last = part.partition("-")
+        span = range(number(first), number(last if dash else first) + 1)
+        if not span or span.stop > _MOST_WARPS:
+            raise argparse.ArgumentTypeError(f"expected warps such as 0,4-7, not {text!r}")
+        warps.update(span)
+    return sorted(warps)

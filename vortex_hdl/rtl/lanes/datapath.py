@@ -1,8 +1,8 @@
-"""Small pieces that the arithmetic datapaths share."""
+"""Small pieces that the arithmetic datapaths share.
 
-from collections.abc import Iterable, Sequence
-from functools import reduce
-from operator import or_
+A constant that is chosen just before a register costs no logic on an FPGA: it is the flip-flop's synchronous
+set or reset. So a wide multiplexer is often built as a register per choice, all zero but one, and an OR.
+"""
 
 from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.hdl import ValueLike
@@ -18,25 +18,9 @@ def register(m: Module, name: str, value: ValueLike, enable: Value) -> Signal:
 
 
 def invert_if(condition: Value, value: Value) -> Value:
-    return value ^ Mux(condition, (1 << len(value)) - 1, 0)
+    return Mux(condition, ~value, value)
 
 
 def add_with_carry(a: Value, b: Value, carry: Value) -> Value:
     """`a + b + carry` on a single carry chain."""
     return (Cat(1, a) + Cat(carry, b))[1:]
-
-
-def wire(m: Module, value: ValueLike, name: str) -> Signal:
-    """Names an expression, so that its uses share one copy of the logic."""
-    signal = Signal(Value.cast(value).shape(), name=name)
-    m.d.comb += signal.eq(value)
-    return signal
-
-
-def any_of(values: Iterable[Value]) -> Value:
-    return reduce(or_, values)
-
-
-def select(choice: Value, values: Sequence[Value]) -> Value:
-    """The OR of the values whose bits of `choice` are set."""
-    return any_of(Mux(choice[index], value, 0) for index, value in enumerate(values))

@@ -1,5 +1,6 @@
 """The integer divider: restoring division of magnitudes. A digit is the bits that one cycle finds."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
@@ -8,44 +9,48 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config
 from ...isa.instructions import DivideOp
+from ..bits import select, wire
 from ..replicated import Replicated
-from .datapath import add_with_carry, invert_if, register, select, wire
+from .datapath import add_with_carry, invert_if, register
 from .ports import Job, Result
 from .sequencer import STEPS, Sequencer
 
 
-def _digit_count(config: Config) -> int:
-    return -(-32 // config.divider_bits_per_cycle)
+def _top_digits(config: Config) -> list[int]:
+    """The digits at which a division may begin. The first step of that digit yields no bit."""
+    lengths = (8, 17, 26, 32) if config.divider_early_exit else (32,)
+    return [bits // config.divider_bits_per_cycle for bits in lengths]
 
 
-def _subtract(m: Module, partial: Value, complement: Value, carry: Value) -> tuple[Value, Value]:
-    """Whether the divisor fits into the partial remainder, and what is left if so."""
-    total = wire(m, add_with_carry(partial, complement, carry), "difference")
-    return total[32], total[: len(partial)]
+def _by_length(longer: Value, choices: Sequence[Any]) -> Value:
+    """The first choice for which the quotient is not `longer`."""
+    chosen = Value.cast(choices[0])
+    for index, choice in enumerate(choices[1:]):
+        chosen = Mux(longer[index], choice, chosen)
+    return chosen
 
 
 class DividerLane(Replicated):
     """One lane's datapath. The operands must be steady from `prepare` until `steps.load`.
 
-    The quotient is taken to end at `top_digit`, so the dividend's digits above that start in the remainder.
-    The others are brought down one a cycle; `digit` is the index of the one in use.
+    Bit n of `may_be_longer` says that the quotient may not fit if the division begins at its nth choice of
+    digit, and `longer` says so of any lane. The dividend's bits above that digit start in the remainder. The
+    others are brought down a digit a cycle; `digit` is the index of the one in use.
     """
 
     module_name = "divider_lane"
 
     def __init__(self, config: Config) -> None:
         self._rate = config.divider_bits_per_cycle
-        self._early_exit = config.divider_early_exit
-        self._digits = digits = _digit_count(config)
+        self._tops = tops = _top_digits(config)
         super().__init__({
             "operation": In(DivideOp),
             "a": In(32),
             "b": In(32),
             "prepare": In(1),
-            "dividend_digits": Out(digits),  # bit n: digit n of the magnitude is not zero
-            "divisor_ends": Out(digits - 1),  # bit n: the magnitude may have no digit above n
-            "top_digit": In(range(digits)),
-            "digit": In(range(digits)),
+            "may_be_longer": Out(len(tops) - 1),
+            "longer": In(len(tops) - 1),
+            "digit": In(range(tops[-1] + 1)),
             "steps": In(STEPS),
             "result": Out(32),
         })  # fmt: skip
@@ -60,10 +65,13 @@ class DividerLane(Replicated):
         magnitude = register(m, "magnitude", (invert_if(a_negative, self.a) + a_negative)[:32], self.prepare)
         # The divisor is only complemented: a carry into each subtraction completes its negation.
         complement = wire(m, invert_if(~b_negative, self.b), "complement")
-        m.d.comb += [
-            self.dividend_digits.eq(Cat(magnitude[low:][:rate].any() for low in range(0, 32, rate))),
-            self.divisor_ends.eq(Cat(complement[low:].all() for low in range(rate, 32, rate))),
-        ]
+        lengths = [rate * (top + 1) - 1 for top in self._tops[:-1]]
+        for index, length in enumerate(lengths):
+            # The quotient fits if the divisor is at least 2 ** n, and the dividend under 2 ** (n + length).
+            fits = ~magnitude[length:].any()
+            for n in (32 - other for other in lengths[index:]):
+                fits |= ~complement[n:].all() & ~magnitude[n + length :].any()
+            m.d.comb += self.may_be_longer[index].eq(~fits)
 
         dividend = register(m, "dividend", magnitude, steps.load)
         divisor = register(m, "divisor", complement, steps.load)
@@ -77,30 +85,37 @@ class DividerLane(Replicated):
         remainder = Signal(32 - rate, reset_less=True)
         quotient = Signal(32 - rate, reset_less=True)
         brought_down = Signal(rate, reset_less=True)
-        partial, next_quotient = Cat(brought_down[-1], remainder), quotient
-        for bit in reversed(range(1, rate)):
-            fits, difference = _subtract(m, partial, divisor, carry)
-            partial = wire(m, Cat(brought_down[bit - 1], Mux(fits, difference, partial)), f"partial_{bit}")
-            next_quotient = Cat(fits, next_quotient)
-        fits, difference = _subtract(m, partial, divisor, carry)
-        next_quotient = Cat(fits, next_quotient)
+        # The skipped bits are ORed into the outcome of the first step, which starts from zero. That wastes a
+        # step, and saves the remainder a multiplexer.
+        start = _by_length(self.longer, [magnitude[rate * top :] for top in self._tops])
+        skipped = Signal(len(start[rate - 1 :]), reset_less=True)
+        next_remainder, next_quotient = remainder, quotient
+        for step in range(rate):
+            partial = Cat(brought_down[-1 - step], next_remainder)
+            total = wire(m, add_with_carry(partial, divisor, carry), f"difference_{step}")
+            left = Mux(total[32], total[: len(partial)], partial)
+            next_remainder = wire(m, left if step else left | skipped, f"remainder_{step}")
+            next_quotient = Cat(total[32], next_quotient)
 
-        # The last `fits` ends the longest path, so it passes through one multiplexer and no more.
-        start = self._from_digit(magnitude, self.top_digit if self._early_exit else Const(self._digits - 1))
-        restored = wire(m, Mux(steps.load, start[rate:], partial)[: len(remainder)], "restored")
-        following = self._from_digit(dividend.shift_left(rate), self.digit)
-        with m.If(steps.load | steps.iterating & (self.digit != 0)):
+        with m.If(steps.load):
             m.d.sync += [
-                brought_down.eq(Mux(steps.load, start, following)),
-                remainder.eq(Mux(fits & ~steps.load, difference, restored)),
-                quotient.eq(Mux(steps.load, 0, next_quotient)),
+                brought_down.eq(start[: rate - 1]),
+                skipped.eq(start[rate - 1 :]),
+                remainder.eq(0),
+                quotient.eq(0),
+            ]
+        with m.Elif(steps.iterating & (self.digit != 0)):
+            m.d.sync += [
+                brought_down.eq(self._from_digit(dividend.shift_left(rate), self.digit)),
+                skipped.eq(0),
+                remainder.eq(next_remainder),
+                quotient.eq(next_quotient),
             ]
 
-        otherwise = Mux(all_ones, 0xFFFF_FFFF, Mux(wants_remainder, partial, next_quotient))
         unsigned = Mux(
-            register(m, "final_fits", wants_remainder & fits, steps.capture),
-            register(m, "final_difference", difference, steps.capture),
-            register(m, "final_otherwise", otherwise, steps.capture),
+            register(m, "final_choice", wants_remainder, steps.capture),
+            register(m, "final_remainder", next_remainder, steps.capture),
+            register(m, "final_quotient", Mux(all_ones, 0xFFFF_FFFF, next_quotient), steps.capture),
         )
         negative = register(m, "final_negate", negate & ~all_ones, steps.capture)
         answer = (invert_if(negative, unsigned) + negative)[:32]
@@ -117,9 +132,9 @@ class DividerLane(Replicated):
 class Divider(wiring.Component):
     """Divides in all lanes at once, in a cycle for each digit of the quotient.
 
-    With `divider_early_exit`, that is as many as the longest dividend and the shortest divisor of the active
-    lanes call for. A job is examined where it waits, while the one before it iterates, and must hold until
-    `job.ready`. The result comes from registers and holds until `result.ready`.
+    With `divider_early_exit`, it skips leading zeros that the quotients of all active lanes are sure to have.
+    A job is examined where it waits, while the one before it iterates, and must hold until `job.ready`. The
+    result comes from registers and holds until `result.ready`.
     """
 
     def __init__(self, config: Config) -> None:
@@ -136,16 +151,16 @@ class Divider(wiring.Component):
         m.submodules.sequencer = sequencer = Sequencer(config)
         lanes = [DividerLane(config) for _ in range(config.threads)]
 
-        # Bit 0: the lanes hold the waiting job's magnitudes. Bit 1: `top_digit` is for that job.
+        # Bit 0: the lanes hold the waiting job's magnitudes. Bit 1: `longer` is for that job.
         prepared = Signal(2 if config.divider_early_exit else 1)
         m.d.sync += prepared.eq(Mux(job.valid & ~job.ready, Cat(1, prepared), 0))
-        top_digit = Const(_digit_count(config) - 1)
-        if config.divider_early_exit:
-            top_digit = register(m, "top_digit", self._top_digit(m, lanes), job.valid)
+        may_be_longer = select(job.destination.mask, [lane.may_be_longer for lane in lanes])
+        longer = register(m, "longer", may_be_longer, job.valid) if config.divider_early_exit else Const(0)
 
-        digit = Signal(range(_digit_count(config)), reset_less=True)
+        tops = _top_digits(config)
+        digit = Signal(range(tops[-1] + 1), reset_less=True)
         with m.If(sequencer.steps.load):
-            m.d.sync += digit.eq(top_digit)
+            m.d.sync += digit.eq(_by_length(longer, tops))
         with m.Elif(sequencer.steps.iterating & (digit != 0)):
             m.d.sync += digit.eq(digit - 1)
 
@@ -170,20 +185,8 @@ class Divider(wiring.Component):
                 lane.a.eq(job.a[index]),
                 lane.b.eq(job.b[index]),
                 lane.prepare.eq(job.valid),
-                lane.top_digit.eq(top_digit),
+                lane.longer.eq(longer),
                 lane.digit.eq(digit),
                 result.data[index].eq(lane.result),
             ]
         return m
-
-    def _top_digit(self, m: Module, lanes: list[DividerLane]) -> Value:
-        """The highest digit that an active lane's quotient can reach."""
-        mask = self.job.destination.mask
-        used = wire(m, select(mask, [lane.dividend_digits for lane in lanes]), "used")
-        ends = register(m, "ends", select(mask, [lane.divisor_ends for lane in lanes]), self.job.valid)
-        dividend_top = divisor_top = Const(0)
-        for digit in range(1, len(used)):
-            dividend_top = Mux(used[digit], digit, dividend_top)
-            divisor_top = Mux(ends[digit - 1], divisor_top, digit)
-        excess = wire(m, dividend_top - divisor_top, "excess")
-        return Mux(excess[-1], 0, excess[:-1])

@@ -5,8 +5,6 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from amaranth import Module
-from amaranth.lib import wiring
 
 from vortex_hdl import Config
 from vortex_hdl.rtl.lanes.divider import Divider
@@ -28,27 +26,13 @@ _FAILURES = {1: "hung", 2: "changed a waiting result", 3: "gave a wrong destinat
 _OPTIONS = ("--cc", "-O3", "--x-initial", "unique", "--x-assign", "unique", "--output-split", "0")
 
 
-class Enclosed(wiring.Component):
-    """A top level for a `Replicated` lane, which becomes an instance of its own module."""
-
-    def __init__(self, lane):
-        self._lane = lane
-        super().__init__(lane.signature)
-
-    def elaborate(self, platform):
-        m = Module()
-        m.submodules.lane = self._lane
-        wiring.connect(m, wiring.flipped(self), self._lane)
-        return m
-
-
 def _units():
     """The models, by name. A digit ends the name of one that finds fewer bits a cycle than the default."""
     # A warp's flags are ORed, so each vector's own flags are checked on a single lane.
     single, warp = Config(warps=4, threads=1), Config(warps=4, threads=LANES)
     one_bit, two_bits = ({"divider_bits_per_cycle": bits} for bits in (1, 2))
     return {
-        "multiplier": Enclosed(MultiplierLane()),
+        "multiplier": MultiplierLane(),
         "divider": Divider(warp),
         "divider_2": Divider(warp.replace(**two_bits)),
         "plain_divider_1": Divider(warp.replace(divider_early_exit=False, **one_bit)),
@@ -60,7 +44,7 @@ def _units():
         "square_root_1": SquareRoot(single.replace(**one_bit)),
         "square_root_2": SquareRoot(single.replace(**two_bits)),
         "square_root_warp": SquareRoot(warp),
-        "fpu": Enclosed(FpuLane()),
+        "fpu": FpuLane(),
     }
 
 

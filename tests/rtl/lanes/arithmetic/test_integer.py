@@ -70,11 +70,12 @@ def test_quotients_survive_back_pressure(unit, stalls):
     ("unit", "a", "b", "cycles"),
     [
         ("divider", 0x7FFF_FFFF, 1, 11),
-        ("divider", 0x7FFF_FFFF, 1000, 8),
-        ("divider", -1000, -3, 4),
+        ("divider", 0x7FFF_FFFF, 1000, 9),
+        ("divider", -1000, -3, 6),
+        ("divider", 1 << 30, 1 << 28, 3),
         ("divider", 5, 1000, 3),
-        ("divider_2", 0x7FFF_FFFF, 1, 16),
-        ("plain_divider_1", 5, 1000, 32),
+        ("divider_2", 0x7FFF_FFFF, 1, 17),
+        ("plain_divider_1", 5, 1000, 33),
     ],
 )
 def test_the_active_lanes_set_the_pace(unit, a, b, cycles):

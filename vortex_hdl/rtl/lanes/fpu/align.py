@@ -6,9 +6,11 @@ from amaranth import Cat, Const, Module, Mux
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ..datapath import invert_if, wire
-from .format import Unpacked
+from ...bits import any_of, gate, wire
+from ..datapath import invert_if, register
 from .stages import ALIGNED, INTEGER_SHIFT, MULTIPLIED, PRODUCT_DROP, SPLIT, WINDOW, Outcome, hand_on
+
+_FINE = 16
 
 
 class Align(wiring.Component):
@@ -20,29 +22,31 @@ class Align(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         given = self.input
-        drops = given.distance[-1]
 
         upper = (given.outer[SPLIT:] + (given.left + given.right)[:30])[:30]
         product = wire(m, Cat(Const(0, 3), given.outer[:SPLIT], upper), "product")
         dropped = Cat(product[: PRODUCT_DROP + 1].any(), product[PRODUCT_DROP + 1 :])
 
-        # Where even the dropped product is too high, it is still under a quarter of the addend's last place,
-        # and rounds as any smaller one would. So the addend simply stays at the top.
-        near = Mux(given.dropped_distance[-1], 0, given.dropped_distance[:5])
-        shift = wire(m, Mux(drops, near, given.distance[:9]), "shift")
-        beyond = wire(m, ~drops & given.distance[6:9].any(), "beyond")
+        # Multipliers shift the addend by up to 15 bits: an FPGA has them to spare, unlike multiplexers.
+        significand, exponent = given.addend[:24], given.addend[24:] | ~given.addend[23]
+        scale = wire(m, Const(1 << _FINE - 1) >> given.shift[:4], "scale")
+        low, high = significand[:SPLIT] * scale, significand[SPLIT:] * scale
+        fine = wire(m, (low | high.shift_left(SPLIT))[: 24 + _FINE - 1], "fine")
 
-        addend = Unpacked(m, "addend", Cat(given.addend, 0))
-        fine = wire(m, addend.significand.shift_left(31) >> shift[:5], "fine")
-        kept = Mux(beyond, 0, Mux(shift[5], fine[36:], fine[4:]))
-        sticky = Mux(beyond, ~addend.zero, Mux(shift[5], fine[:36].any(), fine[:4].any()))
+        coarse, sticky, choices = given.shift[4:], significand.any(), []
+        for choice in range(4):
+            lost = len(fine) + choice * _FINE - (WINDOW - 2)
+            kept = register(m, f"kept_{choice}", gate(coarse == choice, fine[max(lost, 0) :]), given.valid)
+            choices.append(kept.shift_left(max(-lost, 0)))
+            sticky = Mux(coarse == choice, fine[:lost].any() if lost > 0 else 0, sticky)
+        placed = Cat(register(m, "sticky", sticky, given.valid), any_of(choices), 0)
+        m.d.comb += self.output.addend.eq(invert_if(self.output.control.subtract, placed))
 
         integer = given.control.outcome.matches(Outcome.INTEGER, Outcome.NEGATIVE_FRACTION)
         hand_on(
             m, given.valid, self.output,
             control=given.control,
-            product=Cat(Mux(drops, dropped, product), Mux(given.negative_integer, 0b111, 0)),
-            addend=invert_if(given.control.subtract, Cat(sticky, kept, 0)[:WINDOW]),
-            headroom=Mux(integer, INTEGER_SHIFT, (addend.exponent + shift)[:9]),
+            product=Cat(Mux(given.drops, dropped, product), Mux(given.negative_integer, 0b111, 0)),
+            headroom=Mux(integer, INTEGER_SHIFT, (exponent + given.shift)[:9]),
         )  # fmt: skip
         return m

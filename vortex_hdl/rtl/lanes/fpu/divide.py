@@ -6,7 +6,8 @@ from amaranth import Cat, Module, Mux, Signal, signed
 
 from ....config import Config
 from ....isa.instructions import FloatDivideOp
-from ..datapath import register, wire
+from ...bits import wire
+from ..datapath import register
 from .format import BIAS, Unpacked
 from .iterative import PRECISION, VERDICT, IterativeLane, IterativeUnit
 
@@ -17,9 +18,6 @@ class FloatDividerLane(IterativeLane):
     def build(self, platform: Any) -> Module:
         m = Module()
         steps, rate = self.steps, self.bits_per_cycle
-        # A quotient of normal significands may start with a zero. Scaling the divisor up adds more, so that a
-        # whole number of cycles ends with the leading one where rounding wants it, or one place higher.
-        padding = -(PRECISION + 1) % rate
         a, b = Unpacked(m, "a", self.a), Unpacked(m, "b", self.b)
         undefined = a.zero & b.zero | a.infinite & b.infinite
         decided = Signal(VERDICT)
@@ -33,33 +31,36 @@ class FloatDividerLane(IterativeLane):
         ]
         verdict = VERDICT(register(m, "verdict", decided, steps.load))
 
-        width = 24 + padding
+        # The dividend is ORed into the outcome of the first step, which starts from zero. That wastes a step,
+        # and saves the remainder a multiplexer.
+        dividend = Signal(24, reset_less=True)
         divisor = Signal(24, reset_less=True)
-        remainder = Signal(width + 1, reset_less=True)  # less than twice the scaled divisor
+        remainder = Signal(25, reset_less=True)  # less than twice the divisor
         quotient = Signal(PRECISION - 1, reset_less=True)
         exponent = Signal(signed(10), reset_less=True)  # of the leading place, if this iteration is the last
 
         partial, next_remainder, next_quotient = remainder, remainder, quotient
         for step in range(rate):
             partial = next_remainder
-            difference = wire(m, partial - divisor.shift_left(padding), f"difference_{step}")
+            difference = wire(m, partial - divisor, f"difference_{step}")
             borrow = difference[-1]
-            left = Mux(borrow, partial[:width], difference[:width])
-            next_remainder = wire(m, left.shift_left(1), f"remainder_{step}")
+            doubled = Mux(borrow, partial[:24], difference[:24]).shift_left(1)
+            next_remainder = wire(m, doubled if step else doubled | dividend, f"remainder_{step}")
             next_quotient = Cat(~borrow, next_quotient)
 
         m.d.comb += self.last.eq(verdict.special | quotient[PRECISION - 1 - rate :].any())
         with m.If(steps.load):
             m.d.sync += [
                 divisor.eq(b.significand),
-                remainder.eq(a.significand),
+                dividend.eq(a.significand),
+                remainder.eq(0),
                 quotient.eq(0),
-                exponent.eq(a.exponent - b.exponent + (BIAS + PRECISION + padding - rate)),
+                exponent.eq(a.exponent - b.exponent + (BIAS + PRECISION + 1 - rate)),
             ]
         with m.Elif(steps.iterating & ~self.last):
             m.d.sync += exponent.eq(exponent + Mux(divisor[-1], -rate, 1))
             with m.If(divisor[-1]):
-                m.d.sync += [remainder.eq(next_remainder), quotient.eq(next_quotient)]
+                m.d.sync += [dividend.eq(0), remainder.eq(next_remainder), quotient.eq(next_quotient)]
             with m.Else():
                 m.d.sync += divisor.eq(divisor.shift_left(1))
 

@@ -7,13 +7,14 @@ subnormal result into place one bit a cycle, so only subnormals take longer than
 from enum import Enum
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal, Value, signed
+from amaranth import Cat, Const, Module, Mux, Signal, Value, signed
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ....config import Config
+from ...bits import any_of, wire
 from ...replicated import Replicated
-from ..datapath import any_of, register, wire
+from ..datapath import register
 from ..ports import Job, Result
 from ..sequencer import STEPS, Sequencer
 from .format import CANONICAL_NAN, INFINITY, LARGEST, exception_flags, overflows_to_infinity, rounds_up
@@ -60,29 +61,34 @@ class IterativeLane(Replicated):
         sticky = Signal(reset_less=True)
         exponent = Signal(signed(10) if full_range else 8, reset_less=True)
 
-        misplaced = bits[PRECISION:].any()
-        if full_range:
-            misplaced |= (exponent[-1] | (exponent == 0)) & bits.any()
-        m.d.comb += self.finished.eq(verdict.special | ~misplaced)
-        with m.If(steps.capture):
-            m.d.sync += [bits.eq(digits), sticky.eq(inexact), exponent.eq(scale)]
-        with m.Elif(steps.finishing & ~self.finished):
-            m.d.sync += [bits.eq(bits[1:]), sticky.eq(sticky | bits[0]), exponent.eq(exponent + 1)]
-
         # No quotient of two significands lies between the largest significand and the next power of two.
         # So overflow and tininess are the same before rounding as after.
-        normal = bits[PRECISION - 1] if full_range else Value.cast(1)
-        overflow = wire(
-            m, ~exponent[-1] & (exponent[8] | exponent[:8].all()) if full_range else 0, "overflow"
-        )
+        misplaced, normal, overflow = bits[PRECISION:].any(), Const(1), Const(0)
+        if full_range:
+            misplaced |= (exponent[-1] | (exponent == 0)) & bits.any()
+            normal = bits[PRECISION - 1]
+            overflow = wire(m, ~exponent[-1] & (exponent[8] | exponent[:8].all()), "overflow")
+        saturating = steps.finishing & overflow
+        saturated = register(m, "saturated", saturating, steps.capture | saturating)
+        m.d.comb += self.finished.eq(verdict.special | Mux(overflow, saturated, ~misplaced))
+
+        shifting = steps.finishing & ~overflow & misplaced
+        with m.If(steps.capture):
+            m.d.sync += [sticky.eq(inexact), exponent.eq(scale)]
+        with m.Elif(shifting):
+            m.d.sync += [sticky.eq(sticky | bits[0]), exponent.eq(exponent + 1)]
+        with m.If(saturating):
+            m.d.sync += bits.eq(-1)
+        with m.Elif(steps.capture | shifting):
+            m.d.sync += bits.eq(Mux(steps.finishing, bits[1:], digits))
+
         lost = bits[0] | sticky
         up = rounds_up(self.rounding, sign=verdict.sign, odd=bits[1], half=bits[0], sticky=sticky)
-        truncated = Mux(overflow, LARGEST, Cat(bits[1 : PRECISION - 1], Mux(normal, exponent[:8], 0)))
+        field = Mux(overflow, LARGEST >> 23, Mux(normal, exponent[:8], 0))
         increment = Mux(overflow, overflows_to_infinity(self.rounding, verdict.sign), up)
+        rounded = (Cat(bits[1 : PRECISION - 1], field) + increment)[:31]
         constant = Mux(verdict.nan, CANONICAL_NAN, Mux(verdict.infinite, INFINITY, 0))
-        result = Cat(
-            Mux(verdict.special, constant, (truncated + increment)[:31]), verdict.sign & ~verdict.nan
-        )
+        result = Cat(Mux(verdict.special, constant, rounded), verdict.sign & ~verdict.nan)
         m.d.comb += [
             self.result.eq(register(m, "delivered", result, steps.deliver)),
             self.flags.eq(

@@ -13,18 +13,24 @@
 
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ....isa.instructions import FpuOp
-from ..datapath import wire
+from ...bits import any_of, gate, wire
+from ..datapath import register
 from .format import BIAS, Unpacked
 from .stages import CONTROL, MULTIPLIED, PRODUCT_DROP, SPLIT, Outcome, hand_on
 
 # The exponent of an unshifted addend that lines up with a product is the factors' exponents less this.
 _PRODUCT_OFFSET = BIAS - 2
 _EXPONENT_OF_BIT_31 = BIAS + 31
+
+
+def _in_outline(bits: Value) -> Value:
+    """A number of the same sign, exponent and class, which takes a far narrower multiplexer."""
+    return Cat(bits[:22].any(), Const(0, 21), bits[22:])
 
 
 class Multiply(wiring.Component):
@@ -42,13 +48,20 @@ class Multiply(wiring.Component):
         m = Module()
         op = _Decoded(m, self.operation)
         # An operand that the operation does not use may be undefined, so it is masked wherever it appears.
-        term_bits = wire(m, Mux(op.fused, self.c, Mux(op.add | op.min_max, self.b, 0)), "term")
+        term_bits = wire(m, Mux(op.fused, _in_outline(self.c), gate(op.add, _in_outline(self.b))), "term")
         a, b, term = Unpacked(m, "a", self.a), Unpacked(m, "b", self.b), Unpacked(m, "term", term_bits)
 
         below = wire(m, Mux(a.sign ^ b.sign, a.sign, (self.a[:31] < self.b[:31]) ^ a.sign), "below")
         prefers_a = b.nan | ~a.nan & (below ^ op.among(FpuOp.MAX))
         takes_a = wire(m, op.copy | op.to_integer | op.min_max & prefers_a, "takes_a")
-        addend = Mux(takes_a, self.a[:31], term_bits[:31]) | self._answer(m, op, a, b, below)
+        addends = {
+            "addend_a": gate(takes_a, Cat(a.significand, self.a[23:31])),
+            "addend_b": gate(op.add | op.min_max & ~prefers_a, Cat(b.significand, self.b[23:31])),
+            "addend_c": gate(op.fused, Cat(self.c[:23], term.leading_one, self.c[23:31])),
+            "answer": self._answer(m, op, a, b, below),
+        }
+        addend = any_of(register(m, name, value, self.valid) for name, value in addends.items())
+        m.d.comb += self.output.addend.eq(addend)
 
         # An integer times 2 ** 16 fills the 48 bits of a product.
         x = wire(m, Cat(self.a[:23], Mux(op.from_integer, self.a[23:], a.leading_one)), "x")
@@ -62,9 +75,12 @@ class Multiply(wiring.Component):
             a.exponent + Mux(op.multiplies, b.exponent, BIAS),
         )
         excess = wire(m, product_exponent - Mux(op.to_integer, a.exponent, term.exponent), "excess")
-        dropped = wire(m, excess - (_PRODUCT_OFFSET - PRODUCT_DROP), "dropped")
-        # Without a product the addend stays unshifted, as it does over one that is far too small.
+        distance = wire(m, (excess - _PRODUCT_OFFSET)[:10], "distance")
+        dropped_distance = wire(m, (excess - (_PRODUCT_OFFSET - PRODUCT_DROP))[:10], "dropped_distance")
         no_product = Mux(op.arithmetic, a.zero | op.multiplies & b.zero, ~op.to_integer & ~op.from_integer)
+        # Where even the dropped product is too high, it is still under a quarter of the addend's last place,
+        # and rounds as any smaller one would. So the addend simply stays at the top.
+        unshifted = wire(m, no_product | dropped_distance[-1], "unshifted")
 
         hand_on(
             m, self.valid, self.output,
@@ -73,9 +89,8 @@ class Multiply(wiring.Component):
             left=(x[SPLIT:] * y[:SPLIT])[:30],
             right=x[:SPLIT] * y[SPLIT:],
             negative_integer=op.among(FpuOp.FROM_INT) & a.sign,
-            addend=addend,
-            distance=Mux(no_product, -1, excess - _PRODUCT_OFFSET)[:10],
-            dropped_distance=Mux(no_product, -1, Cat(dropped[:5], dropped[9]))[:6],
+            drops=distance[-1],
+            shift=Mux(unshifted, 0, Mux(distance[-1], dropped_distance[:5], distance[:9])),
         )  # fmt: skip
         return m
 

@@ -12,7 +12,8 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ....config import log2
-from ..datapath import add_with_carry, wire
+from ...bits import wire
+from ..datapath import add_with_carry
 from .stages import ALIGNED, INTEGER_SHIFT, WINDOW, Outcome, hand_on, normalising, width_before
 
 

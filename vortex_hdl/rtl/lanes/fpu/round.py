@@ -8,8 +8,9 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ....isa.instructions import Rounding
-from ..datapath import invert_if, register, wire
-from .format import CANONICAL_NAN, INFINITY, LARGEST, exception_flags, overflows_to_infinity, rounds_up
+from ...bits import wire
+from ..datapath import invert_if, register
+from .format import CANONICAL_NAN, LARGEST, exception_flags, overflows_to_infinity, rounds_up
 from .normalise import Sum
 from .stages import Outcome, normalising
 
@@ -45,6 +46,8 @@ class Round(wiring.Component):
         too_large = wire(m, rounded & normal & (exponent[8] | exponent[:8].all()), "too_large")
         unrepresentable = (outcome == Outcome.NEGATIVE_FRACTION) & negative & ~up
 
+        # Each fixed result is written as something that ends in ones, plus 0 or 1. Then the flip-flops that
+        # hold the fraction need only be set.
         packed, increment = Signal(32), Signal()
         with m.If(too_large):
             m.d.comb += [packed.eq(LARGEST | sign << 31), increment.eq(overflows_to_infinity(rounding, sign))]
@@ -54,11 +57,14 @@ class Round(wiring.Component):
         with m.Elif(outcome == Outcome.INTEGER):
             m.d.comb += [packed.eq(Cat(magnitude, total.integer_top)), increment.eq(up)]
         with m.Elif(outcome == Outcome.NAN):
-            m.d.comb += packed.eq(CANONICAL_NAN)
+            m.d.comb += [packed.eq(CANONICAL_NAN - 1), increment.eq(1)]
+        with m.Elif(outcome == Outcome.INFINITY):
+            m.d.comb += [packed.eq(LARGEST | control.sign << 31), increment.eq(1)]
         with m.Else():
-            saturated = Mux(outcome == Outcome.ONES, 0x7FFF_FFFF, 0)
-            constant = Mux(outcome == Outcome.INFINITY, INFINITY, saturated)
-            m.d.comb += packed.eq(constant | control.sign << 31)
+            zeros = outcome != Outcome.ONES
+            m.d.comb += [packed.eq(0x7FFF_FFFF | (control.sign ^ zeros) << 31), increment.eq(zeros)]
+        fixed = too_large | ~outcome.matches(Outcome.ROUNDED, Outcome.COPIED, Outcome.INTEGER)
+        ending = Mux(fixed, (1 << 22) - 1, magnitude[:22])
 
         computed = outcome.matches(Outcome.ROUNDED, Outcome.INTEGER, Outcome.NEGATIVE_FRACTION)
         inexact = computed & (half | sticky) & ~unrepresentable
@@ -66,7 +72,7 @@ class Round(wiring.Component):
         finer_up = rounds(odd=half, half=quarter, sticky=total.sticky)
         finer_carries = (half ^ negative) & (finer_up ^ negative)
 
-        truncated = register(m, "truncated", packed, given.valid)
+        truncated = register(m, "truncated", Cat(ending, packed[22:]), given.valid)
         m.d.comb += self.result.eq(truncated + register(m, "adds_one", increment, given.valid))
         # Where the flags consult it, this bit is set only by a carry out of the fraction.
         odd_exponent = self.result[23]

@@ -6,7 +6,8 @@ from amaranth import Cat, Const, Module, Mux, Signal
 
 from ....config import Config
 from ....isa.instructions import SquareRootOp
-from ..datapath import register, wire
+from ...bits import wire
+from ..datapath import register
 from .format import BIAS, Unpacked
 from .iterative import PRECISION, VERDICT, IterativeLane, IterativeUnit
 

@@ -14,7 +14,7 @@ most one leading bit, so the product's low bits count only as sticky. That spare
 from enum import Enum
 from typing import Any
 
-from amaranth import Module, Value, signed
+from amaranth import Module, Value
 from amaranth.hdl import ShapeLike, ValueLike
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import Out
@@ -55,10 +55,8 @@ def _link(**members: ShapeLike) -> wiring.Signature:
     )
 
 
-#: Partial products, and the addend's right shift: `distance`, or `dropped_distance` if that is negative.
-MULTIPLIED = _link(
-    outer=48, left=30, right=24, negative_integer=1, addend=31, distance=signed(10), dropped_distance=6
-)
+#: Partial products, and whether they drop; the addend's significand and exponent field, and its right shift.
+MULTIPLIED = _link(outer=48, left=30, right=24, negative_integer=1, addend=32, drops=1, shift=9)
 
 #: The terms in the window. `headroom` is the left shift that takes its top bit to exponent 1.
 ALIGNED = _link(product=WINDOW + 1, addend=WINDOW, headroom=9)

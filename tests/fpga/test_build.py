@@ -20,6 +20,7 @@ from vortex_hdl.fpga.routing import Routed
 from vortex_hdl.fpga.steps import milestone, run_step
 from vortex_hdl.fpga.synthesis import Netlist, synthesize
 from vortex_hdl.rtl.ram import Ram
+from vortex_hdl.rtl.verilog import to_verilog
 
 KEYS = {"luts", "flip_flops", "block_rams", "multipliers", "fmax_mhz", "clock_mhz", "config"}
 
@@ -55,15 +56,22 @@ def test_an_estimate_counts_each_unit_and_the_whole(monkeypatch, tmp_path, capsy
     assert "End of script" in (tmp_path / "yosys.log").read_text()
 
 
-def test_an_array_and_its_first_item_do_not_crash_the_mapper():
-    verilog = r"""
-    module top(input clk, input [3:0] a, output y);
-      reg [1:0] \x.s , \x.s[0] ;
-      always @(posedge clk) {\x.s , \x.s[0] } <= a;
-      assign y = ^\x.s & |\x.s[0] ;
-    endmodule
-    """
-    assert synthesize({"top.v": verilog}, "top", ECP5).area == Area(luts=1, flip_flops=4)
+class ArrayAndItem(wiring.Component):
+    """Amaranth names these registers `pairs` and `pairs[0]`, a clash that crashes Yosys's mapper."""
+
+    a: In(4)
+    y: Out(1)
+
+    def elaborate(self, platform):
+        m = Module()
+        array, item = (Signal(2, name=name, reset_less=True) for name in ("pairs", "pairs[0]"))
+        m.d.sync += [array.eq(self.a[:2]), item.eq(self.a[2:])]
+        m.d.comb += self.y.eq(array.xor() & item.any())
+        return m
+
+
+def test_an_array_and_its_first_item_can_be_synthesised():
+    assert synthesize({"top.v": to_verilog(ArrayAndItem(), "top")}, "top", ECP5).area == Area(1, 4)
 
 
 def test_luts_are_counted_as_for_vortex():

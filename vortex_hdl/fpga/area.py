@@ -37,8 +37,8 @@ class Family:
     #: The option that keeps modules apart, and the one that merges them.
     hierarchy_options: tuple[str, str]
     cells: Mapping[str, Area]
-    #: Files beside this one that define the vendor's cells that Yosys does not know.
-    libraries: tuple[str, ...] = ()
+    #: The vendor's cells that Yosys has wrong. CELL_stand_in.v, beside this file, defines each one's stand-in.
+    stand_ins: tuple[str, ...] = ()
 
     def area_of(self, counts: Mapping[str, int]) -> Area:
         return sum((self.cells[kind] * count for kind, count in counts.items() if kind in self.cells), Area())
@@ -68,7 +68,7 @@ CYCLONE_V = Family(
     {f"MISTRAL_{kind}": _LUT for kind in "NOT ALUT2 ALUT3 ALUT4 ALUT5 ALUT6 ALUT_ARITH MLAB".split()}
     | {"MISTRAL_FF": _FLIP_FLOP, "MISTRAL_M10K": _BLOCK_RAM, "MISTRAL_MUL27X27": _MULTIPLIER * 2}
     | _each("MISTRAL_MUL9X9 MISTRAL_MUL18X18", _MULTIPLIER),
-    libraries=("intel_cells.v",),
+    stand_ins=("altiobuf_out",),
 )  # fmt: skip
 
 #: By the start of a part's name, in upper case.

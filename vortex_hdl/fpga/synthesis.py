@@ -102,11 +102,10 @@ def _run_yosys(
     activity: str, sources: Sources, top: str, family: Family, flatten: bool, export: list[str],
     log: Path | None, mapping: str | None = None,
 ) -> Path:  # fmt: skip
-    sources = {
-        name: _without_brackets(text) if name.endswith(".v") else text for name, text in sources.items()
-    }
-    sources = {**sources, **{name: Path(__file__).with_name(name).read_text() for name in family.libraries}}
+    stand_ins = [Path(__file__).with_name(f"{cell}_stand_in.v") for cell in family.stand_ins]
+    sources = {**sources, **{path.name: path.read_text() for path in stand_ins}}
     script = [f"{'read_rtlil' if name.endswith('.il') else 'read_verilog'} {name}" for name in sources]
+    script += [f"chtype -map {cell} {cell}_stand_in" for cell in family.stand_ins]
     command = f"{family.command} {family.hierarchy_options[flatten]} -top {top}"
     if mapping:
         script += [f"{command} -run :map_luts", mapping, "clean"]
@@ -122,11 +121,6 @@ def _run_yosys(
         f"{activity} with Yosys", lambda: [YOSYS.directory() / "yosys", "-s", "script.ys"],
         identity=[YOSYS.found_version()], inputs={**sources, "script.ys": "\n".join(script)}, log=log,
     )  # fmt: skip
-
-
-def _without_brackets(verilog: str) -> str:
-    """Yosys's LUT mapper can crash on wires named `x` and `x[0]`, as Amaranth names an array and its item."""
-    return re.sub(r"\\\S*\]\S*", lambda name: name[0].replace("[", ".").replace("]", ""), verilog)
 
 
 def _cell_counts(directory: Path) -> dict[str, Counter[str]]:

@@ -24,20 +24,22 @@ IGNORED_PARAMETERS = [
 
 
 def gate_level(netlist, directory):
-    """Verilog of the netlist, with Yosys's own models of LUTs, carry chains, flip-flops and LUT RAMs."""
+    """Verilog of the netlist, with Yosys's own models of carry chains, flip-flops and LUT RAMs."""
     (directory / "netlist.json").write_bytes(netlist.path.read_bytes())
+    (directory / "lut.v").write_bytes(HARD_CELLS.with_name("ecp5_lut.v").read_bytes())
     script = [
         "read_json netlist.json",
         "delete =A:blackbox",
         f"setparam {' '.join(f'-unset {name}' for name in IGNORED_PARAMETERS)} t:DP16KD",
         "read_verilog -nowb -DNO_INCLUDES +/ecp5/cells_sim.v",
-        "delete =DP16KD",
+        "delete =DP16KD =LUT4",
+        "read_verilog lut.v",
         "hierarchy -top board",
         "proc",
         "flatten",
-        "opt_expr -mux_bool -fine",
-        "opt_clean -purge",
         "splitnets",
+        "opt_expr -mux_bool",
+        "opt_clean -purge",
         "rename -hide w:*",
         "write_verilog -noattr gates.v",
     ]

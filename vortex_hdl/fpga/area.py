@@ -37,7 +37,7 @@ class Family:
     #: The option that keeps modules apart, and the one that merges them.
     hierarchy_options: tuple[str, str]
     cells: Mapping[str, Area]
-    #: The vendor's cells that Yosys has wrong. CELL_stand_in.v, beside this file, defines each one's stand-in.
+    #: The vendor's cells that Yosys has wrong. CELL_stand_in.v, beside this file, replaces each.
     stand_ins: tuple[str, ...] = ()
 
     def area_of(self, counts: Mapping[str, int]) -> Area:

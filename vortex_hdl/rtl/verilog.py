@@ -43,6 +43,8 @@ def to_verilog(component: wiring.Component, name: str) -> str:
     yosys = find_yosys(lambda version: version >= (0, 40))
     body = _YOSYS_REMARK.sub("", yosys.run(["-q", "-"], "\n".join(script), ignore_warnings=True))
     body = _WAKING_REGISTER.sub("wake", body)
+    # In SystemVerilog, a value given in a declaration is no event.
+    body = body.replace("reg wake = 0;", "reg wake;\n  initial wake = 0;")
     body = _CONSTANT_BLOCK.sub(r"  always @* begin\n    if (wake) begin end\n\1\n  end", body)
     waivers = "".join(f"/* verilator lint_off {rule} */\n" for rule in _LINT_WAIVERS)
     return f"/* verilator lint_save */\n{waivers}{body}/* verilator lint_restore */\n"

@@ -21,12 +21,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     from ..fpga import programming, routing
     from ..host.libraries import OPENCL
+    from ..toolchain.opencl.spirv import SPIRV
 
     print(f"{'vortex-hdl':<11} {__version__} in {PACKAGE}")
     print(f"{'python':<11} {platform.python_version()} at {sys.executable}")
     print(f"{'cache':<11} {home()}{_cache_state()}; VORTEX_HDL_HOME moves it")
     broken = False
-    for tools in *TOOLSETS, OPENCL:
+    for tools in *TOOLSETS, OPENCL, SPIRV:
         try:
             print(f"{tools.name:<11} {_state(tools)}")
         except ToolError as error:

@@ -20,15 +20,19 @@ def execute(arguments: argparse.Namespace) -> int:
     from ..runtime.simulator.build import native_simulator
     from ..toolchain import builtins
     from ..toolchain.cc import APIS, libraries
+    from ..toolchain.opencl import library, spirv
 
     config = options.config_of(arguments)
-    for tools in TOOLSETS:
+    for tools in *TOOLSETS, spirv.SPIRV:
         tools.directory()
     libraries.support_library()
     libraries.math_library()
     for api in APIS:
         libraries.api_library(api)
     builtins.build_all()
+    library.objects()
+    library.bitcode(for_spirv=False)
+    library.bitcode(for_spirv=True)
     host_libraries()
     if options.names_hardware(arguments):
         native_simulator(config)

@@ -57,6 +57,12 @@ def test_the_stack_grows_to_suit_the_kernel(device):
     assert x.tolist() == list(range(32))
 
 
+def test_code_that_resembles_the_c_library_needs_none(device):
+    out = integers(0, 99, 17)
+    device.launch(ARGUMENTS, "length_of", 3, None, np.ones(300, np.int32), out)
+    assert out.tolist() == [0, 9900, 1700]
+
+
 def test_64_bit_integers(device):
     random = np.random.default_rng(4)
     a = random.integers(-(2**62), 2**62, 40)

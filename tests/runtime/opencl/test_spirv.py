@@ -14,7 +14,8 @@ from vortex_hdl.toolchain.opencl import link, spirv, translate_spirv
 from vortex_hdl.toolchain.tools import LLVM
 
 COLLECTIVES = KERNELS / "collectives.cl"
-RELAXED = ["-mllvm", "-spirv-ext=+SPV_EXT_relaxed_printf_string_address_space"]
+EXTENSIONS = "EXT_relaxed_printf_string_address_space", "INTEL_subgroups", "KHR_uniform_group_instructions"
+FLAGS = ["-mllvm", "-spirv-ext=" + ",".join(f"+SPV_{name}" for name in EXTENSIONS)]
 
 
 @pytest.fixture(scope="module", params=[32, 64])
@@ -35,7 +36,7 @@ def module_of(request, tmp_path_factory):
                     "-cl-std=CL2.0",
                     "-O0",
                     "-c",
-                    *RELAXED,
+                    *FLAGS,
                     source,
                     "-o",
                     output,
@@ -79,6 +80,15 @@ def test_algorithms_over_whole_groups(devices, module_of, shape, size):
     for row, results in zip(x.astype(np.int64), out, strict=True):
         expected = row.sum() << 20, np.maximum.accumulate(row), row.cumsum() - row, row.min(), row[-2]
         np.testing.assert_array_equal(results.T, np.broadcast_arrays(*expected, 99 in row, 99 not in row))
+
+
+def test_the_shuffles_and_reductions_of_sycl(device, module_of):
+    out, ids = np.zeros((16, 6), np.int64), np.arange(16)
+    device.launch(module_of(KERNELS / "extensions.cl"), "exchange", 16, 16, out)
+    first, lane = ids & 8, ids & 7
+    down, up = first + (lane + 3) % 8 + 100 * (lane > 4), first + (lane - 2) % 8 + 100 * (lane < 2)
+    expected = [-(first + 3), (ids ^ 5) << 33, down, up, [256] * 16, np.bitwise_xor.accumulate(ids)]
+    np.testing.assert_array_equal(out.T, expected)
 
 
 def test_a_generic_pointer_knows_its_space(device, module_of):

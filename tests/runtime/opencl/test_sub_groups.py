@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from tests.runtime.opencl.sources import SUB_GROUPS
+from vortex_hdl import InputError
 
 TYPES = {"char": "i1", "ushort": "u2", "int": "i4", "uint": "u4", "long": "i8", "ulong": "u8", "float": "f4"}
 # Several to a warp; a partial last sub-group; and one in the last context.
@@ -68,3 +69,11 @@ def test_a_sub_group_barrier_waits_for_slow_lanes(device, size):
     x = np.zeros(GROUPS * size, np.int32)
     device.launch(SUB_GROUPS, "exchange", len(x), size, x, 4 * size)
     assert x.tolist() == [len(ids) - 1 for ids in sub_groups(device, size) for _ in ids]
+
+
+def test_a_required_sub_group_size_must_be_the_warp_s(devices):
+    out = np.zeros(1, np.uint32)
+    devices("default").launch(SUB_GROUPS, "of_eight", 8, 8, out)
+    assert out[0] == 8
+    with pytest.raises(InputError, match="requires sub-groups of 8, and a warp of this device has 32"):
+        devices("1x32").launch(SUB_GROUPS, "of_eight", 8, 8, out)

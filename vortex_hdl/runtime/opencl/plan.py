@@ -30,6 +30,12 @@ class Plan:
 
 def make_plan(config: Config, kernel: Kernel, range_: Range, arguments: Sequence[int | bytes]) -> Plan:
     check_count(kernel, arguments)
+    if kernel.required_sub_group_size not in (None, config.threads):
+        raise LaunchError(
+            f"Kernel {kernel.name} requires sub-groups of {kernel.required_sub_group_size}, "
+            f"and a warp of this device has {config.threads} threads",
+            "CL_INVALID_OPERATION",
+        )
     sizes = _local_sizes(kernel, arguments)
     offsets, local_bytes = limits.local_layout(kernel, sizes)
     if local_bytes > config.local_memory_bytes:

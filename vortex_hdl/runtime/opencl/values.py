@@ -28,7 +28,7 @@ def value_bytes(argument: Argument, value: Any) -> bytes:
     if element and not isinstance(value, bytes | bytearray) and not _is_record(value):
         return _numbers(value, *element).tobytes().ljust(argument.size, b"\0")
     try:
-        data = value.tobytes() if _is_record(value) else memoryview(value).tobytes()
+        data = _raw_bytes(value)
     except (TypeError, ValueError):
         raise ValueError(f"{argument.size} bytes or a numpy record, not {_shown(value)}") from None
     if len(data) != argument.size:
@@ -49,13 +49,17 @@ def check_buffer(argument: Argument, array: Any) -> None:
 
 def local_size(value: Any) -> int:
     """From a count of bytes, an array to take the size of, or pyopencl's LocalMemory."""
+    if type(value).__name__ == "LocalMemory":
+        return value.size
     if isinstance(value, int | np.integer) and not isinstance(value, bool):
         return int(value)
     if isinstance(value, np.ndarray):
         return value.nbytes
-    if type(value).__name__ == "LocalMemory":
-        return value.size
     raise ValueError(f"its size in bytes, not {_shown(value)}")
+
+
+def _raw_bytes(value: Any) -> bytes:
+    return value.tobytes() if _is_record(value) else memoryview(value).tobytes()
 
 
 def _is_record(value: Any) -> bool:

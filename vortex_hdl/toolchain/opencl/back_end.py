@@ -32,7 +32,8 @@ _UNROLLING = [
     "-unroll-partial-threshold=60",
     "-unroll-max-count=4",
 ]
-_PASSES = "internalize,globaldce,default<O2>"
+# There is no C library, so a loop must not turn into a call of one of its functions.
+_OPTIMISATION = ["-passes=internalize,globaldce,default<O2>", "-disable-simplify-libcalls"]
 
 _ENTRY_PROLOGUE = re.compile(
     r'^(?P<start>(?:\S+\.(?:entry|context)"?|__run_groups|__run_contexts):.*\n'
@@ -57,7 +58,7 @@ def generate(lowered: Lowered, scratch: Path) -> Binary:
         roots += entries.DISPATCHERS
     (scratch / "roots").write_bytes("\n".join(roots).encode())
     (scratch / "lowered.ll").write_bytes(lowered.text.encode())
-    optimise = [f"-passes={_PASSES}", "-internalize-public-api-file=roots", "lowered.ll", "-o", "program.bc"]
+    optimise = [*_OPTIMISATION, "-internalize-public-api-file=roots", "lowered.ll", "-o", "program.bc"]
     run("opt", [*_TARGET, *_UNROLLING, *optimise], scratch)
     assembly = run("llc", [*_TARGET, *_CODE, "program.bc", "-o", "-"], scratch)
     assembly = order_blocks(_without_saves(assembly))

@@ -101,7 +101,8 @@ def _place_local_variables(
             module.rest = module.rest.replace(
                 f"@{symbol} = {text}\n", f"@{symbol} = {entries.IN_WINDOW} {type_}, align {alignment}\n"
             )
-    offsets, windows = {}, dict.fromkeys(reached, (0, 4))
+    offsets: dict[str, int] = {}
+    windows: dict[str, tuple[int, int]] = dict.fromkeys(reached, (0, 4))
     # Strictest alignment first leaves no gaps. Small variables first keeps most within reach of tp.
     for alignment, size, symbol in sorted(variables, key=lambda variable: (-variable[0], variable[1])):
         users = [kernel for kernel, uses in reached.items() if symbol in uses]

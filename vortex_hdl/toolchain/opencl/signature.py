@@ -49,6 +49,7 @@ def kernel_of(module: Module, function: Function) -> Kernel:
     return Kernel(
         name=name, arguments=tuple(arguments), attributes=_attributes(module, function),
         required_group_size=_numbers(module, function, "reqd_work_group_size") or None,
+        required_sub_group_size=max(_numbers(module, function, "intel_reqd_sub_group_size"), default=None),
     )  # fmt: skip
 
 

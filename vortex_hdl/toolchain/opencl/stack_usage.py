@@ -54,7 +54,7 @@ class Image:
             if name in ("addi", "andi") and target == first == _STACK_POINTER:
                 frame += max(-immediate, 0)
             elif name == "sub" and target == first == _STACK_POINTER:
-                frame += constants[field_of(word, "rs2")]
+                frame += constants.get(field_of(word, "rs2"), 0)
             elif name == "slli" and target == _STACK_POINTER:
                 frame += 1 << immediate
             elif name in ("lui", "auipc"):

@@ -61,3 +61,17 @@ kernel void add(global const int *a, global const int *b, global int *sum) {
 }
 
 kernel void two_outputs(global int *a, global int *b) { a[0] = 1, b[1] = 2; }
+
+typedef struct {
+    int words[100];
+} text;
+
+/* The copy becomes a call of memcpy, and the loop must not become one of wcslen. */
+kernel void length_of(global const text *in, global int *out) {
+    text own = in[get_global_id(0)];
+    own.words[out[get_global_id(0)]] = 0;
+    int *end = own.words;
+    while (*end)
+        end++;
+    out[get_global_id(0)] = 100 * (end - own.words);
+}

@@ -53,3 +53,5 @@ kernel void exchange(global int *x, local int *scratch) {
     sub_group_barrier(CLK_LOCAL_MEM_FENCE);
     x[get_global_id(0)] = scratch[get_local_id(0) - LANE + SIZE - 1];
 }
+
+__attribute__((intel_reqd_sub_group_size(8))) kernel void of_eight(global uint *out) { *out = SIZE; }

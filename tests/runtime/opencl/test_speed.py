@@ -1,0 +1,32 @@
+"""Cycle counts, which are the same on every machine."""
+
+import numpy as np
+import pytest
+
+from tests.runtime.opencl.sources import KERNELS
+from vortex_hdl.bench.c_kernels import COMPARED
+from vortex_hdl.bench.opencl_kernels import OPENCL
+
+SPEED = KERNELS / "speed.cl"
+
+
+@pytest.mark.parametrize("shape", ["vortex", "default"])
+def test_kernels_cost_little_more_than_their_twins_in_c(devices, shape):
+    device = devices(shape)
+    twins = {name: COMPARED[name].run(device)[0].cycles for name in ("vecadd", "sgemm32")}
+    for name, cycles in twins.items():
+        result, right = OPENCL[f"cl-{name}"].run(device)
+        assert right and result.cycles <= 1.25 * cycles
+    x, y, out = np.ones((3, 4096), np.uint32)
+    with_bounds_check = device.launch(SPEED, "vecadd", 4096, None, x, y, out, 4096)
+    assert (out == 2).all() and with_bounds_check.cycles <= 1.25 * twins["vecadd"]
+
+
+@pytest.mark.parametrize("kernel", ["alone", "in_groups"])
+def test_four_cores_are_nearly_four_times_as_fast(devices, kernel):
+    cycles = []
+    for shape in "tiny", "multicore":
+        x = np.zeros(256, np.float32)
+        cycles.append(devices(shape).launch(SPEED, kernel, len(x), 4, x).cycles)
+        assert (x == 2).all()
+    assert cycles[0] >= 3.6 * cycles[1]

@@ -52,3 +52,19 @@ def test_without_a_network_the_message_says_how_to_supply_the_tool(tmp_path, mon
     ):
         WIDGET.directory()
     assert not WIDGET.is_available()
+
+
+def test_gcc_is_told_of_a_cache_whose_path_has_spaces(tmp_path, monkeypatch):
+    async def solve(*_, **__):
+        return []
+
+    async def install(_, prefix, **__):
+        for name, text in ("bin/widget", ""), ("lib/gcc/target/1/specs", f"-rpath {prefix}/lib"):
+            (prefix / name).parent.mkdir(parents=True)
+            (prefix / name).write_text(text)
+
+    monkeypatch.setenv("VORTEX_HDL_HOME", str(tmp_path / "my cache"))
+    monkeypatch.setattr(rattler, "solve", solve)
+    monkeypatch.setattr(rattler, "install", install)
+    specs = (WIDGET.directory().parent / "lib/gcc/target/1/specs").read_text()
+    assert specs.startswith(f"-rpath {tmp_path}/my\\ cache/")

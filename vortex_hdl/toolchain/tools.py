@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from ..errors import ToolError
+from ..files import write_bytes
 from .cache import cached, digest, home, is_cached
 from .progress import progress
 
@@ -97,6 +98,14 @@ class Toolset:
                     f"Either set {self.setting} to a directory that holds {', '.join(self.programs)}; or run "
                     f"`vortex-hdl setup` where there is a network, and copy its cache to {home()}."
                 ) from None
+        _escape_prefix(prefix)
+
+
+def _escape_prefix(prefix: Path) -> None:
+    """conda writes the prefix into GCC's specs as it is, and there a space would end it."""
+    for specs in prefix.glob("lib/gcc/*/*/specs") if " " in str(prefix) else ():
+        text = specs.read_bytes().replace(bytes(prefix), bytes(prefix).replace(b" ", b"\\ "))
+        write_bytes(specs, text)
 
 
 @cache

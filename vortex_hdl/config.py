@@ -2,10 +2,11 @@
 
 import dataclasses
 import difflib
+import os
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from .errors import InputError
 from .files import PathLike, read_bytes
@@ -21,6 +22,10 @@ def _count(default: int, low: int, high: int, doc: str) -> int:
 
 def _switch(doc: str) -> bool:
     return field(default=True, metadata={"doc": doc})
+
+
+def _policy(doc: str) -> str:
+    return field(default="", metadata={"values": "`FILE.py:Class`", "doc": doc})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,9 +67,16 @@ class Config:
     divider_bits_per_cycle: int = _count(2, 1, 3, "Bits of a quotient or square root found in a cycle")
     divider_early_exit: bool = _switch("Skip an integer quotient's leading zeros")
 
+    scheduler: str = _policy("A warp scheduler of your own")
+    replacement: str = _policy("A replacement policy of your own, for the data cache")
+    prefetcher: str = _policy("A data prefetcher of your own")
+
     def __post_init__(self) -> None:
         for spec in dataclasses.fields(self):
             _check(spec, getattr(self, spec.name))
+        # Other processes, in other directories, must find the same files.
+        for name in POLICY_FIELDS:
+            object.__setattr__(self, name, _anchored(getattr(self, name), os.curdir))
         if self.dcache_bytes < 2 * self.dcache_ways * self.line_bytes:
             raise InputError(
                 f"dcache_bytes must be at least {2 * self.dcache_ways * self.line_bytes}, two sets of "
@@ -82,7 +94,7 @@ class Config:
         """Reads a TOML file of top-level keys. Fields that it omits come from `base`, or are the defaults."""
         return (base or cls())._updated(read_settings(path), source=f"{path}: ")
 
-    def replace(self, **changes: int | bool) -> "Config":
+    def replace(self, **changes: int | bool | str) -> "Config":
         """A copy with some fields changed."""
         return self._updated(changes)
 
@@ -93,6 +105,10 @@ class Config:
         except InputError as error:
             raise InputError(f"{source}{error}") from None
 
+
+POLICY_FIELDS = tuple(spec.name for spec in dataclasses.fields(Config) if spec.type is str)
+#: The fields that a bitstream can report.
+NUMBER_FIELDS = tuple(spec for spec in dataclasses.fields(Config) if spec.type is not str)
 
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
@@ -128,6 +144,28 @@ class Sizes:
         self.barriers = max(config.barriers, config.warps // 2)
 
 
+class PolicySource(NamedTuple):
+    field: str
+    path: str
+    #: Of the class.
+    name: str
+    text: bytes
+
+
+def policy_sources(config: Config) -> list[PolicySource]:
+    """The user's files, as they are now."""
+    sources = []
+    for key in POLICY_FIELDS:
+        path, _, name = getattr(config, key).rpartition(":")
+        if path:
+            sources.append(PolicySource(key, path, name, read_bytes(path, limit=1 << 20)))
+    return sources
+
+
+def _anchored(policy: str, directory: str) -> str:
+    return policy and os.path.abspath(os.path.join(directory, os.path.expanduser(policy)))
+
+
 def log2(power_of_two: int) -> int:
     return power_of_two.bit_length() - 1
 
@@ -142,7 +180,10 @@ def read_settings(path: PathLike) -> dict[str, Any]:
         raise InputError(f"{path}: not UTF-8 text, which TOML requires") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from None
-    return settings
+    directory = os.path.dirname(path)
+    return settings | {
+        name: _anchored(settings[name], directory) for name in POLICY_FIELDS if name in settings
+    }
 
 
 def check_settings(settings: Mapping[str, Any]) -> None:
@@ -161,6 +202,13 @@ def _suggestion(key: str, value: object, names: Iterable[str]) -> str:
 
 
 def _check(spec: "dataclasses.Field[Any]", value: object) -> None:
+    if spec.name in POLICY_FIELDS:
+        path, _, name = value.rpartition(":") if isinstance(value, str) else ("", "", "")
+        if value != "" and not (path and "\0" not in path and name.isidentifier()):
+            raise InputError(
+                f"{spec.name} must be FILE.py:Class, or empty for the built-in one, not {value!r}"
+            )
+        return
     if "range" not in spec.metadata:
         if not isinstance(value, bool):
             raise InputError(f"{spec.name} must be true or false, not {value!r}")

@@ -11,7 +11,7 @@ from typing import NoReturn
 from .. import __version__
 from ..errors import InputError, VortexError
 
-COMMANDS = ("generate", "cc", "run", "env", "bench", "build", "setup", "doctor")
+COMMANDS = ("generate", "cc", "run", "env", "bench", "sweep", "build", "setup", "doctor")
 
 _KILLED_BY = 128
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from ..config import Config, Sizes
+from ..config import POLICY_FIELDS, Config, Sizes
 from ..isa.control import Cause, Command, Counter, Register, Status, Wait
 from .backend import Launch, Outcome, Stop, WarpState
 
@@ -32,7 +32,19 @@ def start_sequence(config: Config, launch: Launch) -> list[Access]:
     ]
 
 
-def read_outcome(transact: Transact, config: Config, *, stopped: bool = False) -> Outcome:
+def counter_names(config: Config) -> list[str]:
+    """In the order of their numbers. Raises InputError if the configuration names a bad policy."""
+    names = [counter.name.lower() for counter in Counter]
+    if any(getattr(config, name) for name in POLICY_FIELDS):
+        from ..rtl import user_policies
+
+        names += user_policies.counter_names(config)
+    return names
+
+
+def read_outcome(
+    transact: Transact, config: Config, *, stopped: bool = False, counters: Sequence[str] | None = None
+) -> Outcome:
     """The state of an idle GPU. `stopped` says that the host ended the run."""
     registers = Register.STATUS, Register.EXIT_CODE, Register.CYCLES, Register.CYCLES_HIGH
     [(status, exit_word, cycles, cycles_high)] = _read_each(transact, [(0, 0)], registers)
@@ -40,7 +52,7 @@ def read_outcome(transact: Transact, config: Config, *, stopped: bool = False) -
     stops, disagreements = _read_causes(transact, config)
     return Outcome(
         cycles=cycles_high << 32 | cycles,
-        counters=_read_counters(transact, config),
+        counters=_read_counters(transact, config, counters or counter_names(config)),
         exit_word=exit_word if status & Status.EXIT_WRITTEN else None,
         stops=stops,
         deadlock=deadlock,
@@ -66,12 +78,12 @@ def _read_causes(transact: Transact, config: Config) -> tuple[list[Stop], list[i
     return stops, disagreements
 
 
-def _read_counters(transact: Transact, config: Config) -> dict[str, int]:
-    selections = [(core, counter) for core in range(config.cores) for counter in Counter]
+def _read_counters(transact: Transact, config: Config, names: Sequence[str]) -> dict[str, int]:
+    selections = [(core, counter) for core in range(config.cores) for counter in range(len(names))]
     rows = _read_each(transact, selections, (Register.COUNTER, Register.COUNTER_HIGH))
-    totals = {counter.name.lower(): 0 for counter in Counter}
+    totals = dict.fromkeys(names, 0)
     for (_, counter), (low, high) in zip(selections, rows, strict=True):
-        totals[counter.name.lower()] += high << 32 | low
+        totals[names[counter]] += high << 32 | low
     return totals
 
 

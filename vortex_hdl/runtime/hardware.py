@@ -18,6 +18,8 @@ class HardwareBackend(Backend):
 
     def __init__(self, config: Config) -> None:
         self.config = config
+        # A policy's file may change while this hardware lives.
+        self._counters = control.counter_names(config)
         self._memory = LogicalMemory(
             StackLayout.of(config, Launch()), self.read_physical, self.write_physical
         )
@@ -59,7 +61,8 @@ class HardwareBackend(Backend):
         stopped = self._running
         console = self._stop() if stopped else []
         self.settle()
-        return replace(control.read_outcome(self.transact, self.config, stopped=stopped), console=console)
+        outcome = control.read_outcome(self.transact, self.config, stopped=stopped, counters=self._counters)
+        return replace(outcome, console=console)
 
     def settle(self) -> None:
         """Waits until the counters of an idle GPU are exact. On a real clock they already are."""

@@ -15,6 +15,7 @@ from ..lanes.fpu import FloatDivider, SquareRoot
 from ..memory.load_store import LoadStoreUnit, Printed
 from ..memory.ports import FillPort, Kind, LinePort, Snoop, Stacks
 from ..replicated import Replicated
+from ..user_policies import UserPolicies
 from .accesses import AccessMaker
 from .barriers import GlobalArrival
 from .counters import COUNTER_BITS
@@ -73,14 +74,18 @@ class Units:
     """The parts of a core, as submodules of `m`. Each divider is joined to its station."""
 
     def __init__(self, m: Module, config: Config) -> None:
+        policies = UserPolicies.of(config)
+        self.policy_events = policies.events()
         m.submodules.fetch = self.fetch = Fetch(config)
-        m.submodules.issue = self.issue = Issue(config)
+        m.submodules.issue = self.issue = Issue(config, policies.scheduler)
         m.submodules.operands = self.operands = Operands(config)
         m.submodules.integer = self.integer = IntegerUnit(config)
         m.submodules.fpu = self.fpu = FloatUnit(config)
         m.submodules.csrs = self.csrs = CsrFile(config)
         m.submodules.accesses = self.accesses = AccessMaker(config)
-        m.submodules.load_store = self.load_store = LoadStoreUnit(config)
+        m.submodules.load_store = self.load_store = LoadStoreUnit(
+            config, policies.replacement, policies.prefetcher
+        )
         m.submodules.writeback = self.writeback = Writeback(config, _SLOW_FILES)
         m.submodules.thread_mask = self.thread_mask = ThreadMaskUnit(config)
         m.submodules.paths = self.paths = PathTable(config)
@@ -88,7 +93,7 @@ class Units:
         m.submodules.stack_check = self.stack_check = StackCheck(config)
         m.submodules.faults = self.faults = FaultLog(config)
         m.submodules.stalls = self.stalls = StallAnalysis(config)
-        m.submodules.status = self.status = CoreStatus(config)
+        m.submodules.status = self.status = CoreStatus(config, policy_counters=len(self.policy_events))
         self.stations = [Station(config, unit, operation) for unit, _, operation in _DIVIDERS]
         self.dividers = [kind(config) for _, kind, _ in _DIVIDERS]
         for (unit, _, _), station, divider in zip(_DIVIDERS, self.stations, self.dividers, strict=True):
@@ -277,6 +282,8 @@ class Core(Replicated):
             Counter.DCACHE_PREFETCHES: events.prefetch,
             Counter.DIVERGENT_BRANCHES: u.thread_mask.diverged,
         }
+        all_events = [counted.get(counter, Const(0)) for counter in Counter]
+        all_events += (self.run.running & event for event in u.policy_events)
         m.d.comb += [
             u.faults.control.eq(u.thread_mask.fault),
             u.faults.memory.eq(u.load_store.fault),
@@ -297,7 +304,7 @@ class Core(Replicated):
             u.fetch.viewed_warp.eq(u.operands.r.warp),
             u.status.register.eq(self.run.register),
             u.status.selected.eq(self.run.selected),
-            u.status.events.eq(Cat(counted.get(counter, Const(0)) for counter in Counter)),
+            u.status.events.eq(Cat(all_events)),
             u.status.instructions[0].eq(u.csrs.warp_instructions),
             u.status.instructions[1].eq(u.csrs.thread_instructions),
             u.status.fault.eq(u.faults.record),

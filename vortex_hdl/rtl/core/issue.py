@@ -8,6 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
 from ..bits import gate, index_of, one_hot, pick, select, wire
+from ..policy import Scheduler
 from ..ram import Ram
 from ..replicated import Replicated
 from .fetch import Decoded
@@ -113,8 +114,8 @@ class Issue(wiring.Component):
     an instruction that holds it waits for its bit in `resumed`.
     """
 
-    def __init__(self, config: Config) -> None:
-        self._config = config
+    def __init__(self, config: Config, scheduler: Scheduler | None = None) -> None:
+        self._config, self._scheduler = config, scheduler
         super().__init__({
             "decoded": In(Decoded(config)),
             "flushed": In(config.warps),
@@ -128,7 +129,7 @@ class Issue(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         config, decoded, slot = self._config, self.decoded, self.slot
-        m.submodules.scheduler = scheduler = WarpScheduler(config)
+        m.submodules.scheduler = scheduler = self._scheduler or WarpScheduler(config)
         fronts = [WarpFront(config) for _ in range(config.warps)]
         registers = [wire(m, one_hot(release.index, 32), "released") for release in self.releases]
         for warp, front in enumerate(fronts):

@@ -3,28 +3,22 @@
 from typing import Any
 
 from amaranth import Module, Signal
-from amaranth.lib import wiring
-from amaranth.lib.wiring import In, Out
 
-from ...config import Config
 from ..bits import from_lowest, next_in_turn, wire
+from ..policy import Scheduler
 
 
-class WarpScheduler(wiring.Component):
+class WarpScheduler(Scheduler):
     """Grants one of the `ready` warps, in the same cycle: the favourite if it can, else the next in turn.
 
-    `wanting` adds the warps that wait only for a busy unit. The favourite stays until it stops wanting or
-    has issued `issue_burst` instructions, and then the next wanting warp follows, so none starves. Bursts
-    put the warps out of step, so that they do not all wait for their loads at once.
+    The favourite stays until it stops wanting or has issued `issue_burst` instructions, and then the next
+    wanting warp follows, so none starves. Bursts put the warps out of step, so that they do not all wait
+    for their loads at once.
     """
-
-    def __init__(self, config: Config) -> None:
-        self._config = config
-        super().__init__({"ready": In(config.warps), "wanting": In(config.warps), "grant": Out(config.warps)})
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        count, burst = self._config.warps, self._config.issue_burst
+        count, burst = self.config.warps, self.config.issue_burst
         # Ones from the favourite upward.
         turn = Signal(count, init=(1 << count) - 1)
         issued = Signal(range(burst))

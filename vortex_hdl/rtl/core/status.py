@@ -20,16 +20,16 @@ _INSTRUCTION_COUNTERS = (Counter.WARP_INSTRUCTIONS, Counter.THREAD_INSTRUCTIONS)
 class CoreStatus(wiring.Component):
     """The control registers that describe one core. `value` is that of `register`, in the same cycle.
 
-    `selected` is the warp or counter. `events` has a bit for each Counter, and `pc` and `mask` are those of
-    the selected warp.
+    `selected` is the warp or counter. `events` has a bit for each Counter and then for those of the user's
+    policies. `pc` and `mask` are those of the selected warp.
     """
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, *, policy_counters: int = 0) -> None:
         super().__init__({
             "register": In(8),
             "selected": In(8),
             "value": Out(32),
-            "events": In(len(Counter)),
+            "events": In(len(Counter) + policy_counters),
             "instructions": In(COUNTER_BITS).array(len(_INSTRUCTION_COUNTERS)),
             "fault": In(FAULT),
             "global_pointer": In(32),
@@ -42,7 +42,7 @@ class CoreStatus(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         skipped = len(_INSTRUCTION_COUNTERS)
-        m.submodules.counters = counters = EventCounters(len(Counter) - skipped)
+        m.submodules.counters = counters = EventCounters(len(self.events) - skipped)
         m.d.comb += [
             counters.events.eq(self.events[skipped:]),
             counters.selected.eq(self.selected - skipped),
@@ -51,7 +51,7 @@ class CoreStatus(wiring.Component):
         count = Signal(64)
         with m.If(self.selected < skipped):
             m.d.comb += count.eq(pick(self.selected, self.instructions))
-        with m.Elif(self.selected < len(Counter)):
+        with m.Elif(self.selected < len(self.events)):
             m.d.comb += count.eq(counters.value)
 
         wait, pc = Signal.like(self.view.wait), Signal(PC_BITS, reset_less=True)

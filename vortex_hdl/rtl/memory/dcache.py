@@ -9,6 +9,7 @@ from amaranth.lib.wiring import In, Out
 from ...config import Config, Sizes
 from ..bits import gate, wire
 from ..fifo import Fifo
+from ..policy import Replacement
 from .lines import Lines
 from .local import LocalMemory
 from .miss_queue import MissQueue
@@ -29,8 +30,8 @@ class DataCache(wiring.Component):
     `served` shows each pass as it takes effect.
     """
 
-    def __init__(self, config: Config) -> None:
-        self._config = config
+    def __init__(self, config: Config, replacement: Replacement | None = None) -> None:
+        self._config, self._replacement = config, replacement
         super().__init__({
             "next_address": In(32),
             "passes": In(BankedPass(config)),
@@ -47,7 +48,7 @@ class DataCache(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         config, passes, served = self._config, self.passes, self.served
-        m.submodules.tags = tags = Tags(config)
+        m.submodules.tags = tags = Tags(config, self._replacement)
         m.submodules.misses = misses = MissQueue(config)
         m.submodules.lines = lines = Lines(config, read_words=Sizes(config).banks)
         m.submodules.local = local = LocalMemory(config)

@@ -14,6 +14,7 @@ from ..core.layouts import FAULT
 from ..core.probes import PassKind, PassProbe
 from ..fifo import Fifo
 from ..lanes.ports import Destination, Result
+from ..policy import Prefetcher, Replacement
 from .address import is_local, is_uncached, stack_offset
 from .atomics import Atomics
 from .coalescer import Coalescer
@@ -57,8 +58,10 @@ class LoadStoreUnit(wiring.Component):
     Nothing is prefetched while the core is `halted`.
     """
 
-    def __init__(self, config: Config) -> None:
-        self._config = config
+    def __init__(
+        self, config: Config, replacement: Replacement | None = None, prefetcher: Prefetcher | None = None
+    ) -> None:
+        self._config, self._replacement, self._prefetcher = config, replacement, prefetcher
         super().__init__({
             "accesses": In(AccessPort(config)),
             "stacks": In(Stacks()),
@@ -86,7 +89,7 @@ class LoadStoreUnit(wiring.Component):
         m.submodules.operands = operands = Fifo(1, depth, words=2 * threads, block=True)
         m.submodules.coalescer = coalescer = Coalescer(config)
         m.submodules.atomics = atomics = Atomics(config)
-        m.submodules.cache = cache = DataCache(config)
+        m.submodules.cache = cache = DataCache(config, self._replacement)
 
         size = accesses.payload.size
         spread = [
@@ -223,9 +226,9 @@ class LoadStoreUnit(wiring.Component):
 
     def _prefetch(self, m: Module, payload: Any, leaves: Any, is_free: Any) -> Any:
         """The stream of addresses to prefetch, given the pass that `leaves` the lookup stage."""
-        if not self._config.prefetch_distance:
+        if not (self._prefetcher or self._config.prefetch_distance):
             return stream.Signature(32).create()
-        m.submodules.prefetcher = prefetcher = StridePrefetcher(self._config)
+        m.submodules.prefetcher = prefetcher = self._prefetcher or StridePrefetcher(self._config)
         is_plain = ~payload.local & ~payload.uncached & ~payload.in_atomic
         m.d.comb += [
             prefetcher.valid.eq(leaves & (payload.access.kind == Kind.LOAD) & is_plain),

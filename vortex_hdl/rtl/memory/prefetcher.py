@@ -3,13 +3,13 @@
 from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal, signed
-from amaranth.lib import data, enum, stream, wiring
-from amaranth.lib.wiring import In, Out
+from amaranth.lib import data, enum
 
-from ...config import Config, log2
+from ...config import log2
 from ..bits import wire
 from ..cleared_ram import ValidBits
 from ..fifo import Fifo
+from ..policy import Prefetcher
 from ..ram import Ram
 
 #: Strides of up to half a mebibyte are followed.
@@ -29,25 +29,7 @@ class Confidence(enum.Enum, shape=2):
     STEADY = 2
 
 
-class PrefetcherPorts(wiring.Signature):
-    """A prefetcher sees each pass of a cached global load, and may ask for any byte `addresses`.
-
-    `pc` counts words. `lane` is the lowest of the pass, and `address` is that lane's. The load-store unit
-    takes addresses when it has nothing else to do, and ignores those that it must not or cannot fetch.
-    """
-
-    def __init__(self, config: Config) -> None:
-        super().__init__({
-            "valid": In(1),
-            "warp": In(log2(config.warps)),
-            "lane": In(log2(config.threads)),
-            "pc": In(30),
-            "address": In(32),
-            "addresses": Out(stream.Signature(32)),
-        })  # fmt: skip
-
-
-class StridePrefetcher(wiring.Component):
+class StridePrefetcher(Prefetcher):
     """Follows each load instruction of each warp, and runs `prefetch_distance` strides ahead of it.
 
     A stride seen twice starts a run over the whole distance, and each later load extends it by one step.
@@ -55,13 +37,9 @@ class StridePrefetcher(wiring.Component):
     tags: loads that share an entry only spoil each other's guess.
     """
 
-    def __init__(self, config: Config) -> None:
-        self._config = config
-        super().__init__(PrefetcherPorts(config))
-
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        config, distance = self._config, self._config.prefetch_distance
+        config, distance = self.config, self.config.prefetch_distance
         count = config.warps * config.prefetch_streams
         stride_shape = signed(_STRIDE_BITS)
         entry = data.StructLayout(
@@ -131,7 +109,7 @@ class StridePrefetcher(wiring.Component):
 
     def _ask(self, m: Module, runs: Fifo) -> None:
         """Steps through each run."""
-        distance = self._config.prefetch_distance
+        distance = self.config.prefetch_distance
         address, stride = Signal(32, reset_less=True), Signal(signed(_STRIDE_BITS), reset_less=True)
         left, queued = Signal(range(distance + 1)), runs.output.payload
         m.d.comb += [

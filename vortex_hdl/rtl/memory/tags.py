@@ -9,6 +9,7 @@ from amaranth.lib.wiring import In, Out
 from ...config import Config, log2
 from ..bits import gate, index_of, lowest, one_hot, wire
 from ..cleared_ram import ClearedRam
+from ..policy import Replacement
 from ..ram import Ram
 from .replacement import RotatingReplacement
 
@@ -24,8 +25,8 @@ class Tags(wiring.Component):
     seen every change to its set, and may advance.
     """
 
-    def __init__(self, config: Config) -> None:
-        self._config = config
+    def __init__(self, config: Config, replacement: Replacement | None = None) -> None:
+        self._config, self._replacement = config, replacement
         super().__init__({
             "next_address": In(32),
             "address": In(32),
@@ -48,7 +49,7 @@ class Tags(wiring.Component):
         sets = config.dcache_bytes // config.line_bytes // ways
         low, high = log2(config.line_bytes), log2(config.line_bytes * sets)
         m.submodules.valid = valid = ClearedRam(ways, sets)
-        m.submodules.replacement = replacement = RotatingReplacement(config)
+        m.submodules.replacement = replacement = self._replacement or RotatingReplacement(config)
 
         address = Signal(32, reset_less=True)
         present, matches = Signal(ways, reset_less=True), Signal(ways, reset_less=True)

@@ -1,12 +1,10 @@
 """Everything that a host can address over the serial link."""
 
-from dataclasses import astuple
-
 from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from ...config import Config, log2
+from ...config import NUMBER_FIELDS, Config, log2
 from ..ports import ConsolePort, ControlPort
 from .link_protocol import MAGIC, SPACE_SHIFT, BoardWord, Space, fingerprint
 from .print_ring import PrintRing
@@ -32,7 +30,7 @@ class HostSpaces(wiring.Component):
             BoardWord.FINGERPRINT: fingerprint(),
             BoardWord.CLOCK_HZ: round(clock_hz),
             BoardWord.RAM_BYTES: ram_bytes,
-        } | dict(enumerate(map(int, astuple(config)), BoardWord.CONFIG))
+        } | dict(enumerate((int(getattr(config, spec.name)) for spec in NUMBER_FIELDS), BoardWord.CONFIG))
         super().__init__()
 
     def elaborate(self, platform: object) -> Module:

@@ -4,12 +4,11 @@ A frame is a body and its CRC-32, escaped, then DELIMITER. A request's body is a
 commands. The reply's body is that tag and the words that the commands read. Words are little-endian.
 """
 
-import dataclasses
 import zlib
 from dataclasses import dataclass
 from enum import IntEnum
 
-from ...config import Config, log2
+from ...config import NUMBER_FIELDS, log2
 from ...isa.control import IDENTITY, Counter
 
 #: The rates that a host tries.
@@ -69,14 +68,14 @@ class BoardWord(IntEnum):
     CONSOLE_TAKEN = 5
     #: 16 bits that are 0 after reset. A host leaves its mark here, to learn if the board was reset.
     SESSION = 6
-    #: The fields of `Config`, in order.
+    #: The fields of `Config` in order, without the policies.
     CONFIG = 8
     CONSOLE_RING = CONSOLE_ENTRIES
 
 
 def fingerprint() -> int:
     """Differs between versions of this package that would misread each other's bitstreams."""
-    names = [field.name for field in dataclasses.fields(Config)] + [counter.name for counter in Counter]
+    names = [field.name for field in NUMBER_FIELDS] + [counter.name for counter in Counter]
     return zlib.crc32(" ".join(names).encode(), IDENTITY)
 
 

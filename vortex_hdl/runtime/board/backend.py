@@ -2,9 +2,8 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import fields
 
-from ...config import Config
+from ...config import NUMBER_FIELDS, Config
 from ...errors import InputError, ToolError
 from ...isa.control import Register, Status
 from ...rtl.soc.link_protocol import CONSOLE_ENTRIES, CONSOLE_MODULUS, BoardWord, Space, fingerprint
@@ -139,7 +138,7 @@ class BoardBackend(HardwareBackend):
 
 
 def _configuration(link: Link, wanted: Config | None, port: str) -> Config:
-    specs = fields(Config)
+    specs = NUMBER_FIELDS
     mark, *values = link.words(
         reads(Space.BOARD, BoardWord.FINGERPRINT) + reads(Space.BOARD, BoardWord.CONFIG, len(specs))
     )

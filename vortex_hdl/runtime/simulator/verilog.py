@@ -8,7 +8,7 @@ from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
 
-from ...config import Config
+from ...config import Config, policy_sources
 from ...files import PACKAGE
 from ...toolchain.cache import cached, digest
 from ...toolchain.progress import progress
@@ -25,7 +25,7 @@ def shape_of(config: Config) -> str:
 
 def verilog_file(config: Config) -> Path:
     settings = json.dumps(asdict(config))
-    sources = _sources_digest()
+    key = design_digest(config)
 
     def generate(directory: Path) -> None:
         # A new interpreter reads the sources as they are now, whatever this one has imported.
@@ -33,13 +33,19 @@ def verilog_file(config: Config) -> Path:
         with progress(f"Generating the Verilog of a {shape_of(config)} GPU"):
             command = [sys.executable, "-P", "-m", f"{__package__}.emit", settings, f"{TOP}.v"]
             run_jobs([command], cwd=directory, environment=os.environ | {"PYTHONPATH": path})
-        if _sources_digest() != sources:
+        if design_digest(config) != key:
             raise _SourcesChanged
 
     try:
-        return cached("verilog", f"{shape_of(config)}-{digest(sources, settings)}", generate) / f"{TOP}.v"
+        return cached("verilog", f"{shape_of(config)}-{key}", generate) / f"{TOP}.v"
     except _SourcesChanged:
         return verilog_file(config)
+
+
+def design_digest(config: Config, sources: str | None = None) -> str:
+    """Changes with the configuration, the user's policies and the RTL, whose digest `sources` may give."""
+    policies = [source.text for source in policy_sources(config)]
+    return digest(sources or sources_digest(), json.dumps(asdict(config)), *policies)
 
 
 class _SourcesChanged(Exception):
@@ -65,7 +71,7 @@ def hardware_sources() -> dict[Path, bytes]:
     return found
 
 
-def _sources_digest() -> str:
+def sources_digest() -> str:
     parts: list[str | bytes] = []
     for path, text in sorted(hardware_sources().items()):
         parts += path.relative_to(PACKAGE).as_posix(), text

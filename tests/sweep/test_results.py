@@ -1,0 +1,39 @@
+import csv
+from xml.etree import ElementTree
+
+import pytest
+
+from vortex_hdl import Config
+from vortex_hdl.sweep.grid import Point
+from vortex_hdl.sweep.plot import plot
+from vortex_hdl.sweep.results import Results
+
+
+def results_of(path, *rows):
+    points = [Point(values, Config(), {}, f"p{index}") for index, (values, _) in enumerate(rows)]
+    results = Results(path, points, area=True)
+    results.figures = {point.key: figures for point, (_, figures) in zip(points, rows, strict=True)}
+    return results
+
+
+def test_the_best_designs_are_those_that_none_beats_on_the_same_memory(tmp_path):
+    scores = [(20, 900, 10), (20, 500, 20), (20, 600, 30), (20, 500, 40), (20, 100, 50), (99, 2000, 60)]
+    results = results_of(tmp_path / "t.csv", *(
+        ({"barriers": index, "memory_latency": latency}, {"cycles": cycles, "luts": luts})
+        for index, (latency, cycles, luts) in enumerate(scores)
+    ))  # fmt: skip
+    assert results.best() == {"p0", "p1", "p4", "p5"}
+    picture = ElementTree.fromstring(plot(results, "<a> & \x01"))
+    circles = picture.findall("{*}circle")
+    assert sorted(circle[0].text[9] for circle in circles if circle.get("fill") != "white") == list("0145")
+    assert len(circles) == 6 and picture.find("{*}text").text.startswith("<a> & ")
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t=1", "a;=1"])
+def test_no_cell_is_a_formula(tmp_path, text):
+    results_of(tmp_path / "t.csv", ({"scheduler": text}, {"error": text})).write()
+    with (tmp_path / "t.csv").open(newline="") as file:
+        [row] = csv.DictReader(file)
+    for cell in row["scheduler"], row["error"]:
+        assert cell.replace("'", "").strip() == text.strip()
+        assert not any(part.lstrip().startswith(tuple("=+-@")) for part in cell.split(";"))

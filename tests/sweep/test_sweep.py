@@ -1,0 +1,142 @@
+"""`vortex-hdl sweep`. Only the memory varies on the RTL, since each design would cost a build."""
+
+import csv
+import shlex
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import psutil
+import pytest
+
+from tests.host.support import compile_host, exports, survivors
+from tests.support import ROOT, TINY, VORTEX
+from vortex_hdl import Device
+from vortex_hdl.bench import suite
+from vortex_hdl.cli import main
+
+PROGRAM = Path(__file__).with_name("count.S")
+
+
+@pytest.fixture(autouse=True)
+def directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def sweep(*words, work=PROGRAM):
+    return main(["sweep", str(work), "--preset=tiny", "-o", "out.csv", *words])
+
+
+def rows():
+    with open("out.csv", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def cycles_at(latency):
+    with Device(TINY, memory_latency=latency) as device:
+        device.load(PROGRAM)
+        return str(device.run().cycles)
+
+
+def test_a_failed_point_costs_no_other_and_only_it_runs_again(capfd):
+    grid = "--vary=memory_latency=5,50,5000"
+    assert sweep(grid, "--max-cycles=4000") == 1
+    assert [(row["status"], row["best"], row["cycles"]) for row in rows()] == [
+        ("ok", "true", cycles_at(5)), ("ok", "false", cycles_at(50)), ("failed", "false", ""),
+    ]  # fmt: skip
+    assert "cycle limit" in rows()[2]["error"]
+    assert "memory_latency=50" in "".join(ElementTree.parse("out.svg").getroot().itertext())
+    capfd.readouterr()
+
+    assert sweep(grid) == 0
+    assert [line[:5] for line in capfd.readouterr().err.splitlines() if line.startswith("[")] == ["[3/3]"]
+    assert rows()[2]["cycles"] == cycles_at(5000)
+
+    table = Path("out.csv").read_text()
+    assert sweep(grid, "-DSTATUS=3") == 2
+    assert Path("out.csv").read_text() == table
+    assert sweep("-DSTATUS=3", "--restart") == 1
+    assert [row["error"] for row in rows()] == ["The program exited with code 3"]
+
+
+def test_fields_that_do_not_go_together_fail_as_one_point():
+    assert (
+        sweep("--backend=model", "--set=line_bytes=64", "--set=dcache_bytes=512", "--vary=dcache_ways=2,8")
+        == 1
+    )
+    assert [row["status"] for row in rows()] == ["ok", "failed"]
+    assert "dcache_bytes must be at least" in rows()[1]["error"]
+
+
+def test_an_interrupted_sweep_keeps_its_points_and_leaves_no_process():
+    words = ["sweep", PROGRAM, "--preset=tiny", "-o", "out.csv", "-j2", "--vary=memory_latency=5,1000000"]
+    with subprocess.Popen([sys.executable, "-m", "vortex_hdl", *words], stderr=subprocess.PIPE) as process:
+        assert any(line.startswith(b"[1/2]") for line in process.stderr)
+        children = psutil.Process(process.pid).children(recursive=True)
+        process.send_signal(signal.SIGINT)
+        assert b"resumes" in process.stderr.read()
+    assert process.returncode == 130
+    assert children and not survivors(children, 10)
+    assert [row["cycles"] for row in rows()] == [cycles_at(5)]
+
+
+def test_the_benchmark_has_a_column_for_each_kernel():
+    [kernel, *_] = suite.select_kernels(["vecadd*"])
+    assert main(["sweep", "--bench", kernel, "-o", "out.csv"]) == 0
+    expected = suite.measure(suite.Row(kernel, VORTEX, suite.MemoryTiming(20))).result.cycles
+    assert [row[f"cycles_{kernel}"] for row in rows()] == [str(expected)]
+
+
+def test_a_host_command_gets_each_points_gpu(tmp_path):
+    compile_host(ROOT / "examples/host/saxpy.c", tmp_path / "saxpy", "OpenCL", exports(TINY))
+    assert sweep("--vary=memory_latency=5,200", work="--host=./saxpy") == 0
+    quick, slow = rows()
+    assert 0 < int(quick["cycles"]) < int(slow["cycles"]) and quick["launches"] == "1"
+
+    assert sweep("--restart", work="--host=" + shlex.join(["sh", "-c", "echo no luck; exit 3"])) == 1
+    assert rows()[0]["error"].endswith("status 3 no luck")
+
+
+def test_a_dask_cluster_gives_the_same_table():
+    from distributed import LocalCluster
+
+    options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, threads_per_worker=2, processes=False, **options) as cluster:
+        assert sweep("--vary=memory_latency=5,50", "--scheduler", cluster.scheduler_address) == 0
+        assert any(key.startswith("_measure") for key, *_ in cluster.scheduler.transition_log)
+    assert [row["cycles"] for row in rows()] == [cycles_at(5), cycles_at(50)]
+
+
+@pytest.mark.fpga
+def test_areas_come_from_synthesis():
+    assert sweep("--area", "--vary=threads=1,2", "--backend=model") == 0
+    narrow, wide = rows()
+    assert 1000 < int(narrow["luts"]) < int(wide["luts"])
+    assert "LUTs" in Path("out.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("--vary warps=2,3", "power of two"),
+        ("--vary wraps=2", "did you mean 'warps'"),
+        ("--vary warps", "KEY=VALUE"),
+        ("--vary warps=2 --vary warps=4", "twice"),
+        ("--vary memory_latency=0", "memory_latency"),
+        ("--plot out.png", ".svg"),
+        ("--jobs 0", "--jobs"),
+        ("--host true", "not allowed"),
+    ],
+)
+def test_a_bad_request_is_refused_before_any_point(words, cause, capfd):
+    assert sweep(*words.split()) == 2
+    assert cause in capfd.readouterr().err
+    assert not list(Path().iterdir())
+
+
+def test_someone_elses_table_is_left_alone():
+    Path("out.csv").write_text("name,status\nmine,precious\n")
+    assert sweep() == 2
+    assert "precious" in Path("out.csv").read_text()

@@ -1,0 +1,185 @@
+"""`vortex-hdl sweep`"""
+
+import argparse
+import os
+import shlex
+import sys
+import time
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InputError
+from ..files import write_bytes
+from . import options, run
+
+if TYPE_CHECKING:
+    from ..sweep.pools import Finished
+    from ..sweep.results import Results
+    from ..sweep.workloads import Workload
+
+HELP = "Run a program, the benchmark or a host command on a grid of configurations"
+
+_MOST_JOBS = 256
+#: Of the sweep's time, writing a large table again and again may take this share.
+_WRITING_SHARE = 0.1
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "Example: vortex-hdl sweep kernel.c --vary warps=2,4,8 --vary memory_latency=20,100 -o out.csv"
+    )
+    work = parser.add_mutually_exclusive_group(required=True)
+    work.add_argument("program", nargs="?", metavar="FILE", help="a program, as for `run`")
+    work.add_argument(
+        "--bench", nargs="*", metavar="KERNEL", help="benchmarks, as for `bench` (default: vortex)"
+    )
+    work.add_argument("--host", metavar="COMMAND", help="a host program and its arguments, in one word")
+    parser.add_argument(
+        "--vary", type=_axis, action="append", default=[], metavar="KEY=VALUE,...",
+        help="values of a field of Config, of memory_latency or of memory_bandwidth; repeatable",
+    )  # fmt: skip
+    parser.add_argument(
+        "-o", "--output", required=True, metavar="FILE.csv", help="the table; resumed if present"
+    )
+    parser.add_argument("--plot", metavar="FILE.svg", help="the plot (default: beside the table)")
+    parser.add_argument(
+        "--area", action="store_true", help="synthesise each design for an ECP5: minutes each"
+    )
+    parser.add_argument("--restart", action="store_true", help="replace the table instead of resuming it")
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument(
+        "-j", "--jobs", type=options.number, metavar="N", help="points at once (default: up to 4)"
+    )
+    where.add_argument("--scheduler", metavar="ADDRESS", help="run the points on this Dask cluster")
+    run.add_load(parser)
+    options.add_hardware(parser)
+    options.add_simulation(parser)
+    options.add_compiler(parser)
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    from ..runtime.server.settings import Settings
+    from ..sweep.grid import points_of
+    from ..sweep.plot import plot
+    from ..sweep.results import Results
+
+    picture = arguments.plot or os.path.splitext(arguments.output)[0] + ".svg"
+    _check(arguments, picture)
+    base = options.config_of(arguments, preset="default" if arguments.bench is None else "vortex")
+    device_options = options.device_options(arguments)
+    Settings(base, device_options, {}).check()
+    workload, title = _workload(arguments)
+    points = points_of(dict(arguments.vary), base, device_options, workload)
+    results = Results(arguments.output, points, area=arguments.area)
+    if not arguments.restart:
+        results.resume()
+
+    try:
+        _follow(results, _start(arguments, workload, results))
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note("The same command resumes the sweep.")
+        raise
+    if results.good():
+        write_bytes(picture, plot(results, title))
+    best = results.best()
+    for point in results.good():
+        if point.key in best:
+            print(f"Best: {point}: {_summary(results.figures[point.key])}", file=sys.stderr)
+    if failed := len(points) - len(results.good()):
+        print(f"{failed:,} of {len(points):,} points failed; {arguments.output} says why", file=sys.stderr)
+    return int(failed > 0)
+
+
+def _check(arguments: argparse.Namespace, picture: str) -> None:
+    if not picture.lower().endswith(".svg"):
+        raise InputError(f"The plot is an SVG file, and {picture} does not end in .svg")
+    inputs = [arguments.program, arguments.config, *(load.path for load in arguments.load)]
+    options.check_outputs([arguments.output, picture], inputs)
+    if os.path.exists(arguments.output) and not os.path.isfile(arguments.output):
+        raise InputError(
+            f"Cannot write {arguments.output}: the table is rewritten as it grows, so needs a file"
+        )
+    keys = [key for key, _ in arguments.vary]
+    if repeated := [key for key in keys if keys.count(key) > 1]:
+        raise InputError(f"--vary names {repeated[0]} twice; give its values together, with commas")
+    if arguments.backend == "board":
+        raise InputError("A board has one configuration, so a sweep needs a simulator")
+    if arguments.load and arguments.program is None:
+        raise InputError("--load is for a program, not for --bench or --host")
+    if arguments.jobs is not None and not 1 <= arguments.jobs <= _MOST_JOBS:
+        raise InputError(f"--jobs must be from 1 to {_MOST_JOBS}, not {arguments.jobs}")
+
+
+def _workload(arguments: argparse.Namespace) -> "tuple[Workload, str]":
+    from ..runtime.loaders import load_program
+    from ..runtime.program import Program
+    from ..sweep.workloads import BenchWorkload, HostWorkload, ProgramWorkload
+
+    if arguments.bench is not None:
+        from ..bench.suite import select_kernels
+
+        patterns = arguments.bench or ["vortex"]
+        return BenchWorkload(select_kernels(patterns)), f"Benchmarks: {' '.join(patterns)}"
+    if arguments.host is not None:
+        try:
+            command = shlex.split(arguments.host)
+        except ValueError as error:
+            raise InputError(f"--host {arguments.host}: {error}") from None
+        if not command:
+            raise InputError("--host needs a command")
+        return HostWorkload(command, os.getcwd()), arguments.host
+    loads = [(load.address, run.contents(load)) for load in arguments.load]
+    program = load_program(arguments.program, **options.compiler_options(arguments))
+    # Without its debug information, which cannot be pickled.
+    return ProgramWorkload(Program(program.name, program.entry, program.segments), loads), arguments.program
+
+
+def _start(arguments: argparse.Namespace, workload: "Workload", results: "Results") -> "Finished":
+    from ..runtime.simulator.jobs import job_count
+    from ..sweep.pools import run_locally, run_on_cluster
+    from ..sweep.worker import Job
+
+    jobs = [Job(point, workload, arguments.area) for point in results.missing()]
+    if jobs and arguments.scheduler is not None:
+        return run_on_cluster(jobs, arguments.scheduler)
+    return run_locally(jobs, arguments.jobs or job_count())
+
+
+def _follow(results: "Results", finished: "Finished") -> None:
+    """Keeps the table up to date, and shows a line for each point, above a bar on a terminal."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    total = len(results.points)
+    done = total - len(results.missing())
+    print(f"Sweeping {total:,} points" + f", of which {done:,} are done" * bool(done), file=sys.stderr)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn(), TimeElapsedColumn()
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+    next_write = 0.0
+    try:
+        with bar, closing(finished):
+            task = bar.add_task("Sweeping", total=total, completed=done)
+            for count, (point, figures) in enumerate(finished, done + 1):
+                results.figures[point.key] = figures
+                if (now := time.monotonic()) >= next_write:
+                    spent = time.process_time()
+                    results.write()
+                    next_write = now + (time.process_time() - spent) / _WRITING_SHARE
+                print(f"[{count}/{total}] {point}: {_summary(figures)}", file=sys.stderr, flush=True)
+                bar.advance(task)
+    finally:
+        if results.figures:
+            results.write()
+
+
+def _summary(figures: dict[str, Any]) -> str:
+    if "error" in figures:
+        return f"failed: {figures['error']}"
+    return f"{figures['cycles']:,} cycles" + (f", {figures['luts']:,} LUTs" if "luts" in figures else "")
+
+
+def _axis(text: str) -> tuple[str, list[Any]]:
+    key, equals, values = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"expected KEY=VALUE,VALUE,..., not {text!r}")
+    return key.strip(), [options.setting(f"{key}={value}")[1] for value in values.split(",")]

@@ -1,0 +1,71 @@
+"""The points of a sweep."""
+
+import itertools
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..config import POLICY_FIELDS, Config, check_settings
+from ..errors import InputError
+from ..runtime.control import counter_names
+from ..runtime.options import Options
+from ..runtime.simulator.verilog import design_digest, sources_digest
+from ..toolchain.cache import digest
+from .workloads import Workload
+
+#: What may vary besides the fields of Config.
+MEMORY_KEYS = ("memory_latency", "memory_bandwidth")
+MOST_POINTS = 10_000
+
+
+@dataclass(frozen=True)
+class Point:
+    #: The values of the keys that vary.
+    values: dict[str, Any]
+    #: None if the values do not go together, which `problem` then explains.
+    config: Config | None
+    #: Device's keyword arguments.
+    options: dict[str, Any]
+    #: Changes with whatever decides the point's cycles, so that a resumed sweep keeps no stale figure.
+    key: str
+    problem: str = ""
+
+    def __str__(self) -> str:
+        return " ".join(f"{key}={text_of(value)}" for key, value in self.values.items()) or "the base design"
+
+
+def text_of(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def points_of(
+    axes: Mapping[str, Sequence[Any]], base: Config, options: dict[str, Any], workload: Workload
+) -> list[Point]:
+    """Every combination, the last axis changing fastest. A value that is wrong on its own is an error."""
+    for key, values in axes.items():
+        for value in values:
+            if key in MEMORY_KEYS:
+                Options(**{key: value})
+            else:
+                check_settings({key: value})
+            if key in POLICY_FIELDS:
+                counter_names(base.replace(**{key: value}))
+    if (count := math.prod(map(len, axes.values()))) > MOST_POINTS:
+        raise InputError(f"The grid has {count:,} points, and the limit is {MOST_POINTS:,}")
+
+    work, sources = workload.fingerprint(), sources_digest()
+    points = {}
+    for combination in itertools.product(*axes.values()):
+        values = dict(zip(axes, combination, strict=True))
+        memory = {key: value for key, value in values.items() if key in MEMORY_KEYS}
+        try:
+            config, problem = base.replace(**{key: values[key] for key in values.keys() - memory}), ""
+        except InputError as error:
+            config, problem = None, str(error)
+        design = design_digest(config, sources) if config else json.dumps(values)
+        # A limit that a point did not reach has not changed its figures.
+        key = "p" + digest(work, design, json.dumps(options | memory | {"max_cycles": None}, sort_keys=True))
+        points.setdefault(key, Point(values, config, options | memory, key, problem))
+    return list(points.values())

@@ -1,0 +1,116 @@
+"""The table of a sweep, which is also what it resumes from."""
+
+import csv
+import io
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import Any
+
+from ..errors import InputError
+from ..files import PathLike, read_bytes, write_bytes
+from ..fpga.area import Area
+from .grid import MEMORY_KEYS, Point, text_of
+
+AREA_COLUMNS = tuple(field.name for field in fields(Area))
+
+_LARGEST_TABLE = 1 << 26
+_LONGEST_ERROR = 1000
+#: A spreadsheet would take these for the start of a formula, also after a separator of another locale.
+_FORMULA = re.compile(r"(^|[;\t\r\n])(?=\s*[=+\-@\uff1d\uff0b\uff0d\uff20])")
+_NOT_FIGURES = ("status", "best", "error", "key")
+
+
+class Results:
+    """`figures` has the points that are over, by key. Those of a failed one include `error`."""
+
+    def __init__(self, path: PathLike, points: Sequence[Point], *, area: bool) -> None:
+        self.path, self.points, self.area = path, points, area
+        self.figures: dict[str, dict[str, Any]] = {}
+
+    def resume(self) -> None:
+        """Takes over the good rows of the file. Failed points run again."""
+        if not os.path.isfile(self.path) or not (data := read_bytes(self.path, limit=_LARGEST_TABLE)):
+            return
+        remedy = "name another file, or replace it with --restart"
+        try:
+            reader = csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline=""))
+            columns = list(reader.fieldnames or ())
+            # The varied keys stand before the status.
+            columns = [name for name in columns[columns.index("status") :] if name not in _NOT_FIGURES]
+            rows = {
+                row["key"]: {name: int(row[name]) for name in columns if row[name]}
+                for row in reader
+                if row["status"] == "ok"
+            }
+            if "key" not in (reader.fieldnames or ()) or not all("cycles" in row for row in rows.values()):
+                raise ValueError
+        except (ValueError, KeyError, csv.Error):
+            raise InputError(f"{self.path} is not the table of a sweep; {remedy}") from None
+        if foreign := rows.keys() - {point.key for point in self.points}:
+            raise InputError(
+                f"{self.path} has {len(foreign):,} results for points outside this grid, or for another "
+                f"version of the workload or the hardware; {remedy}"
+            )
+        self.figures = rows
+
+    def missing(self) -> list[Point]:
+        wanted = AREA_COLUMNS[0] if self.area else "cycles"
+        return [point for point in self.points if wanted not in self.figures.get(point.key, ())]
+
+    def good(self) -> list[Point]:
+        return [point for point in self.points if "error" not in self.figures.get(point.key, ("error",))]
+
+    def score(self, point: Point) -> tuple[int, int | None]:
+        """Its cycles and LUTs. Of several benchmarks the mean counts, so that none outweighs the rest."""
+        figures = self.figures[point.key]
+        return figures.get("geomean_cycles", figures["cycles"]), figures.get("luts")
+
+    def groups(self) -> dict[str, list[Point]]:
+        """The good points by their memory, since designs compete only on the same one."""
+        groups: dict[str, list[Point]] = {}
+        for point in self.good():
+            memory = " ".join(f"{key}={point.values[key]}" for key in MEMORY_KEYS if key in point.values)
+            groups.setdefault(memory, []).append(point)
+        # Where nothing else varies, it is the memories that are compared.
+        only_memory = self.points[0].values.keys() <= set(MEMORY_KEYS)
+        return {"": self.good()} if only_memory else groups
+
+    def best(self) -> set[str]:
+        """The keys of the points that none of their group beats in cycles or LUTs but at a cost."""
+        best = set()
+        for group in self.groups().values():
+            scores = {point.key: self.score(point) for point in group}
+            if any(luts is None for _, luts in scores.values()):
+                scores = {key: (cycles, 0) for key, (cycles, _) in scores.items()}
+            front: list[tuple[int, Any]] = []
+            for score in sorted(set(scores.values())):
+                if not front or score[1] < front[-1][1]:
+                    front.append(score)
+            best |= {key for key, score in scores.items() if score in front}
+        return best
+
+    def write(self) -> None:
+        best = self.best()
+        rows = [self._row(point, point.key in best) for point in self.points if point.key in self.figures]
+        sized = [name for name in AREA_COLUMNS if self.area or any(name in row for row in rows)]
+        first = [*self.points[0].values, "status", "best", "cycles", *sized]
+        rest = [name for row in rows for name in row if name not in _NOT_FIGURES]
+        text = io.StringIO()
+        writer = csv.DictWriter(text, list(dict.fromkeys([*first, *rest, "error", "key"])))
+        writer.writeheader()
+        writer.writerows(rows)
+        write_bytes(self.path, text.getvalue().encode(errors="replace"))
+
+    def _row(self, point: Point, best: bool) -> Mapping[str, Any]:
+        figures = self.figures[point.key]
+        error = " ".join(figures.get("error", "").split())[:_LONGEST_ERROR]
+        status = "failed" if "error" in figures else "ok"
+        texts = point.values | {"status": status, "best": best, "error": error, "key": point.key}
+        return figures | {name: inert(text_of(value)) for name, value in texts.items()}
+
+
+def inert(text: str) -> str:
+    """The text as a cell that no spreadsheet evaluates."""
+    return _FORMULA.sub(r"\1'", text)

@@ -1,0 +1,121 @@
+"""What a sweep runs at each point. A workload is pickled, to reach the process that runs it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from abc import ABC, abstractmethod
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import geometric_mean
+from typing import Any
+
+from ..config import Config
+from ..errors import InputError, VortexError
+from ..files import PACKAGE, bundled
+from ..runtime.device import Device
+from ..runtime.program import Program
+from ..toolchain.cache import digest, digest_sources
+
+#: `cycles`, and the hardware's counters.
+Figures = dict[str, int]
+
+
+class Workload(ABC):
+    @abstractmethod
+    def fingerprint(self) -> str:
+        """Changes when the work does."""
+
+    @abstractmethod
+    def run(self, config: Config, options: dict[str, Any]) -> Figures:
+        """`options` are Device's. Raises a VortexError if the work fails."""
+
+
+@dataclass(frozen=True)
+class ProgramWorkload(Workload):
+    program: Program
+    #: Addresses, and the bytes to put there first.
+    loads: list[tuple[int, bytes]]
+
+    def fingerprint(self) -> str:
+        pieces = [*self.program.segments, *self.loads]
+        return digest(str(self.program.entry), *(part for at, data, *_ in pieces for part in (str(at), data)))
+
+    def run(self, config: Config, options: dict[str, Any]) -> Figures:
+        with Device(config, console=lambda _: None, **options) as device:
+            device.load(self.program)
+            for address, data in self.loads:
+                device.write(address, data)
+            result = device.run()
+        if result.exit_code:
+            raise VortexError(f"The program exited with code {result.exit_code}")
+        return {"cycles": result.cycles, **result.counters}
+
+
+@dataclass(frozen=True)
+class BenchWorkload(Workload):
+    kernels: list[str]
+
+    def fingerprint(self) -> str:
+        sources = [path for path in sorted(bundled("benchmarks").iterdir()) if path.suffix in (".c", ".cl")]
+        return digest(*self.kernels, digest_sources(PACKAGE / "bench", *sources))
+
+    def run(self, config: Config, options: dict[str, Any]) -> Figures:
+        from ..bench import suite
+
+        options = dict(options)
+        memory = suite.MemoryTiming(options.pop("memory_latency"), options.pop("memory_bandwidth"))
+        rows = suite.rows_of(self.kernels, [config], [memory])
+        if len(rows) < len(self.kernels):
+            raise InputError("The kernels in C run on one core; on several, choose from the group opencl")
+        totals, cycles = Counter[str](), {}
+        for row in rows:
+            measurement = suite.measure(row, **options)
+            if measurement.failure:
+                raise VortexError(f"{row.kernel}: {measurement.failure}")
+            totals.update(measurement.result.counters)
+            cycles[f"cycles_{row.kernel}"] = measurement.result.cycles
+        mean = round(geometric_mean(cycles.values()))
+        return {"cycles": sum(cycles.values()), "geomean_cycles": mean, **cycles, **totals}
+
+
+@dataclass(frozen=True)
+class HostWorkload(Workload):
+    """A command that runs as after `env`. Its figures are the totals of all its processes' launches."""
+
+    command: list[str]
+    directory: str
+
+    def fingerprint(self) -> str:
+        if not (program := shutil.which(self.command[0])):
+            raise InputError(f"Cannot run {self.command[0]}: there is no such program")
+        files = [Path(word) for word in (program, *self.command[1:]) if os.path.isfile(word)]
+        return digest(*self.command, self.directory, digest_sources(*files))
+
+    def run(self, config: Config, options: dict[str, Any]) -> Figures:
+        from ..host.libraries import host_environment
+        from ..runtime.server.settings import Settings
+
+        totals = Counter[str]()
+        with tempfile.TemporaryDirectory() as scratch:
+            settings = Settings(config, options, {"stats": os.path.join(scratch, "%p.json")})
+            environment = os.environ | host_environment() | settings.environment()
+            status = subprocess.run(
+                self.command, cwd=self.directory, env=environment, stdin=subprocess.DEVNULL, stdout=sys.stderr
+            ).returncode
+            if status:
+                raise HostFailure(f"The command ended with status {status}")
+            for path in Path(scratch).glob("[0-9]*.json"):
+                stats = json.loads(path.read_text())
+                totals.update({name: value for name, value in stats.items() if isinstance(value, int)})
+                totals["launches"] += len(stats["launches"])
+        if not totals:
+            raise HostFailure("The command launched no kernel on this GPU")
+        return dict(totals)
+
+
+class HostFailure(VortexError):
+    """The command's own output may say why."""

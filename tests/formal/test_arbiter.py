@@ -57,7 +57,9 @@ class Arbitrating(Harness):
             m.d.sync += overtaken.eq(0)
         with m.Elif((taken & ~writing).any()):
             m.d.sync += overtaken.eq(overtaken + 1)
-        self.claim("each other cache reads once at most while one waits", overtaken < len(requests))
+        self.claim(
+            "a waiting cache is overtaken by fewer reads than there are caches", overtaken < len(requests)
+        )
         self.goal(overtaken == len(requests) - 1)
 
 

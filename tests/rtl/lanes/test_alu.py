@@ -34,5 +34,9 @@ def test_every_operation_on_corner_and_random_operands():
                 assert context.get(alu.result) == expected, (operation, a, b)
                 if operation in (AluOp.SLT, AluOp.SLTU):
                     assert (context.get(alu.less), context.get(alu.equal)) == (expected, a == b)
+        context.set(alu.idle, 1)
+        await context.tick()
+        drive(context, alu, a=WORD, b=0)
+        assert context.get(alu.result) == 0
 
     simulate(alu, bench)

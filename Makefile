@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test lint bench soak
+.PHONY: demo test test-sycl lint bench soak
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -15,6 +15,10 @@ demo: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile --durations 15
+
+# Installs DPC++, which is large and under Intel's licence.
+test-sycl: $(INSTALLED)
+	$(BIN)/pytest -m sycl tests/host/test_sycl.py
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

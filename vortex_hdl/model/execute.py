@@ -1,6 +1,7 @@
 """Turns an instruction word into a function that executes it on a warp. Each word is decoded once."""
 
 from collections.abc import Callable
+from enum import Enum
 from functools import lru_cache
 from itertools import repeat
 
@@ -259,7 +260,7 @@ def _control(operands: Operands) -> Action:
     raise AssertionError(f"The model lacks {operands.row.name}")
 
 
-_SPLITS_AND_JOINS = {
+_SPLITS_AND_JOINS: dict[Enum, Callable[[Operands], Action]] = {
     ControlOp.SPLIT: _split,
     ControlOp.SPLIT_ALWAYS: _split_2020,
     ControlOp.JOIN: _join,

@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test test-sycl lint bench soak
+.PHONY: demo test test-sycl test-fpga lint bench soak mutants coverage
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -20,6 +20,10 @@ test: $(INSTALLED)
 test-sycl: $(INSTALLED)
 	$(BIN)/pytest -m sycl tests/host/test_sycl.py
 
+# Synthesis, and place-and-route of each board: about two hours.
+test-fpga: $(INSTALLED)
+	$(BIN)/pytest -m fpga
+
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -32,3 +36,10 @@ bench: $(INSTALLED)
 # Long random runs, and the FPU against SoftFloat on ten million vectors an operation.
 soak: $(INSTALLED)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 -m soak
+
+# Plants faults in the RTL, and fails if the tests miss one.
+mutants: $(INSTALLED)
+	$(BIN)/python -m tests.mutants
+
+coverage: $(INSTALLED)
+	$(BIN)/python -m tests.coverage

@@ -10,6 +10,7 @@ from ..config import PRESETS, Config, check_settings, read_settings
 from ..errors import InputError
 from ..files import PathLike, check_writable
 from ..runtime.backends import BACKENDS
+from ..runtime.control import counter_names
 from ..runtime.options import Options
 
 _SHAPE = ("cores", "warps", "threads")
@@ -67,9 +68,12 @@ def config_of(arguments: argparse.Namespace, *, preset: str = "default") -> Conf
     base = Config.preset(preset if arguments.preset is None else arguments.preset)
     settings = settings_of(arguments)
     try:
-        return base.replace(**settings)
+        config = base.replace(**settings)
     except InputError as error:
         raise InputError(f"{arguments.config}: {error}" if arguments.config else str(error)) from None
+    # This loads the user's policies, so that a bad one is refused before any slow work.
+    counter_names(config)
+    return config
 
 
 def device_config(arguments: argparse.Namespace) -> Config | None:

@@ -88,14 +88,19 @@ class DebugInfo:
             if symbol.address <= pc < symbol.address + symbol.size:
                 return symbol.name
         # Labels in assembly have no size: take the last one before the PC in the same section.
-        with suppress(Exception):
-            for index, section in enumerate(self._elf.iter_sections()):
-                if section["sh_addr"] and section["sh_addr"] <= pc < section["sh_addr"] + section["sh_size"]:
-                    labels = [
-                        s for s in self._symbols if s.section == index and s.address <= pc and not s.size
-                    ]
-                    return max(labels).name if labels else None
+        for index, addresses in enumerate(self._sections):
+            if addresses.start and pc in addresses:
+                labels = [s for s in self._symbols if s.section == index and s.address <= pc and not s.size]
+                return max(labels).name if labels else None
         return None
+
+    @cached_property
+    def _sections(self) -> list[range]:
+        sections = []
+        with suppress(Exception):
+            for section in self._elf.iter_sections():
+                sections.append(range(section["sh_addr"], section["sh_addr"] + section["sh_size"]))
+        return sections
 
     @cached_property
     def _symbols(self) -> list[_Symbol]:

@@ -86,7 +86,7 @@ def findings(
         else:
             where = _worst(instructions, lambda counts, name=name: counts.get(name, 0))
         sentence = f"{cause.phrase} cost {slots[name] / total:.0%} of the issue slots{where}."
-        found.append((slots[name], sentence, cause.advice))
+        found.append((slots[name], sentence, _scattering(name, instructions) or cause.advice))
     idle = slots[_ISSUED] - lanes / threads
     where = _worst(instructions, lambda counts: counts[_ISSUED] * threads - counts["lanes"])
     sentence = f"Idle lanes in divergent or serial code cost {idle / total:.0%} of the issue slots{where}."
@@ -102,6 +102,18 @@ def busiest_places(profile: Profile, count: int) -> list[tuple[Instruction, int]
         places[instruction.place].append(instruction)
     totals = [(group[0], sum(instruction.slots for instruction in group)) for group in places.values()]
     return sorted(totals, key=lambda item: -item[1])[:count]
+
+
+def _scattering(cause: str, instructions: Sequence[Instruction]) -> str:
+    """Scattered accesses show as waits for memory too, and are then the thing to mend first."""
+    if cause not in ("stall_cache_miss", "stall_load_store"):
+        return ""
+    passes = sum(item.counts["passes"] for item in instructions)
+    extra = sum(item.counts["uncoalesced"] + item.counts["conflicts"] for item in instructions)
+    if 3 * extra <= passes:
+        return ""
+    advice = _STALLS["stall_bank_conflict"].advice
+    return f"Uncoalesced accesses and bank conflicts took {extra / passes:.0%} of the passes. {advice}"
 
 
 def _worst(instructions: Sequence[Instruction], amount: Callable[[dict[str, int]], int]) -> str:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from ...config import Config
 from ...errors import InputError
 from ..backends import check_choices
-from ..control import counter_names
 from ..device import cycle_limit
 from ..options import Options
 from ..recording import Recording
@@ -51,7 +50,6 @@ class Settings(NamedTuple):
         )
         check_choices(options["backend"], memory, options["check"], options["port"])
         cycle_limit(options["max_cycles"])
-        counter_names(self.config or Config())
         Recording(**self.recording()).check(options["backend"], self.config)
 
     def environment(self) -> dict[str, str]:

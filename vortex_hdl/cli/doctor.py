@@ -9,6 +9,7 @@ from .. import __version__
 from ..errors import ToolError
 from ..files import PACKAGE
 from ..toolchain.cache import home
+from ..toolchain.sycl import DPCPP
 from ..toolchain.tools import TOOLSETS, Toolset
 
 HELP = "Say which outside tools are found, and where; installs nothing"
@@ -27,7 +28,7 @@ def execute(arguments: argparse.Namespace) -> int:
     print(f"{'python':<11} {platform.python_version()} at {sys.executable}")
     print(f"{'cache':<11} {home()}{_cache_state()}; VORTEX_HDL_HOME moves it")
     broken = False
-    for tools in *TOOLSETS, OPENCL, SPIRV:
+    for tools in *TOOLSETS, OPENCL, SPIRV, DPCPP:
         try:
             print(f"{tools.name:<11} {_state(tools)}")
         except ToolError as error:
@@ -50,6 +51,8 @@ def _cache_state() -> str:
 
 
 def _state(tools: Toolset) -> str:
+    if tools is DPCPP and not tools.is_available():
+        return "missing: only SYCL needs it, and `vortex-hdl setup --sycl` installs it"
     if not tools.is_available():
         return (
             f"missing: `vortex-hdl setup` or its first use installs {tools.version}, or set {tools.setting}"

@@ -7,7 +7,7 @@ import sys
 
 from . import options, recording
 
-HELP = 'Print the settings that give OpenCL and vortex.h programs this GPU: eval "$(vortex-hdl env)"'
+HELP = 'Print settings that give OpenCL, SYCL and vortex.h programs this GPU: eval "$(vortex-hdl env)"'
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     from ..host.libraries import host_environment
     from ..runtime.server.settings import Settings
+    from ..toolchain.sycl import sycl_environment
 
     paths = {name: getattr(arguments, name) for name in ("profile", "trace", "stats")}
     options.check_outputs(paths.values(), [arguments.config])
@@ -32,7 +33,7 @@ def execute(arguments: argparse.Namespace) -> int:
         outputs["trace_warps"] = arguments.trace_warps
     settings = Settings(options.device_config(arguments), options.device_options(arguments), outputs)
     settings.check()
-    variables = host_environment() | settings.environment()
+    variables = host_environment() | sycl_environment() | settings.environment()
     lines = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in variables.items())
     # As bytes, since a path need not be text in the terminal's encoding.
     sys.stdout.buffer.write(os.fsencode(lines))

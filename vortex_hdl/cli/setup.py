@@ -12,17 +12,22 @@ HELP = "Install the outside tools and build the libraries, so that later command
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "With a hardware option, that GPU's simulator is built too."
+    parser.add_argument(
+        "--sycl", action="store_true", help="also install DPC++: 734 MB, under Intel's licence"
+    )
     options.add_hardware(parser)
 
 
 def execute(arguments: argparse.Namespace) -> int:
     from ..host.libraries import host_libraries
     from ..runtime.simulator.build import native_simulator
-    from ..toolchain import builtins
+    from ..toolchain import builtins, sycl
     from ..toolchain.cc import APIS, libraries
     from ..toolchain.opencl import library, spirv
 
     config = options.config_of(arguments)
+    if arguments.sycl:
+        sycl.install()
     for tools in *TOOLSETS, spirv.SPIRV:
         tools.directory()
     libraries.support_library()

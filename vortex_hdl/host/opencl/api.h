@@ -121,5 +121,10 @@ void add_transfer_entries(cl_icd_dispatch &table);
 void add_program_entries(cl_icd_dispatch &table);
 void add_kernel_entries(cl_icd_dispatch &table);
 void add_launch_entries(cl_icd_dispatch &table);
+void add_unified_memory_entries(cl_icd_dispatch &table);
+
+// Functions that have no slot in the table, by name.
+using ExtensionFunctions = std::vector<std::pair<std::string, void *>>;
+ExtensionFunctions unified_memory_functions();
 
 }  // namespace opencl

@@ -5,6 +5,7 @@
 
 #include "../client/server.h"
 #include "object.h"
+#include "unified.h"
 #include "worker.h"
 
 namespace opencl {
@@ -33,6 +34,7 @@ struct Context : Object<Context, cl_context, CL_INVALID_CONTEXT> {
     Notify notify = nullptr;
     void *notify_data = nullptr;
     Destructors<cl_context> destructors;
+    UnifiedMemory unified;
 
     // Guards the state of this context's queues and events. No code of the host's runs under it.
     std::mutex schedule;

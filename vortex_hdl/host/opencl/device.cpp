@@ -27,6 +27,10 @@ Device described_device() {
           &device.printf_bytes}) {
         *number = reply.number();
     }
+    while (!reply.at_end()) {
+        cl_uint major = reply.number(), minor = reply.number();
+        device.spirv_versions.push_back({CL_MAKE_VERSION(major, minor, 0), "SPIR-V"});
+    }
     return device;
 }
 
@@ -38,6 +42,15 @@ std::vector<cl_name_version> with_versions(const std::string &names, cl_version 
         names.copy(list.back().name, std::min<size_t>(end - start, CL_NAME_VERSION_MAX_NAME_SIZE - 1), start);
     }
     return list;
+}
+
+std::string spirv_names(const Device &gpu) {
+    std::string names;
+    for (const cl_name_version &each : gpu.spirv_versions) {
+        names += (names.empty() ? "SPIR-V_" : " SPIR-V_") + std::to_string(CL_VERSION_MAJOR(each.version)) +
+                 "." + std::to_string(CL_VERSION_MINOR(each.version));
+    }
+    return names;
 }
 
 cl_bitfield atomic_capabilities(const Device &gpu) {
@@ -83,6 +96,8 @@ void get_device_info(cl_device_id handle, cl_device_info name, Answer answer) {
     case CL_DEVICE_EXTENSIONS: return answer.text(gpu.extensions);
     case CL_DEVICE_EXTENSIONS_WITH_VERSION:
         return answer.list(with_versions(gpu.extensions, CL_MAKE_VERSION(1, 0, 0)));
+    case CL_DEVICE_IL_VERSION: return answer.text(spirv_names(gpu));
+    case CL_DEVICE_ILS_WITH_VERSION: return answer.list(gpu.spirv_versions);
     case CL_DEVICE_SINGLE_FP_CONFIG:
         return answer.value<cl_device_fp_config>(CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST |
                                                  CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA |
@@ -111,6 +126,7 @@ void get_device_info(cl_device_id handle, cl_device_info name, Answer answer) {
     case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return answer.value<cl_uint>(3);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: return answer.list(std::vector<size_t>(3, gpu.largest_group));
     case CL_DEVICE_MAX_WORK_GROUP_SIZE: return answer.value<size_t>(gpu.largest_group);
+    case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return answer.value<size_t>(gpu.lanes);
     case CL_DEVICE_MAX_NUM_SUB_GROUPS: return answer.value<cl_uint>(gpu.most_sub_groups);
     case CL_DEVICE_MAX_PARAMETER_SIZE: return answer.value<size_t>(gpu.argument_bytes);
@@ -128,6 +144,11 @@ void get_device_info(cl_device_id handle, cl_device_info name, Answer answer) {
     case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: return answer.value<cl_device_mem_cache_type>(CL_READ_WRITE_CACHE);
     case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return answer.value<cl_ulong>(gpu.cache_bytes);
     case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: return answer.value<cl_uint>(gpu.line_bytes);
+    case CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
+        return answer.value<cl_bitfield>(CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL |
+                                         CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL);
     case CL_DEVICE_LOCAL_MEM_TYPE: return answer.value<cl_device_local_mem_type>(CL_LOCAL);
     case CL_DEVICE_LOCAL_MEM_SIZE: return answer.value<cl_ulong>(gpu.local_bytes);
 
@@ -173,15 +194,15 @@ void get_device_info(cl_device_id handle, cl_device_info name, Answer answer) {
     case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return answer.value<size_t>(0);
     case CL_DEVICE_DOUBLE_FP_CONFIG:
     case CL_DEVICE_HALF_FP_CONFIG:
+    case CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL:
     case CL_DEVICE_SVM_CAPABILITIES:
     case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
     case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
     case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: return answer.value<cl_bitfield>(0);
     case CL_DEVICE_PARTITION_PROPERTIES: return answer.value<cl_device_partition_property>(0);
     case CL_DEVICE_PARENT_DEVICE: return answer.value<cl_device_id>(nullptr);
-    case CL_DEVICE_IL_VERSION:
     case CL_DEVICE_BUILT_IN_KERNELS: return answer.text("");
-    case CL_DEVICE_ILS_WITH_VERSION:
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
     case CL_DEVICE_PARTITION_TYPE: return answer.nothing();
     default: throw Error{CL_INVALID_VALUE};

@@ -19,6 +19,7 @@ struct Device {
     uint64_t cores, lanes, clock_mhz, bytes_per_cycle;
     uint64_t memory_bytes, largest_buffer, buffer_alignment, local_bytes, cache_bytes, line_bytes;
     uint64_t largest_group, most_sub_groups, argument_bytes, printf_bytes;
+    std::vector<cl_name_version> spirv_versions;
 };
 
 // Asks the server the first time. Throws Failure.

@@ -32,6 +32,7 @@ const cl_icd_dispatch *dispatch_table() {
         add_program_entries(table);
         add_kernel_entries(table);
         add_launch_entries(table);
+        add_unified_memory_entries(table);
         return table;
     }();
     return &table;

@@ -126,7 +126,10 @@ void get_group_info(cl_kernel handle, cl_device_id target, cl_kernel_work_group_
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
         return answer.value<std::array<size_t, 3>>(signature.required_group_size);
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return answer.value<size_t>(device().lanes);
-    case CL_KERNEL_LOCAL_MEM_SIZE: return answer.value<cl_ulong>(local_bytes(*kernel));
+    case CL_KERNEL_LOCAL_MEM_SIZE:
+        return answer.value<cl_ulong>(local_bytes(*kernel));
+        // Spills are part of the private memory.
+    case CL_KERNEL_SPILL_MEM_SIZE_INTEL:
     case CL_KERNEL_PRIVATE_MEM_SIZE: return answer.value<cl_ulong>(signature.private_bytes);
     default: throw Error{CL_INVALID_VALUE};
     }
@@ -153,6 +156,8 @@ void get_sub_group_info(cl_kernel handle, cl_device_id target, cl_kernel_sub_gro
     case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
         return answer.value<size_t>(sub_groups(items_in_group(input_size, input)));
     case CL_KERNEL_MAX_NUM_SUB_GROUPS: return answer.value<size_t>(sub_groups(largest));
+    case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
+        return answer.value<size_t>(kernel->signature->required_sub_group_size);
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return answer.value<size_t>(0);
     case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT: {
         require(input_size == sizeof(size_t), CL_INVALID_VALUE);

@@ -22,6 +22,7 @@ cl_int refusal_code(std::string_view name) {
     CODE(CL_INVALID_WORK_GROUP_SIZE)
     CODE(CL_INVALID_WORK_ITEM_SIZE)
     CODE(CL_INVALID_KERNEL_ARGS)
+    CODE(CL_INVALID_OPERATION)
 #undef CODE
     return CL_OUT_OF_RESOURCES;
 }
@@ -63,12 +64,13 @@ void enqueue_kernel(cl_command_type type, cl_command_queue queue_handle, cl_kern
     } catch (const client::Failure &failure) {
         cl_int code = refusal_code(failure.kind);
         // The other codes say enough, and programs try sizes until one fits.
-        require(code == CL_OUT_OF_RESOURCES, code);
+        require(code == CL_OUT_OF_RESOURCES || code == CL_INVALID_OPERATION, code);
         queue->context->fail(failure.message, code);
     }
     enqueue(queue, type, ordering,
-            [binary, owners, request = launch_request("launch", *kernel, range, arguments)] {
-                return binary->server->call(request).number();
+            [binary, owners, allocations = queue->context->unified.all(),
+             request = launch_request("launch", *kernel, range, arguments)] {
+                return launch_with(allocations, *binary->server, request);
             });
 }
 

@@ -50,12 +50,14 @@ void get_platform_info(cl_platform_id platform, cl_platform_info name, Answer an
 
 void *CL_API_CALL extension_function(const char *name) {
     const cl_icd_dispatch &table = *dispatch_table();
-    const std::pair<std::string_view, void *> functions[] = {
+    ExtensionFunctions functions = {
+        {"clCreateProgramWithILKHR", reinterpret_cast<void *>(table.clCreateProgramWithIL)},
         {"clIcdGetPlatformIDsKHR", reinterpret_cast<void *>(table.clGetPlatformIDs)},
         {"clGetPlatformInfo", reinterpret_cast<void *>(table.clGetPlatformInfo)},
         {"clGetKernelSubGroupInfoKHR", reinterpret_cast<void *>(table.clGetKernelSubGroupInfoKHR)},
     };
-    for (auto [known, function] : functions) {
+    for (auto &each : unified_memory_functions()) functions.push_back(each);
+    for (auto &[known, function] : functions) {
         if (name && name == known) return function;
     }
     return nullptr;

@@ -28,8 +28,13 @@ Parameter read_parameter(Message &reply) {
 }
 
 Signature read_signature(Message &reply) {
-    Signature kernel{reply.text(),   reply.text(),   {reply.number(), reply.number(), reply.number()},
-                     reply.number(), reply.number(), {}};
+    Signature kernel{reply.text(),
+                     reply.text(),
+                     {reply.number(), reply.number(), reply.number()},
+                     reply.number(),
+                     reply.number(),
+                     reply.number(),
+                     {}};
     for (uint64_t count = reply.number(); count; count--) kernel.parameters.push_back(read_parameter(reply));
     return kernel;
 }
@@ -128,6 +133,40 @@ cl_program create_from_binary(cl_context context, cl_uint count, const cl_device
     return program->hand_out();
 }
 
+// Only the magic number is checked now. Any other damage is a build error, which has a log.
+cl_program create_from_spirv(cl_context context, const void *module, size_t size) {
+    auto program = new_program(context, Program::SPIRV);
+    require(module && size, CL_INVALID_VALUE);
+    program->source.assign(static_cast<const char *>(module), size);
+    try {
+        Message reply = program->context->server->call(Message("specializations", program->source));
+        while (!reply.at_end()) {
+            cl_uint id = reply.number();
+            program->constant_sizes[id] = reply.number();
+        }
+    } catch (const client::Failure &failure) {
+        program->context->fail(failure.message,
+                               failure.kind == "input" ? CL_INVALID_VALUE : CL_OUT_OF_RESOURCES);
+    }
+    return program->hand_out();
+}
+
+void set_constant(cl_program handle, cl_uint id, size_t size, const void *value) {
+    auto program = Program::find(handle);
+    require(program->origin == Program::SPIRV, CL_INVALID_PROGRAM);
+    require(program->constant_sizes.count(id), CL_INVALID_SPEC_ID);
+    require(value && size == program->constant_sizes.at(id), CL_INVALID_VALUE);
+    std::lock_guard lock(program->mutex);
+    program->constants[id].assign(static_cast<const char *>(value), size);
+}
+
+Message translation(Program &program, const char *options, bool executable) {
+    Message request("translate", executable, options, program.source);
+    std::lock_guard lock(program.mutex);
+    for (auto &[id, value] : program.constants) request.add(id).add(value);
+    return request;
+}
+
 void build_program(cl_program handle, cl_uint count, const cl_device_id *devices, const char *options,
                    BuildNotify notify, void *data) {
     auto program = Program::find(handle);
@@ -137,7 +176,8 @@ void build_program(cl_program handle, cl_uint count, const cl_device_id *devices
     if (!options) options = "";
     Message request = program->origin == Program::SOURCE
                           ? Message("build", working_directory(), options, program->source)
-                          : Message("complete", binary_of(*program)->number);
+                      : program->origin == Program::SPIRV ? translation(*program, options, true)
+                                                          : Message("complete", binary_of(*program)->number);
     cl_int code = run_build(*program, options, request, {CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE});
     conclude_build(handle, code, notify, data);
 }
@@ -148,13 +188,14 @@ void compile_program(cl_program handle, cl_uint count, const cl_device_id *devic
     auto program = Program::find(handle);
     check_devices(count, devices);
     require((notify || !data) && !header_count == !headers && !header_count == !names, CL_INVALID_VALUE);
-    require(program->origin == Program::SOURCE, CL_INVALID_OPERATION);
+    require(program->origin == Program::SOURCE || program->origin == Program::SPIRV, CL_INVALID_OPERATION);
     if (!options) options = "";
     Message request("compile", working_directory(), options, program->source);
     for (cl_uint index = 0; index < header_count; index++) {
         require(names[index], CL_INVALID_VALUE);
         request.add(names[index]).add(Program::find(headers[index])->source);
     }
+    if (program->origin == Program::SPIRV) request = translation(*program, options, false);
     cl_int code =
         run_build(*program, options, request, {CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE});
     conclude_build(handle, code, notify, data);
@@ -205,8 +246,10 @@ void get_program_info(cl_program handle, cl_program_info name, size_t capacity, 
     case CL_PROGRAM_CONTEXT: return answer.value<cl_context>(program->context->handle());
     case CL_PROGRAM_NUM_DEVICES: return answer.value<cl_uint>(1);
     case CL_PROGRAM_DEVICES: return answer.value<cl_device_id>(the_device());
-    case CL_PROGRAM_SOURCE: return answer.text(program->source);
-    case CL_PROGRAM_IL: return answer.nothing();
+    case CL_PROGRAM_SOURCE: return answer.text(program->origin == Program::SOURCE ? program->source : "");
+    case CL_PROGRAM_IL:
+        return answer.bytes(program->source.data(),
+                            program->origin == Program::SPIRV ? program->source.size() : 0);
     case CL_PROGRAM_NUM_KERNELS: return answer.value<size_t>(program->executable()->kernels.size());
     case CL_PROGRAM_KERNEL_NAMES: return answer.text(kernel_names(*program->executable()));
     case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
@@ -261,6 +304,8 @@ std::shared_ptr<const Binary> Program::executable() {
 void add_program_entries(cl_icd_dispatch &table) {
     table.clCreateProgramWithSource = entry<create_from_source>;
     table.clCreateProgramWithBinary = entry<create_from_binary>;
+    table.clCreateProgramWithIL = entry<create_from_spirv>;
+    table.clSetProgramSpecializationConstant = entry<set_constant>;
     table.clRetainProgram = entry<Program::retain>;
     table.clReleaseProgram = entry<Program::release>;
     table.clBuildProgram = entry<build_program>;

@@ -19,6 +19,8 @@ struct Signature {
     // Zeros, unless the source requires a size.
     std::array<size_t, 3> required_group_size;
     size_t largest_group, private_bytes;
+    // 0, unless the source requires a size.
+    size_t required_sub_group_size;
     std::vector<Parameter> parameters;
 };
 
@@ -36,20 +38,24 @@ struct Binary {
 };
 
 struct Program : Object<Program, cl_program, CL_INVALID_PROGRAM> {
-    enum Origin { SOURCE, BINARY, LINKER };
+    enum Origin { SOURCE, SPIRV, BINARY, LINKER };
 
     // Throws unless the last build made one.
     std::shared_ptr<const Binary> executable();
 
     std::shared_ptr<Context> context;
     Origin origin = SOURCE;
+    // OpenCL C, or a SPIR-V module.
     std::string source;
+    // The size of each specialization constant, by its id.
+    std::map<cl_uint, size_t> constant_sizes;
     std::atomic<size_t> live_kernels{0};
 
     // Guards the rest.
     std::mutex mutex;
     cl_build_status status = CL_BUILD_NONE;
     std::string options, log;
+    std::map<cl_uint, std::string> constants;
     std::shared_ptr<const Binary> binary;
 };
 

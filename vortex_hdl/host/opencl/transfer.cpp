@@ -1,4 +1,6 @@
 // The commands that move bytes: read, write, copy, fill and map.
+#include "transfer.h"
+
 #include <algorithm>
 
 #include "box.h"
@@ -6,17 +8,33 @@
 #include "device.h"
 
 namespace opencl {
-namespace {
 
-enum Direction { TO_HOST, TO_DEVICE };
-
-constexpr size_t LARGEST_PATTERN = 128;
-constexpr size_t FILL_BLOCK = 1 << 20;
-
-// Transfers bypass the GPU, so profiling charges them what its memory port would need.
 uint64_t transfer_cycles(size_t bytes) {
     return (bytes + device().bytes_per_cycle - 1) / device().bytes_per_cycle;
 }
+
+std::string checked_pattern(const void *pattern, size_t pattern_size, size_t size) {
+    constexpr size_t LARGEST = 128;
+    require(pattern && pattern_size && pattern_size <= LARGEST && !(pattern_size & (pattern_size - 1)),
+            CL_INVALID_VALUE);
+    require(size % pattern_size == 0, CL_INVALID_VALUE);
+    return {static_cast<const char *>(pattern), pattern_size};
+}
+
+uint64_t fill(client::Server &server, uint64_t address, std::string pattern, size_t size) {
+    constexpr size_t BLOCK = 1 << 20;
+    while (pattern.size() < std::min(size, BLOCK)) pattern += pattern;
+    std::vector<client::Span> spans;
+    for (size_t done = 0; done < size; done += pattern.size()) {
+        spans.push_back({address + done, pattern.data(), std::min(pattern.size(), size - done)});
+    }
+    server.write(spans);
+    return transfer_cycles(size);
+}
+
+namespace {
+
+enum Direction { TO_HOST, TO_DEVICE };
 
 uint64_t transfer(Direction direction, const Buffer &buffer, const Box &inside, char *host,
                   const Box &outside) {
@@ -94,23 +112,11 @@ void fill_buffer(cl_command_queue queue_handle, cl_mem handle, const void *patte
                  size_t offset, size_t size, cl_uint count, const cl_event *wait_list, cl_event *event) {
     auto queue = Queue::find(queue_handle);
     auto buffer = Buffer::find_for(*queue, handle);
-    require(
-        pattern && pattern_size && pattern_size <= LARGEST_PATTERN && !(pattern_size & (pattern_size - 1)),
-        CL_INVALID_VALUE);
-    require(offset % pattern_size == 0 && size % pattern_size == 0, CL_INVALID_VALUE);
+    std::string unit = checked_pattern(pattern, pattern_size, size);
+    require(offset % pattern_size == 0, CL_INVALID_VALUE);
     buffer->check_range(offset, size);
-    std::string unit(static_cast<const char *>(pattern), pattern_size);
-    enqueue(queue, CL_COMMAND_FILL_BUFFER, {count, wait_list, event}, [=] {
-        std::string block = unit;
-        while (block.size() < std::min(size, FILL_BLOCK)) block += block;
-        std::vector<client::Span> spans;
-        for (size_t done = 0; done < size; done += block.size()) {
-            spans.push_back(
-                {buffer->address + offset + done, block.data(), std::min(block.size(), size - done)});
-        }
-        buffer->context->server->write(spans);
-        return transfer_cycles(size);
-    });
+    enqueue(queue, CL_COMMAND_FILL_BUFFER, {count, wait_list, event},
+            [=] { return fill(*buffer->context->server, buffer->address + offset, unit, size); });
 }
 
 Work window_transfer(Direction direction, const std::shared_ptr<Buffer> &buffer, Buffer::Mapping mapping) {

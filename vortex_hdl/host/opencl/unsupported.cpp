@@ -58,11 +58,10 @@ void add_unsupported_entries(cl_icd_dispatch &table) {
     table.clSVMFree = [](auto...) {};
     refuse_all(table.clEnqueueSVMFree, table.clEnqueueSVMMemcpy, table.clEnqueueSVMMemFill,
                table.clEnqueueSVMMap, table.clEnqueueSVMUnmap, table.clEnqueueSVMMigrateMem,
-               table.clSetKernelArgSVMPointer, table.clSetKernelExecInfo);
+               table.clSetKernelArgSVMPointer);
 
-    // Intermediate language, and other kinds of kernel
-    refuse_all(table.clCreateProgramWithIL, table.clSetProgramSpecializationConstant,
-               table.clSetProgramReleaseCallback, table.clEnqueueNativeKernel);
+    // Other kinds of kernel
+    refuse_all(table.clSetProgramReleaseCallback, table.clEnqueueNativeKernel);
     refuse<CL_INVALID_VALUE>(table.clCreateProgramWithBuiltInKernels);
 
     // Sub-devices, queues on the device, and a clock shared with the host

@@ -1,8 +1,11 @@
 """What an OpenCL program is told about the device."""
 
+from itertools import chain
+
 from ... import __version__
 from ...config import Sizes
 from ...toolchain import opencl as compiler
+from ...toolchain.opencl import spirv
 from ..opencl import limits
 from ..options import Options
 from .channel import Fields
@@ -10,6 +13,8 @@ from .session import Session
 
 #: A simulation has no clock rate of its own. At this one, a nanosecond of profiling time is a cycle.
 SIMULATED_CLOCK_MHZ = 1000
+#: Those that the driver adds to the compiler's.
+_HOST_EXTENSIONS = ("cl_khr_il_program", "cl_intel_unified_shared_memory", "cl_intel_required_subgroup_size")
 
 
 def describe_device(session: Session) -> Fields:
@@ -28,11 +33,11 @@ def describe_device(session: Session) -> Fields:
         f"Vortex {config.cores}x{config.warps}x{config.threads} ({backend})",
         # Programs that cache binaries key them by this.
         f"{__version__}+{compiler.fingerprint()}",
-        " ".join(compiler.EXTENSIONS),
+        " ".join(compiler.EXTENSIONS + _HOST_EXTENSIONS),
         " ".join(compiler.FEATURES),
         config.cores, config.threads, clock_mhz, bandwidth,
         memory, memory // 2, limits.BUFFER_ALIGNMENT,
         config.local_memory_bytes, config.dcache_bytes, config.line_bytes,
         limits.MAX_GROUP_SIZE, limits.sub_group_count(config, limits.MAX_GROUP_SIZE),
-        limits.MAX_ARGUMENT_BYTES, limits.PRINTF_BYTES,
+        limits.MAX_ARGUMENT_BYTES, limits.PRINTF_BYTES, *chain(*spirv.VERSIONS),
     )  # fmt: skip

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 from ...errors import CompileError, ToolError
 from ...toolchain import opencl as compiler
+from ...toolchain.opencl import spirv
 from ..opencl import LaunchError, limits
 from .channel import Failure, Fields
 from .description import describe_device
@@ -20,6 +21,8 @@ class OpenclService:
         "build",
         "compile",
         "link",
+        "specializations",
+        "translate",
         "load",
         "complete",
         "forget",
@@ -51,6 +54,20 @@ class OpenclService:
         return self._keep(
             lambda: compiler.link([self._binaries[each] for each in numbers], os.fsdecode(options))
         )
+
+    def specializations(self, module: bytes) -> Fields:
+        """The ids and sizes, in turn, of a SPIR-V module's specialization constants."""
+        return [*chain(*spirv.specialization_sizes(module).items())]
+
+    def translate(self, executable: int, options: bytes, module: bytes, *constants: Any) -> Fields:
+        """`constants` are ids and values in turn."""
+
+        def make() -> compiler.Binary:
+            values = dict(zip(constants[::2], constants[1::2], strict=True))
+            unit = spirv.translate_spirv(module, os.fsdecode(options), values)
+            return compiler.link([unit]) if executable else unit
+
+        return self._keep(make)
 
     def load(self, data: bytes) -> Fields:
         return self._keep(lambda: compiler.Binary.from_bytes(data))
@@ -102,7 +119,7 @@ class OpenclService:
         for kernel in binary.kernels.values():
             fields += kernel.name, kernel.attributes, *(kernel.required_group_size or (0, 0, 0))
             fields += limits.max_group_size(self._session.config, kernel), kernel.private_bytes
-            fields.append(len(kernel.arguments))
+            fields += kernel.required_sub_group_size or 0, len(kernel.arguments)
             for each in kernel.arguments:
                 fields += each.name, each.type_name, each.kind.name, " ".join(each.qualifiers), each.size or 0
         return fields

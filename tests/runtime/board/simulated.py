@@ -42,6 +42,9 @@ class SimulatedBoard:
         self.port = os.ttyname(self._slave)
         self._power_on()
 
+    def send_to_host(self, data):
+        os.write(self._master, data)
+
     def power_cycle(self):
         self._power_off()
         self._power_on()
@@ -80,6 +83,6 @@ class SimulatedBoard:
                 if not (data := os.read(source, 4096)):
                     return
                 if source == from_board:
-                    os.write(self._master, self.to_host(data))
+                    self.send_to_host(self.to_host(data))
                 else:
                     self._process.stdin.write(self.to_board(data))

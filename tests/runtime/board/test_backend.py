@@ -119,6 +119,20 @@ def test_damaged_and_lost_bytes_cost_retries_and_nothing_else(device, board):
     assert device.backend.link.retries >= 2
 
 
+def test_a_reply_that_trickles_in_for_longer_than_all_the_tries_is_accepted(device, board):
+    device.write(SOURCE, DATA[:100])
+    device.backend.link.timeout = 0.1
+
+    def trickle(data):
+        for byte in data:
+            time.sleep(0.012)
+            board.send_to_host(bytes([byte]))
+        return b""
+
+    board.to_host = trickle
+    assert device.read(SOURCE, 100) == DATA[:100]
+
+
 def test_a_start_whose_reply_is_lost_does_not_start_the_gpu_twice(device, board):
     link = device.backend.link
     link.timeout = 0.5

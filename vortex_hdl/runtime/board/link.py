@@ -153,6 +153,8 @@ class Link:
         )
 
     def _next_tag(self) -> int:
+        """Begins a request. A reply to any of its tries will do, so what is heard is kept across them."""
+        self._unfinished = b""
         self._tag = (self._tag + 1) % TAG_ONCE
         return self._tag
 
@@ -174,12 +176,15 @@ class Link:
         expected = 1 + 4 * sum(command.reply_words for command in commands)
         # A byte is ten bits, and escaping may double a reply.
         patience = self.timeout + 10 * (len(frame) + 2 * expected) / self._port.baudrate
-        deadline = time.monotonic() + patience
-        pending = b""
+        deadline, heard = time.monotonic() + patience, 0
         try:
             self._port.write(frame)
             while time.monotonic() < deadline:
-                *frames, pending = (pending + self._port.read(self._port.in_waiting or 1)).split(_DELIMITER)
+                data = self._port.read(self._port.in_waiting or 1)
+                # A slow reply is not a lost one, but endless noise must not hold us for ever.
+                if data and (heard := heard + len(data)) < 4 * expected:
+                    deadline = time.monotonic() + patience
+                *frames, self._unfinished = (self._unfinished + data).split(_DELIMITER)
                 for body in map(decode_frame, frames):
                     if body and body[0] == tag and len(body) == expected:
                         return body[1:]

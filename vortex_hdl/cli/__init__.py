@@ -4,6 +4,7 @@ import argparse
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
@@ -29,6 +30,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         return status
     except VortexError as error:
+        # Amaranth would complain, at exit, of each part of a design that the error left half built.
+        warnings.filterwarnings("ignore", ".* created but never used")
         print(f"vortex-hdl: {error}", file=sys.stderr)
         return error.exit_status
     except KeyboardInterrupt as interrupt:

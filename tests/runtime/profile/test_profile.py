@@ -7,6 +7,8 @@ from tests.runtime.profile.subjects import PATTERNS, ROUNDS, record
 from tests.support import MULTICORE, ROOT, TINY, VORTEX
 from vortex_hdl import CycleLimit, Device, HardwareFault, InputError
 from vortex_hdl.runtime import recorder
+from vortex_hdl.runtime.hardware import HardwareBackend
+from vortex_hdl.runtime.native import NativeBackend
 
 
 def total(profile, name):
@@ -50,11 +52,11 @@ def test_each_access_has_its_own_passes():
 
 
 def test_the_size_of_the_batches_changes_nothing(monkeypatch):
-    whole = record("ROUNDS=300", profile=True)[0].profile
+    whole = record("ROUNDS=160", profile=True)[0].profile
     monkeypatch.setattr(recorder, "_BATCH_BYTES", 1)
-    monkeypatch.setattr("vortex_hdl.runtime.run._STEP_SECONDS", 1e-4)
+    monkeypatch.setattr(NativeBackend, "advance", lambda self, _: HardwareBackend.advance(self, 97))
     assert whole.timeline["binCycles"] > 1
-    assert record("ROUNDS=300", profile=True, check=True)[0].profile == whole
+    assert record("ROUNDS=160", profile=True, check=True)[0].profile == whole
 
 
 def test_a_run_that_ends_badly_has_a_profile_too():

@@ -44,17 +44,20 @@ def simulator_for(config, *, waves=False):
 
 def read_counts(directory):
     """Hits by (module, line, kind of point), summed over runs and over a module's instances."""
-    counts = Counter()
+    totals, counts = Counter(), Counter()
     for path in directory.glob("*.dat"):
         for key, hits in _POINT.findall(path.read_text()):
-            fields = dict(field.split("\x02") for field in key.split("\x01")[1:])
-            counts[fields["page"].partition("/")[2], int(fields["l"]), fields["o"]] += int(hits)
+            totals[key] += int(hits)
+    for key, hits in totals.items():
+        fields = dict(field.split("\x02") for field in key.split("\x01")[1:])
+        counts[fields["page"].partition("/")[2], int(fields["l"]), fields["o"]] += hits
     return counts
 
 
 def main():
     os.chdir(ROOT)
-    lines = verilog_file(CONFIG).read_text().splitlines()
+    verilog = verilog_file(CONFIG)
+    lines = verilog.read_text().splitlines()
     with tempfile.TemporaryDirectory() as directory, patch.object(native, "native_simulator", simulator_for):
         os.environ["VORTEX_HDL_COVERAGE"] = directory
         status = pytest.main(["-q", *TESTS])
@@ -71,8 +74,9 @@ def main():
             *" ".join(lines[line - 1 : line + 1]).split(),
         )
     covered = len(points) - len(missed)
-    print(f"{covered} of {len(points)} points ({covered / len(points):.1%}) in {verilog_file(CONFIG)}")
+    print(f"{covered} of {len(points)} points ({covered / len(points):.1%}) in {verilog}")
     sys.exit(status)
 
 
-main()
+if __name__ == "__main__":
+    main()

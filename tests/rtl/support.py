@@ -16,7 +16,10 @@ _CORNERS = (0, 1, 2, 31, 32, 0x7FFF_FFFF, 0x8000_0000, 0x8000_0001, WORD - 1, WO
 
 @contextmanager
 def unforgiving_rams():
-    """RAMs begin full of noise, and a word that is read while it is written comes out wrong."""
+    """RAMs begin full of noise. A word that is read while it is written gives noise or its old value.
+
+    Both are needed: noise in a tag is a harmless miss, where the old tag is a false hit.
+    """
     build, random = ram.Ram.build, Random(0)
 
     def noisy_memory(*, shape, depth, init, **options):
@@ -27,11 +30,14 @@ def unforgiving_rams():
     def build_with_collisions(self, platform):
         m = build(self, platform)
         if "read_enable" in self.signature.members:
-            collided, data = Signal(), Value.cast(self.read_data)
+            collided, is_odd_cycle, data = Signal(), Signal(), Value.cast(self.read_data)
+            m.d.sync += is_odd_cycle.eq(~is_odd_cycle)
             # A write may cover several words, and its address then has fewer bits.
             group = self.read_address[len(self.read_address) - len(self.write_address) :]
             with m.If(self.read_enable):
-                m.d.sync += collided.eq(self.write_enable.any() & (self.write_address == group))
+                m.d.sync += collided.eq(
+                    is_odd_cycle & self.write_enable.any() & (self.write_address == group)
+                )
             with m.If(collided):
                 m.d.comb += data.eq(random.getrandbits(len(data)) | 1)
         return m

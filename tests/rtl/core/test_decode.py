@@ -1,3 +1,4 @@
+from itertools import cycle
 from random import Random
 
 from tests.rtl.support import WORD, drive, simulate
@@ -65,7 +66,9 @@ def test_a_word_that_is_one_bit_from_an_instruction_traps_unless_it_is_another()
 
 def test_a_csr_that_is_not_listed_traps():
     numbers = sorted({*Csr, *(number ^ 1 << bit for number in Csr for bit in range(12))})
-    for number, (needs, details) in zip(numbers, decode(n << 20 | 0x2573 for n in numbers), strict=True):
+    forms = cycle(row.match for row in INSTRUCTIONS if row.has("csr"))
+    words = [number << 20 | next(forms) for number in numbers]
+    for number, (needs, details) in zip(numbers, decode(words), strict=True):
         assert (needs.unit == Unit.CSR) == (number in {*Csr, *READ_AS_ZERO}), hex(number)
         assert needs.unit == Unit.CSR or details.operation == Cause.ILLEGAL_CSR
 

@@ -101,6 +101,12 @@ async def test_pred_narrows_the_mask_until_it_restores_it(execute):
     assert await execute(ControlOp.PRED, [1, 0, 1, 1], 0b1111, mask=0b0111) == (Action.RESUME, 0b0101, 0)
     assert await execute(ControlOp.PRED, [1, 0, 1, 1], 0b1111, variant=1) == (Action.RESUME, 0b0010, 0)
     assert await execute(ControlOp.PRED, [0, 1, 0, 0], 0b1101, mask=0b0101) == (Action.RESUME, 0b1101, 0)
+    assert (await execute(ControlOp.PRED, [0] * 4, 0))[:2] == (Action.STOP, 0)
+
+
+@with_unit(automatic=False)
+async def test_ecall_and_ebreak_stop_the_core_with_their_own_causes(execute):
+    assert [await execute(ControlOp.ECALL), await execute(ControlOp.EBREAK)] == [Cause.ECALL, Cause.EBREAK]
 
 
 @with_unit(automatic=False)

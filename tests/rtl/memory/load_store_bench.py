@@ -24,6 +24,7 @@ class Issuer:
         self._room += retired
         if valid and ready:
             register = destination.register.index
+            assert register in self._waiting, "a result came after its last part"
             self._waiting[register].update({lane: words[lane] for lane in lanes_of(destination.mask)})
             if last:
                 del self._waiting[register]

@@ -46,6 +46,21 @@ def test_loads_see_earlier_stores_and_no_later_ones_while_lines_fight_over_a_set
     run(scenario)
 
 
+def test_a_store_does_not_reach_an_older_load_that_waits_behind_another_miss():
+    async def scenario(issuer):
+        for delay in range(0, 20, 4):
+            line = BASE + 0x40 * delay
+            old = issuer.memory.bytes.load(line)
+            for address, pause in ((line, 10), (line + 32, 0), (line, delay)):
+                last_load = await issuer.issue(Kind.LOAD, [address] * 4, mask=1)
+                for _ in range(pause):
+                    await issuer.tick()
+            await issuer.complete(Kind.STORE, line, old ^ WORD)
+            assert last_load == {0: old}
+
+    run(scenario, SMALL.replace(prefetch_distance=0), latency=16)
+
+
 def test_what_reaches_memory():
     async def scenario(issuer):
         memory = issuer.memory

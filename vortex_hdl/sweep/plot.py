@@ -23,7 +23,7 @@ class _Drawing:
         self.add("rect", width="100%", height="100%", fill="white")
         self._right = self._bottom = 0.0
 
-    def add(self, tag: str, tip: str = "", **attributes: object) -> ElementTree.Element:
+    def add(self, tag: str, tip: str = "", /, **attributes: object) -> ElementTree.Element:
         texts = {
             name.replace("_", "-"): f"{value:.1f}" if isinstance(value, float) else str(value)
             for name, value in attributes.items()

@@ -66,8 +66,8 @@ class Timeline:
         if self._exact:
             columns = map(np.concatenate, zip(*self._exact, strict=True))
             exact = map(_packed, columns, ("u1", "u1", "<u4", "<u4"))
-            data["exact"] = dict(zip(("warps", "kinds", "pcs", "masks"), exact, strict=True))
-            data["exact"]["start"] = self._window.start
+            named = zip(("warps", "kinds", "pcs", "masks"), exact, strict=True)
+            data["exact"] = {"start": self._window.start, **dict(named)}
         return data
 
     def _halve(self) -> None:

@@ -8,9 +8,14 @@ from vortex_hdl.fpga import Board, Sdram
 board = Board(
     platform=ICESugarProPlatform,
     config=Config.preset("tiny").replace(
-        warps=4, icache_bytes=4096, dcache_bytes=4096, local_memory_bytes=8192
+        icache_bytes=2048,
+        dcache_bytes=2048,
+        prefetch_distance=0,
+        divider_bits_per_cycle=1,
+        divider_early_exit=False,
+        memory_banks=1,
     ),
-    clock_mhz=50,
+    clock_mhz=35,
     memory=Sdram(),
     baud=115_200,
     programmer=("--cable", "cmsisdap", "--vid", "0x1d50", "--pid", "0x602b"),

@@ -215,11 +215,11 @@ def _check(spec: "dataclasses.Field[Any]", value: object) -> None:
         return
     low, high = spec.metadata["range"]
     power_of_two = spec.metadata["power_of_two"]
-    whole = isinstance(value, int) and not isinstance(value, bool)
+    number = value if isinstance(value, int) and not isinstance(value, bool) else -1
     optional = spec.default == 0 < low
-    if optional and whole and value == 0:
+    if optional and number == 0:
         return
-    if not whole or not low <= value <= high or (power_of_two and value & (value - 1)):
+    if not low <= number <= high or (power_of_two and number & (number - 1)):
         kind = "a power of two" if power_of_two else "a whole number"
         raise InputError(
             f"{spec.name} must be {'0 or ' * optional}{kind} from {low} to {high}, not {value!r}"

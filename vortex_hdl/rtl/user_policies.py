@@ -57,7 +57,7 @@ class GuardedScheduler(Scheduler):
     #: Cycles in which the user's grant was not exactly one of the ready warps, though there was one.
     overruled = Counter()
 
-    def __init__(self, config: Config, inner: Policy) -> None:
+    def __init__(self, config: Config, inner: Any) -> None:
         self._inner = inner
         super().__init__(config)
 

@@ -30,19 +30,19 @@ def _units():
     """The models, by name. A digit ends the name of one that finds fewer bits a cycle than the default."""
     # A warp's flags are ORed, so each vector's own flags are checked on a single lane.
     single, warp = Config(warps=4, threads=1), Config(warps=4, threads=LANES)
-    one_bit, two_bits = ({"divider_bits_per_cycle": bits} for bits in (1, 2))
+    one_bit, three_bits = ({"divider_bits_per_cycle": bits} for bits in (1, 3))
     return {
         "multiplier": MultiplierLane(),
         "divider": Divider(warp),
-        "divider_2": Divider(warp.replace(**two_bits)),
+        "divider_3": Divider(warp.replace(**three_bits)),
         "plain_divider_1": Divider(warp.replace(divider_early_exit=False, **one_bit)),
         "float_divider": FloatDivider(single),
         "float_divider_1": FloatDivider(single.replace(**one_bit)),
-        "float_divider_2": FloatDivider(single.replace(**two_bits)),
+        "float_divider_3": FloatDivider(single.replace(**three_bits)),
         "float_divider_warp": FloatDivider(warp),
         "square_root": SquareRoot(single),
         "square_root_1": SquareRoot(single.replace(**one_bit)),
-        "square_root_2": SquareRoot(single.replace(**two_bits)),
+        "square_root_3": SquareRoot(single.replace(**three_bits)),
         "square_root_warp": SquareRoot(warp),
         "fpu": FpuLane(),
     }

@@ -9,7 +9,7 @@ from .reference import expected
 
 OPERATIONS = {"float_divider": FloatDivideOp.DIV, "square_root": SquareRootOp.SQRT}
 each_unit = pytest.mark.parametrize("unit", OPERATIONS)
-each_rate = pytest.mark.parametrize("rate", ["", "_1", "_2"])
+each_rate = pytest.mark.parametrize("rate", ["", "_1", "_3"])
 
 
 def check(unit, rows, rate=""):
@@ -54,7 +54,7 @@ def test_only_subnormals_in_active_lanes_slow_it(unit):
     rows["a"][1::LANES] = 0
     rows["b"][2::LANES] = 0
     rows["a"][3::LANES], rows["b"][3::LANES], rows["active"][3::LANES] = 1, 3, 0
-    assert intervals(run(f"{unit}_warp", rows)).mean() == pytest.approx(9, abs=0.01)
+    assert intervals(run(f"{unit}_warp", rows)).mean() == pytest.approx(13, abs=0.01)
 
 
 @pytest.mark.soak

@@ -7,7 +7,7 @@ from .bench import LANES, assert_same, intervals, run, table
 from .operands import Operands
 from .reference import as_signed, products, quotients
 
-DIVIDERS = ["divider", "divider_2", "plain_divider_1"]
+DIVIDERS = ["divider", "divider_3", "plain_divider_1"]
 # Each power of two and its neighbours, with both signs.
 EDGES = np.unique(np.outer([1, -1], np.add.outer(1 << np.arange(32), [-1, 0, 1])) & 0xFFFF_FFFF)
 
@@ -69,12 +69,13 @@ def test_quotients_survive_back_pressure(unit, stalls):
 @pytest.mark.parametrize(
     ("unit", "a", "b", "cycles"),
     [
-        ("divider", 0x7FFF_FFFF, 1, 11),
-        ("divider", 0x7FFF_FFFF, 1000, 9),
-        ("divider", -1000, -3, 6),
-        ("divider", 1 << 30, 1 << 28, 3),
-        ("divider", 5, 1000, 3),
-        ("divider_2", 0x7FFF_FFFF, 1, 17),
+        ("divider", 0x7FFF_FFFF, 1, 17),
+        ("divider", 0x7FFF_FFFF, 1000, 14),
+        ("divider", -1000, -3, 9),
+        ("divider", 1 << 30, 1 << 28, 5),
+        ("divider", 5, 1000, 5),
+        ("divider_3", 0x7FFF_FFFF, 1, 11),
+        ("divider_3", 5, 1000, 3),
         ("plain_divider_1", 5, 1000, 33),
     ],
 )

@@ -1,3 +1,4 @@
+import gc
 from collections import deque
 from random import Random
 
@@ -44,3 +45,4 @@ def test_entries_leave_in_order_with_their_words(depth, block):
 def test_a_depth_that_is_no_power_of_two_is_refused(depth):
     with pytest.raises(ValueError, match=f"not {depth}"):
         Fifo(8, depth)
+    gc.collect()  # while the warning about an unused component is still ignored

@@ -29,11 +29,9 @@ class Host:
         return self.context.get(self.registers.control.read_data)
 
     async def start(self):
-        """Starts a run in which core 0 has work."""
-        self.drive(self.cores[0], active=1)
         await self.write(Register.COMMAND, Command.START)
         assert self.context.get(self.registers.busy)
-        await self.wait()
+        await self.wait(12)
 
 
 def run(scenario):
@@ -43,7 +41,13 @@ def run(scenario):
         context.set(registers.quiet, 1)
         await scenario(Host(context, registers))
 
-    simulate(registers, bench)
+    async def core(context):
+        """Core 0 has work from each start, until a scenario says otherwise."""
+        async for _, _, starts in context.tick().sample(registers.run.start):
+            if starts:
+                context.set(registers.reports[0].active, 1)
+
+    simulate(registers, bench, background=[core])
 
 
 def test_registers_reset_to_vortexs_values_and_keep_only_meaningful_bits():
@@ -104,20 +108,19 @@ def test_start_waits_for_the_last_runs_reads():
         await host.start()
         assert not host.context.get(host.registers.run.running)
         host.drive(host.registers, quiet=1)
-        await host.wait()
+        await host.wait(12)
         assert host.context.get(host.registers.run.running & ~host.registers.run.halt)
 
     run(scenario)
 
 
-@pytest.mark.parametrize("delay", range(5))
+@pytest.mark.parametrize("delay", range(10))
 def test_stop_halts_the_cores_however_soon_it_follows_start(delay):
     async def scenario(host):
-        host.drive(host.cores[0], active=1)
         await host.write(Register.COMMAND, Command.START)
         await host.wait(delay)
         await host.write(Register.COMMAND, Command.STOP)
-        await host.wait()
+        await host.wait(12)
         assert host.context.get(host.registers.run.halt)
 
     run(scenario)

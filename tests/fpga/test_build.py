@@ -82,7 +82,7 @@ def test_luts_are_counted_as_for_vortex():
 def tools(monkeypatch):
     """A design takes 9,000 LUTs and 6,000 for each lane, and reaches 55 MHz."""
 
-    def synthesize(sources, top, family, log=None):
+    def synthesize(sources, top, family, for_routing=False, log=None):
         return Netlist(Area(9000 + 6000 * int(sources["vortex_system.v"]), 100, 10, 4), Path())
 
     files = property(lambda self: {"vortex_system.v": str(self.config.threads), "vortex_board.lpf": ""})

@@ -50,7 +50,7 @@ def test_a_run_loads_dumps_and_records(capfd):
     assert (stats["config"]["warps"], stats["backend"], stats["memory_latency"]) == (2, "verilator", 20)
     assert {"verilator", "llvm", "amaranth"} <= stats["versions"].keys()
     stalls = sum(count for name, count in stats.items() if name.startswith("stall_"))
-    assert stalls + stats["warp_instructions"] == pytest.approx(stats["cycles"], abs=2)
+    assert stalls + stats["warp_instructions"] == stats["cycles"]
 
 
 @pytest.mark.parametrize(

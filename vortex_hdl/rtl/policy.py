@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Signal
+from amaranth import Module, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -27,6 +27,9 @@ class Policy(wiring.Component):
     def __init__(self, config: Config, members: dict[str, wiring.Member]) -> None:
         self.config = config
         super().__init__(members)
+
+    def elaborate(self, platform: Any) -> Module:
+        raise NotImplementedError("a policy must define elaborate(self, platform)")
 
     def counters(self) -> dict[str, Signal]:
         kind = type(self)

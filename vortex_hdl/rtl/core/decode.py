@@ -95,8 +95,9 @@ def _constants(row: Instruction, *, forwarding: bool) -> Any:
 
 
 def _trap(cause: Cause, value: Immediate) -> Any:
-    fields = {"unit": Unit.TRAP, "operation": cause.value, "immediate": value, "ends_fetch": 1, "holds": 1}
-    return _ROW.const(fields)
+    return _ROW.const(
+        {"unit": Unit.TRAP, "operation": cause.value, "immediate": value, "ends_fetch": 1, "holds": 1}
+    )
 
 
 def _pattern(row: Instruction) -> str:

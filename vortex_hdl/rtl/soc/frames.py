@@ -1,6 +1,8 @@
 """The serial link's frames: escaping, delimiters and CRC-32."""
 
-from amaranth import Elaboratable, Module, Mux, ResetInserter, Signal
+from typing import Any
+
+from amaranth import Module, Mux, ResetInserter, Signal
 from amaranth.lib import crc, data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -22,7 +24,7 @@ class Checksum(wiring.Component):
     value: Out(32)
     matches: Out(1)
 
-    def elaborate(self, platform: object) -> Elaboratable:
+    def elaborate(self, platform: object) -> Any:
         m = Module()
         m.submodules.processor = processor = crc.catalog.CRC32_ISO_HDLC(data_width=1).create()
         bits, pending = Signal(8), Signal(8)

@@ -8,17 +8,17 @@
 #include <vector>
 
 #include "Vdivider.h"
-#include "Vdivider_2.h"
+#include "Vdivider_3.h"
 #include "Vfloat_divider.h"
 #include "Vfloat_divider_1.h"
-#include "Vfloat_divider_2.h"
+#include "Vfloat_divider_3.h"
 #include "Vfloat_divider_warp.h"
 #include "Vfpu.h"
 #include "Vmultiplier.h"
 #include "Vplain_divider_1.h"
 #include "Vsquare_root.h"
 #include "Vsquare_root_1.h"
-#include "Vsquare_root_2.h"
+#include "Vsquare_root_3.h"
 #include "Vsquare_root_warp.h"
 #include "vector.h"
 #include "verilated.h"
@@ -160,15 +160,15 @@ int stream(Vector* rows, uint32_t count, uint32_t stalls) {
 
 int run(const std::string& unit, Vector* rows, uint32_t count, uint32_t setting) {
     if (unit == "divider") return stream<Vdivider, 4>(rows, count, setting);
-    if (unit == "divider_2") return stream<Vdivider_2, 4>(rows, count, setting);
+    if (unit == "divider_3") return stream<Vdivider_3, 4>(rows, count, setting);
     if (unit == "plain_divider_1") return stream<Vplain_divider_1, 4>(rows, count, setting);
     if (unit == "float_divider") return stream<Vfloat_divider, 1>(rows, count, setting);
     if (unit == "float_divider_1") return stream<Vfloat_divider_1, 1>(rows, count, setting);
-    if (unit == "float_divider_2") return stream<Vfloat_divider_2, 1>(rows, count, setting);
+    if (unit == "float_divider_3") return stream<Vfloat_divider_3, 1>(rows, count, setting);
     if (unit == "float_divider_warp") return stream<Vfloat_divider_warp, 4>(rows, count, setting);
     if (unit == "square_root") return stream<Vsquare_root, 1>(rows, count, setting);
     if (unit == "square_root_1") return stream<Vsquare_root_1, 1>(rows, count, setting);
-    if (unit == "square_root_2") return stream<Vsquare_root_2, 1>(rows, count, setting);
+    if (unit == "square_root_3") return stream<Vsquare_root_3, 1>(rows, count, setting);
     if (unit == "square_root_warp") return stream<Vsquare_root_warp, 4>(rows, count, setting);
     if (unit == "fpu") {
         pipeline<Vfpu>(

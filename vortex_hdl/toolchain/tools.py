@@ -38,7 +38,7 @@ class Toolset:
 
     def is_available(self) -> bool:
         """Whether the programs can be used without installing anything."""
-        return bool(os.environ.get(self.setting)) or is_cached("tools", self._key)
+        return not self.is_ours or is_cached("tools", self._key)
 
     def directory(self) -> Path:
         """Where the programs are, after installing them if need be."""
@@ -51,7 +51,7 @@ class Toolset:
 
     def found_version(self) -> str:
         """The version in use, for cache keys and reports. Asks the program only if it is the user's own."""
-        if not os.environ.get(self.setting):
+        if self.is_ours:
             return self.version
         return _version_of(self.directory() / self.programs[0])
 

@@ -1,14 +1,5 @@
 #include "macros.h"
 
-// Logs how many paths came here before this one.
-.macro take_ticket
-    li a5, DATA
-    lw a6, 0(a5)
-    log a6
-    addi a6, a6, 1
-    sw a6, 0(a5)
-.endm
-
 one_warp if_else
     automatic
     andi a0, LANE, 1

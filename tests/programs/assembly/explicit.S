@@ -48,15 +48,6 @@ one_warp split_inverted
     log a1
     end
 
-// Shows the order of the halves through a counter in memory.
-.macro take_ticket
-    li a5, DATA
-    lw a6, 0(a5)
-    log a6
-    addi a6, a6, 1
-    sw a6, 0(a5)
-.endm
-
 one_warp order_2x
     input a0, 0
     split a1, a0

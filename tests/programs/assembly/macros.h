@@ -124,3 +124,12 @@
 .text
 mark _start
     end
+
+// Logs how many paths came here before this one, through a counter in memory.
+.macro take_ticket
+    li a5, DATA
+    lw a6, 0(a5)
+    log a6
+    addi a6, a6, 1
+    sw a6, 0(a5)
+.endm

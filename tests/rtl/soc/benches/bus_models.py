@@ -35,19 +35,17 @@ class Target:
         self.memory, self.refuses, self.bursts = SparseMemory(1 << 32), refuses, 0
 
 
+def channels_of(port):
+    writes, reads = port.write_if, port.read_if
+    return writes.aw_channel, writes.w_channel, writes.b_channel, reads.ar_channel, reads.r_channel
+
+
 class AxiMemory(Target):
     def __init__(self, dut, prefix, random, refuses):
         super().__init__(refuses)
         self._length = getattr(dut, f"{prefix}_arlen")
         slave = AxiSlave(AxiBus.from_prefix(dut, prefix), dut.clk, dut.rst, target=self)
-        writes, reads = slave.write_if, slave.read_if
-        for channel in (
-            writes.aw_channel,
-            writes.w_channel,
-            writes.b_channel,
-            reads.ar_channel,
-            reads.r_channel,
-        ):
+        for channel in channels_of(slave):
             channel.set_pause_generator(stalls(random))
             channel.queue_occupancy_limit = 8
 
@@ -106,14 +104,7 @@ class WishboneMemory(Target):
 class AxiCpu:
     def __init__(self, dut, random):
         self._master = master = AxiLiteMaster(AxiLiteBus.from_prefix(dut, "s_axil"), dut.clk, dut.rst)
-        writes, reads = master.write_if, master.read_if
-        for channel in (
-            writes.aw_channel,
-            writes.w_channel,
-            writes.b_channel,
-            reads.ar_channel,
-            reads.r_channel,
-        ):
+        for channel in channels_of(master):
             channel.set_pause_generator(random.random() < 0.3 for _ in count())
 
     async def read(self, register):

@@ -144,7 +144,7 @@ def started(label, *words):
     """A run that has printed its first line."""
     process = subprocess.Popen(
         [*COMMAND, ending(label), *words], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
-        start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        start_new_session=True,
     )  # fmt: skip
     assert process.stdout.readline().endswith("\n")
     return process

@@ -7,6 +7,8 @@ IDENTITY = 0x5658_4801  # "VXH", and the version of this register map
 SELECT_CYCLES = 8
 #: Cycles for which the GPU must have been idle before COUNTER is exact.
 COUNTER_CYCLES = 64
+#: A `bar` or `wspawn` that asks for more counts as asking for this many, which is what WARP_WAIT can show.
+LARGEST_BARRIER_COUNT = 255
 
 
 class Register(IntEnum):

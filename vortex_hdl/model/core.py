@@ -3,15 +3,13 @@
 from typing import TYPE_CHECKING
 
 from ..config import Sizes
-from ..isa.control import Wait
+from ..isa.control import LARGEST_BARRIER_COUNT, Wait
 from .integer import SIGN
 from .load_store import LoadStoreUnit
 from .warp import Request, Warp
 
 if TYPE_CHECKING:
     from .machine import Machine
-
-LARGEST_BARRIER_COUNT = 255
 
 
 class Core:

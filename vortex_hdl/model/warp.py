@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..isa.control import Cause, Wait
 from ..isa.instructions import ControlOp
+from ..isa.registers import STACK_POINTER
 from .paths import Paths
 from .trap import Trap
 
@@ -13,8 +14,6 @@ if TYPE_CHECKING:
     from .core import Core
     from .memory import Memory
 
-STACK_POINTER = 2
-GLOBAL_POINTER = 3
 #: Registers are numbered as one file, with the float registers from here.
 FLOAT_BASE = 32
 #: What registers hold before they are written. Not zero, so that a program that relies on them goes wrong.

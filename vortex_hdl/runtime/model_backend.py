@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from ..config import Config
 from ..isa.control import Counter, Wait
+from ..isa.registers import GLOBAL_POINTER
 from ..model.machine import Machine, Stacks
 from ..model.memory import Memory
-from ..model.warp import GLOBAL_POINTER, Warp
+from ..model.warp import Warp
 from .backend import Backend, ConsoleByte, Launch, Outcome, Progress, Stop, WarpState
 
 

@@ -21,7 +21,7 @@ class AccessMaker(wiring.Component):
     """Turns the memory instruction in stage X into an access, and keeps issue from making too many.
 
     `full` says that one issued now might find no place in the queue. `remasked` has the warps whose thread
-    mask is changing: their next atomic is told, since that ends a reservation.
+    mask has changed: their next atomic is told, since that ends a reservation.
     """
 
     def __init__(self, config: Config) -> None:

@@ -139,7 +139,7 @@ class Core(Replicated):
     def _connect_pipeline(self, m: Module, u: Units) -> None:
         connect(m, u.fetch.decoded, u.issue.decoded)
         connect(m, u.issue.slot, *(unit.slot for unit in (u.operands, u.accesses, u.stalls, *u.stations)))
-        connect(m, u.operands.r, u.integer.r, u.csrs.r, u.writeback.r, u.stalls.r)
+        connect(m, u.operands.r, u.integer.r, u.fpu.r, u.csrs.r, u.writeback.r, u.stalls.r)
         executing = (
             u.integer,
             u.fpu,

@@ -1,7 +1,6 @@
 """The decoder, which is made from the instruction table."""
 
 from enum import Enum
-from itertools import groupby
 from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
@@ -40,7 +39,6 @@ class Immediate(enum.Enum, shape=3):
     U_TYPE = 3
     RELATIVE = 4
     CSR = 5
-    WORD = 6
 
 
 #: The bits of the word that, if any is set, make these operations their variant: (lowest bit, width).
@@ -51,7 +49,7 @@ _VARIANT_FIELDS = {
 }
 _REGISTER_USE = data.StructLayout({"used": 1, "is_float": 1})
 _ROW = data.StructLayout({
-    "unit": Unit, "operation": OPERATION_BITS, "immediate": Immediate, "target": _REGISTER_USE,
+    "unit": Unit, "operation": OPERATION_BITS, "is_illegal": 1, "target": _REGISTER_USE,
     "sources": data.ArrayLayout(_REGISTER_USE, 3), "takes_immediate": 1, "ends_fetch": 1, "holds": 1,
     "marks": 1, "marks_x0": 1, "is_csr": 1, "compares": 1, "variant": 1, "variant_in": len(_VARIANT_FIELDS),
 })  # fmt: skip
@@ -78,7 +76,6 @@ def _constants(row: Instruction, *, forwarding: bool) -> Any:
     return _ROW.const({
         "unit": Unit.FPU_TO_INTEGER if unit is Unit.FPU and row.has("xd") else unit,
         "operation": row.operation.value,
-        "immediate": kind,
         "target": _use(row, "d"),
         "sources": [_use(row, field) for field in "123"],
         "takes_immediate": unit is Unit.ALU and kind is not Immediate.NONE,
@@ -94,10 +91,18 @@ def _constants(row: Instruction, *, forwarding: bool) -> Any:
     })  # fmt: skip
 
 
-def _trap(cause: Cause, value: Immediate) -> Any:
-    return _ROW.const(
-        {"unit": Unit.TRAP, "operation": cause.value, "immediate": value, "ends_fetch": 1, "holds": 1}
-    )
+def _trap(cause: Cause) -> Any:
+    return _ROW.const({
+        "unit": Unit.TRAP, "operation": cause.value, "is_illegal": cause is Cause.ILLEGAL_INSTRUCTION,
+        "ends_fetch": 1, "holds": 1,
+    })  # fmt: skip
+
+
+def _by_opcode() -> dict[int, list[Instruction]]:
+    groups: dict[int, list[Instruction]] = {}
+    for row in INSTRUCTIONS:
+        groups.setdefault(row.match & 0x7F, []).append(row)
+    return groups
 
 
 def _pattern(row: Instruction) -> str:
@@ -160,17 +165,18 @@ class Decoder(wiring.Component):
         else:
             m.d.comb += details.ends_fetch.eq(row.ends_fetch | self.meets | is_branch | is_jal)
 
-        with m.Switch(row.immediate):
+        with m.Switch(self._kind_of_immediate(m)):
             for kind, value in (
                 (Immediate.I_TYPE, _immediate(word, "i")),
                 (Immediate.S_TYPE, _immediate(word, "s")),
                 (Immediate.U_TYPE, _immediate(word, "u")),
                 (Immediate.RELATIVE, relative),
                 (Immediate.CSR, Cat(_field(word, "funct12"), _field(word, "rs1"))),
-                (Immediate.WORD, word),
             ):
                 with m.Case(kind):
                     m.d.comb += details.immediate.eq(value)
+        with m.If(row.is_illegal):
+            m.d.comb += details.immediate.eq(word)
 
         for source, use, field in zip(needs.sources, row.sources, ("rs1", "rs2", "rs3"), strict=True):
             m.d.comb += source.eq(Cat(gate(use.used, _field(word, field)), use.is_float))
@@ -196,24 +202,36 @@ class Decoder(wiring.Component):
         ]
         return m
 
+    def _kind_of_immediate(self, m: Module) -> Any:
+        """The opcode alone tells, where it can. An instruction with no immediate may then get its kin's."""
+        kind = Signal(Immediate)
+        with m.Switch(self.word[:7]):
+            for opcode, group in _by_opcode().items():
+                kinds = {_immediate_kind(row) for row in group} - {Immediate.NONE}
+                with m.Case(opcode):
+                    if len(kinds) == 1:
+                        m.d.comb += kind.eq(kinds.pop())
+                    elif kinds:
+                        for row in group:
+                            with m.If(self.word[7:].matches(_pattern(row))):
+                                m.d.comb += kind.eq(_immediate_kind(row))
+        return kind
+
     def _look_up(self, m: Module) -> Any:
         row = Signal(_ROW)
-        m.d.comb += row.eq(_trap(Cause.ILLEGAL_INSTRUCTION, Immediate.WORD))
+        m.d.comb += row.eq(_trap(Cause.ILLEGAL_INSTRUCTION))
 
         is_known_csr = wire(m, _field(self.word, "funct12").matches(*Csr, *sorted(READ_AS_ZERO)), "known_csr")
 
-        def opcode_of(instruction: Instruction) -> int:
-            return instruction.match & 0x7F
-
         with m.If(self.bus_error):
-            m.d.comb += row.eq(_trap(Cause.BUS_ERROR, Immediate.NONE))
+            m.d.comb += row.eq(_trap(Cause.BUS_ERROR))
         with m.Else(), m.Switch(self.word[:7]):
-            for opcode, group in groupby(sorted(INSTRUCTIONS, key=opcode_of), key=opcode_of):
+            for opcode, group in _by_opcode().items():
                 with m.Case(opcode), m.Switch(self.word[7:]):
                     for instruction in group:
                         with m.Case(_pattern(instruction)):
                             m.d.comb += row.eq(_constants(instruction, forwarding=self._config.forwarding))
                             if instruction.has("csr"):
                                 with m.If(~is_known_csr):
-                                    m.d.comb += row.eq(_trap(Cause.ILLEGAL_CSR, Immediate.CSR))
+                                    m.d.comb += row.eq(_trap(Cause.ILLEGAL_CSR))
         return row

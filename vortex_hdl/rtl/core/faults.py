@@ -8,10 +8,9 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config
 from ...isa.control import Cause
+from ...isa.registers import GLOBAL_POINTER
 from ..bits import is_one_of
 from .layouts import FAULT, PC_BITS, Executing, RegisterWrite, Unit
-
-GLOBAL_POINTER = 3
 
 
 class FaultLog(wiring.Component):

@@ -10,8 +10,9 @@ from ...config import Config
 from ..bits import any_of, gate, is_one_of, wire
 from ..lanes.fpu import FpuLane
 from ..lanes.ports import Destination
-from .layouts import Executing, Flags, Unit, destination_of
+from .layouts import Executing, Flags, InFlight, Unit, destination_of
 
+_UNITS = (Unit.FPU, Unit.FPU_TO_INTEGER)
 #: Cycles from issue to stage X.
 _ISSUE_TO_EXECUTE = 3
 
@@ -35,6 +36,7 @@ class FloatUnit(wiring.Component):
     def __init__(self, config: Config) -> None:
         self._config = config
         super().__init__({
+            "r": In(InFlight(config)),
             "x": In(Executing(config)),
             "result": Out(FloatResult(config)),
             "flags": Out(Flags(config)),
@@ -44,9 +46,11 @@ class FloatUnit(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        x, latency = self.x, FpuLane.LATENCY
+        r, x, latency = self.r, self.x, FpuLane.LATENCY
         layout = Destination(self._config)
-        starts = wire(m, x.valid & is_one_of(x.needs.unit, Unit.FPU, Unit.FPU_TO_INTEGER), "starts")
+        # The lanes are told in stage R, so they also work on an instruction that is then cancelled.
+        coming = wire(m, r.valid & is_one_of(r.needs.unit, *_UNITS), "coming")
+        starts = wire(m, x.valid & is_one_of(x.needs.unit, *_UNITS), "starts")
 
         # Entry n of these is the instruction that was in X n cycles ago.
         later = Signal(latency)
@@ -61,8 +65,8 @@ class FloatUnit(wiring.Component):
         for index in range(self._config.threads):
             m.submodules[f"lane{index}"] = lane = FpuLane()
             m.d.comb += [
-                lane.valid.eq(starts & x.mask[index]),
-                lane.operation.eq(x.details.operation),
+                lane.valid.eq(coming & r.mask[index]),
+                lane.operation.eq(r.details.operation),
                 lane.rounding.eq(x.details.funct3),
                 lane.a.eq(x.a[index]),
                 lane.b.eq(x.b[index]),

@@ -72,8 +72,8 @@ class IntegerUnit(wiring.Component):
             m.d.comb += [
                 alu.operation.eq(alu_operation),
                 alu.idle.eq(alu_idles),
-                multiplier.valid.eq(x.valid & (unit == Unit.MULTIPLY)),
-                multiplier.operation.eq(x.details.operation),
+                multiplier.valid.eq(r.valid & (r.needs.unit == Unit.MULTIPLY)),
+                multiplier.operation.eq(r.details.operation),
                 exchange.a[index].eq(x.a[index]),
                 exchange.b[index].eq(x.b[index]),
                 self.fresh[index].eq(alu.result),

@@ -2,18 +2,19 @@
 
 from typing import Any
 
-from amaranth import Cat, Module, Signal
+from amaranth import Cat, Module, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
 from ..bits import gate, index_of, one_hot, pick, select, wire
+from ..lanes.datapath import delayed
 from ..policy import Scheduler
 from ..ram import Ram
 from ..replicated import Replicated
 from .fetch import Decoded
 from .instruction_buffer import InstructionBuffer
-from .layouts import DETAILS, NEEDS, Unit
+from .layouts import CONTROL_BITS, DETAILS, NEEDS, Unit
 from .scheduler import WarpScheduler
 from .scoreboard import Scoreboard
 
@@ -162,20 +163,27 @@ class Issue(wiring.Component):
         ]
         head_slot = pick(slot.warp, [front.slot for front in fronts])
 
-        m.submodules.details = details = Ram(DETAILS, config.warps * config.instruction_buffer_depth)
         push_slot = select(decoded.warps, [front.push_slot for front in fronts])
-        # Details are written a cycle late, which is still a cycle before they can be read.
-        pushed = Signal(DETAILS, reset_less=True)
-        m.d.sync += [
-            details.write_enable.eq(decoded.warps.any()),
-            details.write_address.eq(Cat(push_slot, index_of(decoded.warps))),
-            pushed.eq(decoded.details),
-        ]
+        self._keep_details(m, Cat(push_slot, index_of(decoded.warps)), Cat(head_slot, slot.warp))
         m.d.comb += [
-            details.write_data.eq(pushed),
-            details.read_address.eq(Cat(head_slot, slot.warp)),
             slot.needs.eq(pick(slot.warp, [front.needs for front in fronts])),
             slot.obstacle.eq(pick(slot.warp, [front.obstacle for front in fronts])),
-            slot.details.eq(details.read_data),
         ]
         return m
+
+    def _keep_details(self, m: Module, pushed_to: Value, read_from: Value) -> None:
+        """Details are written a cycle late, which is still a cycle before they can be read."""
+        depth = self._config.warps * self._config.instruction_buffer_depth
+        pushed, writes = delayed(m, "pushed", self.decoded.details), Signal()
+        address, read_address = delayed(m, "pushed_to", pushed_to), wire(m, read_from, "read_from")
+        m.d.sync += writes.eq(self.decoded.warps.any())
+        # A block RAM would answer too late for the bits that stage R decodes and sends to every lane.
+        for name, bits in (("controls", slice(CONTROL_BITS)), ("details", slice(CONTROL_BITS, None))):
+            m.submodules[name] = ram = Ram(len(pushed[bits]), depth, early=name == "controls")
+            m.d.comb += [
+                ram.write_enable.eq(writes),
+                ram.write_address.eq(address),
+                ram.write_data.eq(pushed[bits]),
+                ram.read_address.eq(read_address),
+                self.slot.details.as_value()[bits].eq(ram.read_data),
+            ]

@@ -57,11 +57,11 @@ NEEDS = data.StructLayout({
 
 #: The rest of an instruction.
 DETAILS = data.StructLayout({
+    "operation": OPERATION_BITS,
+    "funct3": 3,
     # For a branch, `jal` and `auipc`, the PC is already added. For a CSR, its number and then `zimm`.
     "immediate": 32,
     "pc": PC_BITS,
-    "operation": OPERATION_BITS,
-    "funct3": 3,
     # Has a rounding mode; inverts its predicate; or writes its CSR.
     "variant": 1,
     # Fetch went on at the target.
@@ -71,6 +71,8 @@ DETAILS = data.StructLayout({
     # Another path of the warp may be waiting at the next instruction.
     "meets": 1,
 })  # fmt: skip
+#: The low bits of DETAILS, which say what the lanes do.
+CONTROL_BITS = DETAILS["immediate"].offset
 
 
 class InFlight(wiring.Signature):

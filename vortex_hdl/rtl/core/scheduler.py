@@ -12,8 +12,7 @@ class WarpScheduler(Scheduler):
     """Grants one of the `ready` warps, in the same cycle: the favourite if it can, else the next in turn.
 
     The favourite stays until it stops wanting or has issued `issue_burst` instructions, and then the next
-    wanting warp follows, so none starves. Bursts put the warps out of step, so that they do not all wait
-    for their loads at once.
+    wanting warp follows, so none starves.
     """
 
     def elaborate(self, platform: Any) -> Module:

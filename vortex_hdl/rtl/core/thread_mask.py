@@ -7,7 +7,7 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
-from ...isa.control import Cause
+from ...isa.control import LARGEST_BARRIER_COUNT, Cause
 from ...isa.instructions import ControlOp
 from ...isa.memory_map import IO_BASE
 from ..bits import count_ones, gate, index_of, lowest, one_hot, wire
@@ -22,8 +22,9 @@ _JUMPS = (ControlOp.BRANCH, ControlOp.JAL, ControlOp.JALR)
 _GLOBAL_BIT = 31
 
 
-def _at_most_255(value: Value) -> Value:
-    return Mux(value[8:].any(), 255, value[:8])
+def _as_count(value: Value) -> Value:
+    bits = LARGEST_BARRIER_COUNT.bit_length()
+    return Mux(value[bits:].any(), LARGEST_BARRIER_COUNT, value[:bits])
 
 
 class ThreadMaskUnit(wiring.Component):
@@ -86,6 +87,8 @@ class ThreadMaskUnit(wiring.Component):
         # What an instruction does unless it says otherwise: all its lanes go on to the next.
         update, division, fault = self.update.payload, self.division.payload, self.fault
         request, divides, changes = self.request.payload, Signal(), Signal()
+        # Every other cause of a redirect also `changes` the warp, and is known later in the cycle.
+        strays = Signal()
         m.d.comb += [
             update.eq(Cat(c.next_pc, c.ends_fetch, Action.RESUME, c.warp, c.mask)),
             division.warp.eq(c.warp),
@@ -93,6 +96,7 @@ class ThreadMaskUnit(wiring.Component):
             division.target.eq(c.target),
             division.fallers.eq(c.mask),
             divides.eq(c.parked & c.meets),
+            strays.eq(c.ends_fetch),
             fault.pc.eq(c.pc),
             fault.warp.eq(c.warp),
             fault.lane.eq(c.leader),
@@ -103,12 +107,12 @@ class ThreadMaskUnit(wiring.Component):
             request.number.eq(c.first),
             request.is_global.eq(c.first[_GLOBAL_BIT]),
             request.count.eq(
-                Mux(c.operation == ControlOp.BARRIER.value, _at_most_255(c.target), _at_most_255(c.first))
+                Mux(c.operation == ControlOp.BARRIER.value, _as_count(c.target), _as_count(c.first))
             ),
         ]
         with m.If(valid), m.Switch(c.operation):
             with m.Case(*(operation.value for operation in _JUMPS)):
-                self._jump(m, c, loops, divides)
+                self._jump(m, c, loops, divides, strays)
             for operation, cause in ((ControlOp.ECALL, Cause.ECALL), (ControlOp.EBREAK, Cause.EBREAK)):
                 with m.Case(operation.value):
                     m.d.comb += [fault.valid.eq(1), fault.cause.eq(cause)]
@@ -131,13 +135,13 @@ class ThreadMaskUnit(wiring.Component):
         m.d.comb += [
             self.occupied.eq(valid),
             self.resolved.eq(warps),
-            self.resumed.eq(gate(~divides & ~changes & ~update.redirect, warps)),
-            self.update.valid.eq(valid & ~divides & (changes | update.redirect)),
+            self.resumed.eq(gate(~divides & ~changes & ~strays, warps)),
+            self.update.valid.eq(valid & ~divides & (changes | strays)),
             self.division.valid.eq(valid & divides),
         ]
         return m
 
-    def _jump(self, m: Module, c: Any, loops: LoopWatch, divides: Signal) -> None:
+    def _jump(self, m: Module, c: Any, loops: LoopWatch, divides: Signal, strays: Signal) -> None:
         update, division, fault = self.update.payload, self.division.payload, self.fault
         mixed = wire(m, c.chosen.any() & (c.chosen != c.mask), "mixed")
         taken = wire(m, Mux(c.automatic, c.chosen.any(), c.chosen.bit_select(c.leader, 1)), "taken")
@@ -150,7 +154,8 @@ class ThreadMaskUnit(wiring.Component):
             loops.others_yielded.eq(c.yielded),
             self.disagreement.eq(~c.automatic & mixed),
             self.diverged.eq(splits),
-            update.redirect.eq(c.ends_fetch | (taken != c.predicted)),
+            strays.eq(c.ends_fetch | (taken != c.predicted)),
+            update.redirect.eq(strays),
             division.fallers.eq(c.mask & ~c.chosen),
             division.takers.eq(c.chosen),
             division.stays.eq(c.operation == ControlOp.JALR.value),

@@ -30,7 +30,7 @@ class WarpStates(wiring.Component):
     An update takes effect in the cycle after it is accepted; one from `control` always is, and one from
     `paths` unless control is `deciding`. `request` belongs to the warp of `control`'s payload.
     `start` begins warp 0, and `stop` ends all. `mask` is that of `warp`.
-    `remasked` has the warps whose mask is changing.
+    `remasked` has the warps whose mask has just changed.
     """
 
     def __init__(self, config: Config) -> None:
@@ -125,6 +125,7 @@ class WarpStates(wiring.Component):
             self.live.eq(gate(~self.stop, self.live & ~stopping | starting)),
             spawning.eq(gate(~spawns, spawning) | requesting(RequestKind.SPAWN)),
             stuck.eq(stuck | doing(Action.STICK)),
+            self.remasked.eq(starting | gate(new_mask != pick(update.warp, masks), masked)),
         ]
 
         waiting = spawning | stuck | barriers.local_waiters | barriers.global_waiters
@@ -137,7 +138,6 @@ class WarpStates(wiring.Component):
             ),
             self.started.eq(starting),
             self.starter.eq(update.warp),
-            self.remasked.eq(starting | gate(new_mask != pick(update.warp, masks), masked)),
             self.runnable.eq(self.live & ~waiting),
             self.mask.eq(pick(self.warp, masks)),
             self.busy.eq(valid | spawns),

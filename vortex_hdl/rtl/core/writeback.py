@@ -9,6 +9,7 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config
 from ..bits import any_of, gate, is_one_of, lowest, select, wire
+from ..lanes.datapath import delayed
 from ..lanes.ports import Destination, Result
 from .float_unit import FloatResult
 from .issue import Release
@@ -23,8 +24,9 @@ class Writeback(wiring.Component):
     """Decides in one cycle who writes each register file in the next.
 
     The instruction in X and the FPU cannot wait, and issue keeps them apart. The `slow` units take the cycles
-    that are left, the first of them first; `files` lists those that each can write. `starved` asks issue for
-    such a cycle. `mask` has the lanes in which the instruction in X writes.
+    that are left, the first of them first; `files` lists those that each can write, and only the last unit
+    may have two. `starved` asks issue for such a cycle. `mask` has the lanes in which the instruction in X
+    writes.
     """
 
     def __init__(self, config: Config, files: Sequence[Sequence[int]]) -> None:
@@ -59,16 +61,16 @@ class Writeback(wiring.Component):
         floats = self._share(m, FLOAT, None, grants)
         m.d.comb += [unit.ready.eq(any_of(bits)) for unit, bits in zip(self.slow, grants, strict=True)]
         for lane in range(self._config.threads):
-            prompt = gate(from_results, self.results[lane]) | gate(from_products, self.products[lane])
+            other = Mux(from_results, self.results[lane], integers[lane])
             m.d.comb += [
-                self.writes[INTEGER].data[lane].eq(prompt | integers[lane]),
+                self.writes[INTEGER].data[lane].eq(Mux(from_products, self.products[lane], other)),
                 self.writes[FLOAT].data[lane].eq(floats[lane]),
             ]
         m.d.comb += self.busy.eq(any_of(write.valid for write in self.writes))
         return m
 
     def _share(self, m: Module, file: int, fixed: Signal | None, grants: list[list[Any]]) -> list[Any]:
-        """Gives out one file's port. Returns the data that the FPU or a slow unit writes, or else zeros."""
+        """Gives out one file's port. Returns the data that the FPU or a slow unit writes, if one does."""
         x, fpu, release, write = self.x, self.fpu, self.releases[file], self.writes[file]
         fpu_takes = wire(m, fpu.valid & (fpu.destination.register.is_float == file), "fpu_takes")
         taken = wire(m, fpu_takes if fixed is None else fpu_takes | fixed, "taken")
@@ -122,9 +124,11 @@ class Writeback(wiring.Component):
             self.starved[file].eq(waits & (waited == PATIENCE - 1)),
         ]
 
+        # The grant comes too late to reach every lane, so the data are taken whether or not they are used.
         words = []
         for lane in range(self._config.threads):
-            slow_word = Signal(32, name=f"slow{file}_{lane}", reset_less=True)
-            m.d.sync += slow_word.eq(select(granted, [unit.data[lane] for unit in units]))
-            words.append(slow_word | gate(from_fpu, fpu.data[lane]))
+            word = units[-1].data[lane]
+            for unit in reversed(units[:-1]):
+                word = Mux(unit.valid, unit.data[lane], word)
+            words.append(Mux(from_fpu, fpu.data[lane], delayed(m, f"slow{file}_{lane}", word)))
         return words

@@ -17,6 +17,14 @@ def register(m: Module, name: str, value: ValueLike, enable: Value) -> Signal:
     return signal
 
 
+def delayed(m: Module, name: str, value: ValueLike) -> Signal:
+    """`value` as it was a cycle ago. It has no reset."""
+    value = Value.cast(value)
+    signal = Signal(value.shape(), name=name, reset_less=True)
+    m.d.sync += signal.eq(value)
+    return signal
+
+
 def invert_if(condition: Value, value: Value) -> Value:
     return Mux(condition, ~value, value)
 

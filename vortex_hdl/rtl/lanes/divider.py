@@ -35,7 +35,7 @@ class DividerLane(Replicated):
 
     Bit n of `may_be_longer` says that the quotient may not fit if the division begins at its nth choice of
     digit, and `longer` says so of any lane. The dividend's bits above that digit start in the remainder. The
-    others are brought down a digit a cycle; `digit` is the index of the one in use.
+    others are brought down a digit a cycle; `digit` is the index of the one in use, and `last` marks index 0.
     """
 
     module_name = "divider_lane"
@@ -51,6 +51,7 @@ class DividerLane(Replicated):
             "may_be_longer": Out(len(tops) - 1),
             "longer": In(len(tops) - 1),
             "digit": In(range(tops[-1] + 1)),
+            "last": In(1),
             "steps": In(STEPS),
             "result": Out(32),
         })  # fmt: skip
@@ -104,7 +105,7 @@ class DividerLane(Replicated):
                 remainder.eq(0),
                 quotient.eq(0),
             ]
-        with m.Elif(steps.iterating & (self.digit != 0)):
+        with m.Elif(~self.last):
             m.d.sync += [
                 brought_down.eq(self._from_digit(dividend.shift_left(rate), self.digit)),
                 skipped.eq(0),
@@ -159,15 +160,16 @@ class Divider(wiring.Component):
 
         tops = _top_digits(config)
         digit = Signal(range(tops[-1] + 1), reset_less=True)
+        last = Signal(init=1)
         with m.If(sequencer.steps.load):
-            m.d.sync += digit.eq(_by_length(longer, tops))
-        with m.Elif(sequencer.steps.iterating & (digit != 0)):
-            m.d.sync += digit.eq(digit - 1)
+            m.d.sync += [digit.eq(_by_length(longer, tops)), last.eq(0)]
+        with m.Elif(~last):
+            m.d.sync += [digit.eq(digit - 1), last.eq(digit == 1)]
 
         m.d.comb += [
             sequencer.job_valid.eq(prepared[-1]),
             sequencer.job_destination.eq(job.destination),
-            sequencer.last.eq(digit == 0),
+            sequencer.last.eq(last),
             sequencer.finished.eq(1),
             sequencer.result_ready.eq(result.ready),
             job.ready.eq(sequencer.steps.load),
@@ -187,6 +189,7 @@ class Divider(wiring.Component):
                 lane.prepare.eq(job.valid),
                 lane.longer.eq(longer),
                 lane.digit.eq(digit),
+                lane.last.eq(last),
                 result.data[index].eq(lane.result),
             ]
         return m

@@ -7,14 +7,17 @@ from amaranth.lib.wiring import In, Out
 
 from ...isa.instructions import MultiplyOp
 from ..replicated import Replicated
-from .datapath import register
+from .datapath import delayed, register
 
 # With a zero above it, the low part of an operand fills a signed 18x18 multiplier.
 _SPLIT = 17
 
 
 class MultiplierLane(Replicated):
-    """`result` follows the inputs by one cycle, through an adder and a multiplexer. It never stalls."""
+    """`result` follows `a` and `b` by one cycle, through an adder and a multiplexer. It never stalls.
+
+    `valid` and `operation` come a cycle before them.
+    """
 
     module_name = "multiplier_lane"
 
@@ -26,15 +29,18 @@ class MultiplierLane(Replicated):
 
     def build(self, platform: Any) -> Module:
         m = Module()
-        a_negative = self.a[31] & self.operation.matches(MultiplyOp.MULH, MultiplyOp.MULHSU)
-        b_negative = self.b[31] & (self.operation == MultiplyOp.MULH)
+        valid = delayed(m, "starts", self.valid)
+        a_signed = delayed(m, "a_signed", self.operation.matches(MultiplyOp.MULH, MultiplyOp.MULHSU))
+        b_signed = delayed(m, "b_signed", self.operation == MultiplyOp.MULH)
+        is_mul = delayed(m, "is_mul", self.operation == MultiplyOp.MUL)
+        a_negative, b_negative = self.a[31] & a_signed, self.b[31] & b_signed
         a_low, a_high = self.a[:_SPLIT], Cat(self.a[_SPLIT:], a_negative).as_signed()
         b_low, b_high = self.b[:_SPLIT], Cat(self.b[_SPLIT:], b_negative).as_signed()
 
-        low = register(m, "low", a_low * b_low, self.valid)
-        middle = register(m, "middle", a_low * b_high + a_high * b_low, self.valid)
-        high = register(m, "high", (a_high * b_high)[: 64 - 2 * _SPLIT], self.valid)
-        wants_low = register(m, "wants_low", self.operation == MultiplyOp.MUL, self.valid)
+        low = register(m, "low", a_low * b_low, valid)
+        middle = register(m, "middle", a_low * b_high + a_high * b_low, valid)
+        high = register(m, "high", (a_high * b_high)[: 64 - 2 * _SPLIT], valid)
+        wants_low = register(m, "wants_low", is_mul, valid)
 
         product = Cat(low[:_SPLIT], (Cat(low[_SPLIT:], high) + middle)[: 64 - _SPLIT])
         m.d.comb += self.result.eq(Mux(wants_low, product[:32], product[32:]))

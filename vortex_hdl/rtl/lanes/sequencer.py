@@ -7,9 +7,11 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config
+from ..bits import wire
 from .ports import Destination
 
-#: What the lanes are told. `load`, `capture` and `deliver` move an instruction into each of the three stages.
+#: What the lanes are told. `load` and `capture` move an instruction into the first two stages. The result
+#: registers take the second's outcome whenever they may, with `deliver`, until it is the finished one.
 STEPS = wiring.Signature({
     "load": Out(1),
     "iterating": Out(1),
@@ -50,7 +52,7 @@ class Sequencer(wiring.Component):
         finishing = Signal(self._destination, reset_less=True)
         delivered = Signal(self._destination, reset_less=True)
         m.d.comb += [
-            steps.deliver.eq(steps.finishing & self.finished & ~self.result_valid),
+            steps.deliver.eq(steps.finishing & ~self.result_valid),
             steps.capture.eq(steps.iterating & self.last & ~steps.finishing),
             steps.load.eq(self.job_valid & (~steps.iterating | steps.capture)),
             self.iterating_mask.eq(iterating.mask),
@@ -58,10 +60,11 @@ class Sequencer(wiring.Component):
             self.result_destination.eq(delivered),
             self.busy.eq(steps.iterating | steps.finishing | self.result_valid),
         ]
+        leaves = wire(m, steps.deliver & self.finished, "leaves")
         m.d.sync += [
             steps.iterating.eq(steps.load | steps.iterating & ~steps.capture),
-            steps.finishing.eq(steps.capture | steps.finishing & ~steps.deliver),
-            self.result_valid.eq(steps.deliver | self.result_valid & ~self.result_ready),
+            steps.finishing.eq(steps.capture | steps.finishing & ~leaves),
+            self.result_valid.eq(leaves | self.result_valid & ~self.result_ready),
         ]
         with m.If(steps.load):
             m.d.sync += iterating.eq(self.job_destination)

@@ -5,8 +5,8 @@ import struct
 from typing import NamedTuple
 
 from ...isa.instructions import field_of, immediate_of, lookup
+from ...isa.registers import STACK_POINTER
 
-_STACK_POINTER = 2
 _WORD = 0xFFFF_FFFF
 
 
@@ -51,11 +51,11 @@ class Image:
             (word,) = struct.unpack_from("<I", self._code, pc - self._base)
             name = row.name if (row := lookup(word)) else ""
             target, first, immediate = field_of(word, "rd"), field_of(word, "rs1"), immediate_of(word, "i")
-            if name in ("addi", "andi") and target == first == _STACK_POINTER:
+            if name in ("addi", "andi") and target == first == STACK_POINTER:
                 frame += max(-immediate, 0)
-            elif name == "sub" and target == first == _STACK_POINTER:
+            elif name == "sub" and target == first == STACK_POINTER:
                 frame += constants.get(field_of(word, "rs2"), 0)
-            elif name == "slli" and target == _STACK_POINTER:
+            elif name == "slli" and target == STACK_POINTER:
                 frame += 1 << immediate
             elif name in ("lui", "auipc"):
                 constants[target] = (word & ~0xFFF) + (pc if name == "auipc" else 0)

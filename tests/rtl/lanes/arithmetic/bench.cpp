@@ -65,10 +65,16 @@ void pipeline(Vector* rows, uint32_t count, uint32_t latency, Drive drive, Sampl
     Bench<Model> bench(count);
     Model& lane = bench.model;
     bench.reset();
+    const auto announce = [&](uint32_t row) {
+        lane.valid = row < count && rows[row].active;
+        if (row < count) lane.operation = rows[row].operation;
+    };
+    announce(0);
+    bench.settle();
+    bench.edge();
     for (uint32_t cycle = 0; cycle < count + latency; cycle++) {
-        lane.valid = cycle < count && rows[cycle].active;
+        announce(cycle + 1);
         if (cycle < count) {
-            lane.operation = rows[cycle].operation;
             lane.a = rows[cycle].a;
             lane.b = rows[cycle].b;
             drive(lane, rows[cycle]);

@@ -12,12 +12,17 @@ module undefined_bench;
     integer index;
 
 `ifdef LATENCY
-    reg [`LATENCY-1:0] in_flight = 0;
-    always @(posedge clk) in_flight <= {in_flight, valid};
-    assign ready = 1, done = in_flight[`LATENCY-1], result[127:32] = 0;
+    reg [`LATENCY:0] in_flight = 0;
+    reg [2:0] late_rounding;
+    reg [31:0] late_a, late_b, late_c;
+    always @(posedge clk) begin
+        in_flight <= {in_flight, valid};
+        {late_rounding, late_a, late_c, late_b} <= {rounding[2:0], a[31:0], b[63:0]};
+    end
+    assign ready = 1, done = in_flight[`LATENCY], result[127:32] = 0;
     unit unit (
-        .clk(clk), .rst(rst), .valid(valid), .operation(operation[4:0]), .rounding(rounding[2:0]),
-        .a(a[31:0]), .b(b[31:0]), .c(b[63:32]), .result(result[31:0]), .flags(flags)
+        .clk(clk), .rst(rst), .valid(valid), .operation(operation[4:0]), .rounding(late_rounding),
+        .a(late_a), .b(late_b), .c(late_c), .result(result[31:0]), .flags(flags)
     );
 `else
     unit unit (

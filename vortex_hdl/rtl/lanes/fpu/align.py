@@ -33,13 +33,14 @@ class Align(wiring.Component):
         low, high = significand[:SPLIT] * scale, significand[SPLIT:] * scale
         fine = wire(m, (low | high.shift_left(SPLIT))[: 24 + _FINE - 1], "fine")
 
-        coarse, sticky, choices = given.shift[4:], significand.any(), []
+        coarse, stickies, choices = given.shift[4:], [], []
         for choice in range(4):
             lost = len(fine) + choice * _FINE - (WINDOW - 2)
             kept = register(m, f"kept_{choice}", gate(coarse == choice, fine[max(lost, 0) :]), given.valid)
             choices.append(kept.shift_left(max(-lost, 0)))
-            sticky = Mux(coarse == choice, fine[:lost].any() if lost > 0 else 0, sticky)
-        placed = Cat(register(m, "sticky", sticky, given.valid), any_of(choices), 0)
+            # The multipliers leave too little time to gather the sticky bit in one piece.
+            stickies.append((coarse > choice) & fine[max(lost, 0) : lost + _FINE].any())
+        placed = Cat(register(m, "stickies", Cat(stickies), given.valid).any(), any_of(choices), 0)
         m.d.comb += self.output.addend.eq(invert_if(self.output.control.subtract, placed))
 
         integer = given.control.outcome.matches(Outcome.INTEGER, Outcome.NEGATIVE_FRACTION)

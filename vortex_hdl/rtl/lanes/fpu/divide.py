@@ -48,7 +48,7 @@ class FloatDividerLane(IterativeLane):
             next_remainder = wire(m, doubled if step else doubled | dividend, f"remainder_{step}")
             next_quotient = Cat(~borrow, next_quotient)
 
-        m.d.comb += self.last.eq(verdict.special | quotient[PRECISION - 1 - rate :].any())
+        iterates = self.iterates(m, decided.special, quotient[PRECISION - 1 - 2 * rate :].any())
         with m.If(steps.load):
             m.d.sync += [
                 divisor.eq(b.significand),
@@ -57,7 +57,7 @@ class FloatDividerLane(IterativeLane):
                 quotient.eq(0),
                 exponent.eq(a.exponent - b.exponent + (BIAS + PRECISION + 1 - rate)),
             ]
-        with m.Elif(steps.iterating & ~self.last):
+        with m.Elif(iterates):
             m.d.sync += exponent.eq(exponent + Mux(divisor[-1], -rate, 1))
             with m.If(divisor[-1]):
                 m.d.sync += [dividend.eq(0), remainder.eq(next_remainder), quotient.eq(next_quotient)]

@@ -29,8 +29,9 @@ VERDICT = data.StructLayout(
 
 
 class IterativeLane(Replicated):
-    """One lane's datapath. It waits before its final iteration, with `last`, for the other lanes.
+    """One lane's datapath. It waits before its final iteration for the other lanes.
 
+    Both `special`, of the offered operands, and `nearly_done` say that it will be there in the next cycle.
     `rounding` and `flags` belong to the instruction that is finishing; `result` is a register.
     """
 
@@ -41,11 +42,19 @@ class IterativeLane(Replicated):
             "b": In(32),
             "rounding": In(3),
             "steps": In(STEPS),
-            "last": Out(1),
+            "special": Out(1),
+            "nearly_done": Out(1),
             "finished": Out(1),
             "flags": Out(5),
             "result": Out(32),
         })  # fmt: skip
+
+    def iterates(self, m: Module, special: Value, completes: Value) -> Value:
+        """Whether to take another step, given whether this one `completes` all but the final iteration."""
+        done = Signal(init=1)
+        m.d.comb += [self.special.eq(special), self.nearly_done.eq(done | completes)]
+        m.d.sync += done.eq(Mux(self.steps.load, special, self.nearly_done))
+        return ~done
 
     def finish(
         self, m: Module, given: Any, *, digits: Value, inexact: Value, scale: Value, full_range: bool
@@ -135,11 +144,13 @@ class IterativeUnit(wiring.Component):
                 result.data[index].eq(lane.result),
             ]
 
+        special = Cat(lane.special for lane in lanes) | ~job.destination.mask
+        nearly_done = Cat(lane.nearly_done for lane in lanes) | ~sequencer.iterating_mask
+        m.d.sync += sequencer.last.eq(Mux(steps.load, special.all(), nearly_done.all()))
         flags = [Mux(sequencer.finishing_mask[index], lane.flags, 0) for index, lane in enumerate(lanes)]
         m.d.comb += [
             sequencer.job_valid.eq(job.valid),
             sequencer.job_destination.eq(job.destination),
-            sequencer.last.eq((Cat(lane.last for lane in lanes) | ~sequencer.iterating_mask).all()),
             sequencer.finished.eq((Cat(lane.finished for lane in lanes) | ~sequencer.finishing_mask).all()),
             sequencer.result_ready.eq(result.ready),
             job.ready.eq(~steps.iterating | steps.capture),

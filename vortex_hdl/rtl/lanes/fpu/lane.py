@@ -18,8 +18,9 @@ from .round import Round
 class FpuLane(Replicated):
     """Takes an operation in every cycle and never stalls.
 
-    `result` and `flags` follow the inputs by `LATENCY` cycles, through an incrementer. `a` is rs1, integer or
-    float. Operands that the operation does not use are ignored. `rounding` is a static mode, never DYNAMIC.
+    `valid` and `operation` come a cycle before the other inputs, so that they are decoded by then. `result`
+    and `flags` follow those by `LATENCY` cycles, through an incrementer. `a` is rs1, integer or float.
+    Operands that the operation does not use are ignored. `rounding` is a static mode, never DYNAMIC.
     """
 
     LATENCY = 5

@@ -19,7 +19,7 @@ from amaranth.lib.wiring import In, Out
 
 from ....isa.instructions import FpuOp
 from ...bits import any_of, gate, wire
-from ..datapath import register
+from ..datapath import delayed, register
 from .format import BIAS, Unpacked
 from .stages import CONTROL, MULTIPLIED, PRODUCT_DROP, SPLIT, Outcome, hand_on
 
@@ -46,7 +46,8 @@ class Multiply(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        op = _Decoded(m, self.operation)
+        op, valid = _Decoded(m, self.operation), Signal()
+        m.d.sync += valid.eq(self.valid)
         # An operand that the operation does not use may be undefined, so it is masked wherever it appears.
         term_bits = wire(m, Mux(op.fused, _in_outline(self.c), gate(op.add, _in_outline(self.b))), "term")
         a, b, term = Unpacked(m, "a", self.a), Unpacked(m, "b", self.b), Unpacked(m, "term", term_bits)
@@ -60,7 +61,7 @@ class Multiply(wiring.Component):
             "addend_c": gate(op.fused, Cat(self.c[:23], term.leading_one, self.c[23:31])),
             "answer": self._answer(m, op, a, b, below),
         }
-        addend = any_of(register(m, name, value, self.valid) for name, value in addends.items())
+        addend = any_of(register(m, name, value, valid) for name, value in addends.items())
         m.d.comb += self.output.addend.eq(addend)
 
         # An integer times 2 ** 16 fills the 48 bits of a product.
@@ -68,22 +69,23 @@ class Multiply(wiring.Component):
         y = wire(m, Mux(op.multiplies, b.significand, op.add << 23 | op.from_integer << 16), "y")
 
         # An integer result's bit 31 is the unshifted addend's top bit; an operand's is one place lower.
-        integer_exponent = _EXPONENT_OF_BIT_31 + _PRODUCT_OFFSET
-        product_exponent = Mux(
-            op.to_integer | op.from_integer,
-            Mux(op.to_integer, integer_exponent, integer_exponent + 1),
-            a.exponent + Mux(op.multiplies, b.exponent, BIAS),
+        integer_exponent = _EXPONENT_OF_BIT_31 + _PRODUCT_OFFSET - BIAS
+        x_exponent = Mux(
+            op.arithmetic, a.exponent, Mux(op.to_integer, integer_exponent, integer_exponent + 1)
         )
-        excess = wire(m, product_exponent - Mux(op.to_integer, a.exponent, term.exponent), "excess")
-        distance = wire(m, (excess - _PRODUCT_OFFSET)[:10], "distance")
-        dropped_distance = wire(m, (excess - (_PRODUCT_OFFSET - PRODUCT_DROP))[:10], "dropped_distance")
+        product_exponent = wire(m, x_exponent + Mux(op.multiplies, b.exponent, BIAS), "product_exponent")
+        addend_exponent = wire(m, Mux(op.to_integer, a.exponent, term.exponent), "addend_exponent")
+        distance, dropped_distance = (
+            wire(m, (product_exponent - (addend_exponent + offset)[:9])[:10], "distance")
+            for offset in (_PRODUCT_OFFSET, _PRODUCT_OFFSET - PRODUCT_DROP)
+        )
         no_product = Mux(op.arithmetic, a.zero | op.multiplies & b.zero, ~op.to_integer & ~op.from_integer)
         # Where even the dropped product is too high, it is still under a quarter of the addend's last place,
         # and rounds as any smaller one would. So the addend simply stays at the top.
         unshifted = wire(m, no_product | dropped_distance[-1], "unshifted")
 
         hand_on(
-            m, self.valid, self.output,
+            m, valid, self.output,
             control=self._control(m, op, a, b, term, takes_a),
             outer=Cat(x[:SPLIT] * y[:SPLIT], x[SPLIT:24] * y[SPLIT:]),
             left=(x[SPLIT:] * y[:SPLIT])[:30],
@@ -162,20 +164,23 @@ class Multiply(wiring.Component):
 
 
 class _Decoded:
-    """The groups of operations."""
+    """The groups of operations, from the cycle after `operation`."""
 
     def __init__(self, m: Module, operation: Value) -> None:
-        self._operation = operation
+        def group(name: str, *operations: FpuOp) -> Signal:
+            return delayed(m, name, operation.matches(*operations))
+
+        self._operation = delayed(m, "held_operation", operation)
         fused = (FpuOp.MADD, FpuOp.MSUB, FpuOp.NMSUB, FpuOp.NMADD)
-        self.fused = wire(m, self.among(*fused), "fused")
-        self.multiplies = wire(m, self.among(*fused, FpuOp.MUL), "multiplies")
-        self.add = wire(m, self.among(FpuOp.ADD, FpuOp.SUB), "add")
+        self.fused = group("fused", *fused)
+        self.multiplies = group("multiplies", *fused, FpuOp.MUL)
+        self.add = group("add", FpuOp.ADD, FpuOp.SUB)
         self.arithmetic = self.multiplies | self.add
-        self.copy = wire(m, self.among(FpuOp.MOVE, FpuOp.SGNJ, FpuOp.SGNJN, FpuOp.SGNJX), "copy")
-        self.min_max = wire(m, self.among(FpuOp.MIN, FpuOp.MAX), "min_max")
+        self.copy = group("copy", FpuOp.MOVE, FpuOp.SGNJ, FpuOp.SGNJN, FpuOp.SGNJX)
+        self.min_max = group("min_max", FpuOp.MIN, FpuOp.MAX)
         self.compare = wire(m, self.among(FpuOp.LE, FpuOp.LT, FpuOp.EQ), "compare")
-        self.from_integer = wire(m, self.among(FpuOp.FROM_INT, FpuOp.FROM_UINT), "from_integer")
-        self.to_integer = wire(m, self.among(FpuOp.TO_INT, FpuOp.TO_UINT), "to_integer")
+        self.from_integer = group("from_integer", FpuOp.FROM_INT, FpuOp.FROM_UINT)
+        self.to_integer = group("to_integer", FpuOp.TO_INT, FpuOp.TO_UINT)
 
     def among(self, *operations: FpuOp) -> Value:
         return self._operation.matches(*operations)

@@ -51,7 +51,7 @@ class SquareRootLane(IterativeLane):
             next_remainder = wire(m, left, f"remainder_{step}")
             next_root = Cat(~borrow, next_root)
 
-        m.d.comb += self.last.eq(verdict.special | root[PRECISION - 1 - rate :].any())
+        iterates = self.iterates(m, decided.special, root[PRECISION - 1 - 2 * rate :].any())
         with m.If(steps.load):
             leading = a.significand[len(radicand) - 1 :]
             halved = (a.exponent + (BIAS + 2 * (PRECISION + padding - rate)))[1:]
@@ -62,7 +62,7 @@ class SquareRootLane(IterativeLane):
                 remainder.eq(0),
                 exponent.eq(halved),
             ]
-        with m.Elif(steps.iterating & ~self.last):
+        with m.Elif(iterates):
             m.d.sync += [
                 pairs.eq(Mux(doubled, radicand[-taken - 1 : -1], radicand[-taken:])),
                 radicand.eq(radicand.shift_left(taken)),

@@ -34,7 +34,6 @@ def test_the_ulx3s_has_the_promised_gpu():
     assert min(board.config.icache_bytes, board.config.dcache_bytes, board.config.local_memory_bytes) >= 8192
 
 
-@pytest.mark.xfail(strict=True, reason="the design does not reach that clock; see docs/boards.md")
 def test_the_ulx3s_runs_at_60_mhz():
     assert Project(load_board("ulx3s")).clock.mhz >= 60
 

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -10,12 +9,10 @@ from amaranth import Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from tests.rtl.soc.copier import Copier
 from vortex_hdl import Config, ToolError
 from vortex_hdl.cli import main
 from vortex_hdl.fpga import advice, flow, programming, project
 from vortex_hdl.fpga.area import ECP5, Area
-from vortex_hdl.fpga.board import load_board
 from vortex_hdl.fpga.routing import Routed
 from vortex_hdl.fpga.steps import milestone, run_step
 from vortex_hdl.fpga.synthesis import Netlist, synthesize
@@ -90,7 +87,9 @@ def tools(monkeypatch):
     for module in flow, advice:
         monkeypatch.setattr(module, "synthesize", synthesize)
     path = [(0.5, "first_ff"), (18.18, "last_ff")]
-    monkeypatch.setattr(flow, "route", lambda *_, **__: Routed(55.0, path, Path()))
+    for step in "place", "anneal", "route":
+        monkeypatch.setattr(flow, step, lambda *_, **__: None)
+    monkeypatch.setattr(flow, "finish", lambda *_, **__: Routed(55.0, path, Path()))
     monkeypatch.setattr(flow, "pack", lambda *_, **__: b"bits")
 
 
@@ -183,20 +182,16 @@ def test_progress_comes_from_the_latest_line_that_tells_of_any():
     assert milestone(log + "noise") == "in the pass ABC9"
     log += "Info:       1000 |      162        837 |  162   837 |      8473|       0.86       0.86|\n"
     assert milestone(log) == "routing, 8473 connections to go"
+    assert milestone(log + "Round 7: 31 wires in conflict, slowest") == "31 wires are still in conflict"
 
 
 @pytest.mark.fpga
-@pytest.mark.parametrize("name", ["icesugar-pro", "ulx3s"])
-def test_the_system_around_the_gpu_is_small_and_routes_at_75_mhz(name, tmp_path):
-    report = flow.build(project.Project(replace(load_board(name), clock_mhz=75), Copier), tmp_path)
-    assert report["luts"] < 2000 and report["fmax_mhz"] > 75
-    assert b"LFE5U" in (tmp_path / "vortex.bit").read_bytes()[:100]
-
-
-@pytest.mark.fpga
-@pytest.mark.parametrize("name", ["icesugar-pro", "ulx3s", "arty-a7", "de10-nano"])
-def test_the_whole_board_builds(name, tmp_path):
+@pytest.mark.parametrize(("name", "constraints"), [("arty-a7", "xdc"), ("de10-nano", "qsf")])
+def test_a_vendors_project_is_whole_and_fits(name, constraints, tmp_path):
     assert main(["build", name, f"-o{tmp_path}"]) == 0
     report = json.loads((tmp_path / "report.json").read_text())
     assert report.keys() >= KEYS and report["multipliers"] >= report["config"]["threads"]
-    assert (tmp_path / "vortex.bit").exists() == name.startswith(("ice", "ulx"))
+    assert (tmp_path / "build_vortex_board.sh").exists() and (
+        tmp_path / f"vortex_board.{constraints}"
+    ).exists()
+    assert report["bitstream"] is None

@@ -50,7 +50,9 @@ def gate_level(netlist, directory):
 @pytest.mark.fpga
 def test_a_kernel_runs_on_the_synthesised_netlist(tmp_path, monkeypatch):
     monkeypatch.setenv(TIMEOUT_SETTING, "1800")
-    netlist = synthesize({"board.v": system_verilog(Gpu(CONFIG), CONFIG, SMALL_SDRAM)}, "board", ECP5)
+    netlist = synthesize(
+        {"board.v": system_verilog(Gpu(CONFIG), CONFIG, SMALL_SDRAM)}, "board", ECP5, for_routing=True
+    )
     assert netlist.area.block_rams and netlist.area.multipliers
     with SimulatedBoard(board_command(gate_level(netlist, tmp_path), SMALL_SDRAM)) as board:
         with Device(CONFIG, backend="board", port=board.port) as device:

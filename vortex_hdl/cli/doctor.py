@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from ..fpga import programming, routing
+    from ..fpga import nextpnr, programming
     from ..host.libraries import OPENCL
     from ..toolchain.opencl.spirv import SPIRV
 
@@ -35,7 +35,7 @@ def execute(arguments: argparse.Namespace) -> int:
             print(f"{tools.name:<11} broken: {error}")
             broken = True
     try:
-        print(f"{'nextpnr':<11} {routing.nextpnr_version()}; {routing.SETTING} names a native build")
+        print(f"{'nextpnr':<11} {nextpnr.version()}; {nextpnr.SETTING} names a native build")
     except ToolError as error:
         print(f"{'nextpnr':<11} broken: {error}")
         broken = True

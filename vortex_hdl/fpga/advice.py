@@ -24,7 +24,7 @@ def shape_that_fits(project: Project, area: Area) -> str:
             break
         config = smaller
         candidate = replace(project, board=replace(project.board, config=config))
-        area = synthesize(candidate.sources, TOP, project.family).area
+        area = synthesize(candidate.sources, TOP, project.family, for_routing=True).area
         if not area.excess(limit):
             return (
                 f"It fits with {flags_between(project.config, config)}: {area.luts:,} LUTs, "

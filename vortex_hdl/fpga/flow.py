@@ -9,11 +9,12 @@ from ..config import Config
 from ..errors import InputError, VortexError
 from ..files import write_bytes
 from ..toolchain.tools import YOSYS
-from . import advice
+from . import advice, nextpnr
 from .area import ECP5, Area
 from .clocks import LOWEST_MHZ, plan_clock
+from .placement import anneal, place
 from .project import TOP, Project
-from .routing import Routed, nextpnr_version, pack, route
+from .routing import Routed, finish, pack, route
 from .synthesis import synthesize
 
 BITSTREAM = "vortex.bit"
@@ -70,9 +71,12 @@ def build(project: Project, directory: Path, *, seed: int = 1) -> dict[str, Any]
         return report
 
     constraints = project.files[f"{TOP}.lpf"]
-    routed = route(netlist.path, constraints, project.platform, seed=seed, log=directory / "nextpnr.log")
+    placed = place(netlist.path, constraints, project.platform, seed=seed, log=directory / "place.log")
+    anneal(placed, seed=seed, log=directory / "anneal.log")
+    route(placed, log=directory / "route.log")
+    routed = finish(placed, project.clock.mhz, log=directory / "timing.log")
     report |= {"fmax_mhz": round(routed.fmax_mhz, 2), "seed": seed, "critical_path": routed.critical_path}
-    report["tools"]["nextpnr"] = nextpnr_version()
+    report["tools"]["nextpnr"] = nextpnr.version()
     write_report(directory, report)
     _check_timing(project, routed, seed)
 

@@ -17,8 +17,10 @@ _REPORT_SECONDS = 60
 #: Lines of the tools' logs that tell how far they are.
 _MILESTONES = (
     (re.compile(r"[\d.]+ Executing (\w+) "), "in the pass {}"),
-    (re.compile(r"Info: +at iteration #(\d+), type"), "placing, round {}"),
+    (re.compile(r"Info: +iter=(\d+) steplen"), "placing, round {}"),
     (re.compile(r"Info: +at iteration #(\d+): temp"), "refining the placement, round {}"),
+    (re.compile(r"Round (\d+ of \d+)"), "round {}"),
+    (re.compile(r"Round \d+: (\d+) wires in conflict"), "{} wires are still in conflict"),
     (re.compile(r"Info: +\d+ \|[\d ]+\|[\d ]+\| *(\d+)\|"), "routing, {} connections to go"),
 )
 

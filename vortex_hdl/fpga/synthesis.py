@@ -14,9 +14,11 @@ from .steps import run_step
 #: The texts of a design by file name: Verilog (`.v`) or RTLIL (`.il`).
 Sources = Mapping[str, str]
 
-# The mapper lets every path grow as long as the longest, which is a carry chain. By default it takes a wire
-# for 300 ps, a third of the truth in a full chip, and so allows far too many levels of LUTs in that time.
-_MAPPING_FOR_ROUTING = "abc9 -W 900"
+# Gives each output its own least depth of LUTs. The default mapper lets every path grow as long as the
+# longest, though it knows nothing of the time that wires, block RAMs and multipliers take.
+_MAPPING_FOR_ROUTING = "abc -lut 4 -script +strash;dc2;dch,-f;if,-K,4,-t"
+# Block RAMs are slow to read and lie in a few rows, where the wires of many wide queues would crowd.
+_SHALLOW_RAMS_IN_LUTS = 'setattr -set ram_style "distributed" a:ram_style=block r:SIZE<=32 %i'
 
 
 @dataclass(frozen=True)
@@ -39,19 +41,19 @@ class Unit:
 def synthesize(
     sources: Sources, top: str, family: Family, *, for_routing: bool = False, log: Path | None = None
 ) -> Netlist:
-    """With `for_routing`, an ECP5's logic is mapped for the clock rather than as plain `synth_ecp5` does."""
+    """With the family's plain command, unless the netlist is `for_routing` on a board."""
+    command = _command(family, top, flatten=True)
+    script = _lane_by_lane(sources, command, family) if for_routing else _plain(command, family)
     # Timing reports name a path by its cells, so flip-flops take the names of their signals.
     export = ["rename -wire -suffix _ff t:TRELLIS_FF", "blackbox =A:whitebox", "write_json netlist.json"]
-    directory = _run_yosys(
-        "Synthesising", sources, top, family, True, export if family is ECP5 else [], log,
-        mapping=_MAPPING_FOR_ROUTING if for_routing and family is ECP5 else None,
-    )  # fmt: skip
+    directory = _run_yosys("Synthesising", sources, family, script, export if family is ECP5 else [], log)
     return Netlist(family.area_of(_cell_counts(directory)[top]), directory / "netlist.json")
 
 
 def area_by_unit(sources: Sources, top: str, family: Family, *, log: Path | None = None) -> Unit:
     """Synthesises each module on its own, so nothing is saved across their ports."""
-    modules = _cell_counts(_run_yosys("Synthesising each unit", sources, top, family, False, [], log))
+    script = _plain(_command(family, top, flatten=False), family)
+    modules = _cell_counts(_run_yosys("Synthesising each unit", sources, family, script, [], log))
 
     def unit(module: str, count: int) -> Unit:
         cells = modules[module]
@@ -98,21 +100,42 @@ def _merged(units: list[Unit]) -> tuple[Unit, ...]:
     return tuple(sorted(merged, key=lambda unit: -unit.area.luts))
 
 
+def _command(family: Family, top: str, *, flatten: bool) -> str:
+    return f"{family.command} {family.hierarchy_options[flatten]} -top {top}"
+
+
+def _plain(command: str, family: Family) -> list[str]:
+    return [f"{command} -run :{family.closing_step}"]
+
+
+def _lane_by_lane(sources: Sources, command: str, family: Family) -> list[str]:
+    """Keeps lanes and RAMs as modules until their flip-flops are mapped.
+
+    Each is then worked on once, which is much quicker. And every lane keeps its own copy of its control
+    flip-flops, where Yosys would merge them into one that has to drive the whole chip.
+    """
+    names = [Path(name).stem for name in sources if name.endswith(".v")]
+    apart = [f"setattr -mod -set keep_hierarchy 1 {name}_* *.* %d {name}_core %d" for name in names]
+    together = ["setattr -mod -unset keep_hierarchy", "flatten", "opt_clean"]
+    if family is not ECP5:
+        return [*apart, *_plain(command, family), *together]
+    return [
+        *apart, f"{command} -run :map_ram", _SHALLOW_RAMS_IN_LUTS, f"{command} -run map_ram:map_luts",
+        *together, _MAPPING_FOR_ROUTING, "clean", f"{command} -run map_cells:{family.closing_step}",
+    ]  # fmt: skip
+
+
 def _run_yosys(
-    activity: str, sources: Sources, top: str, family: Family, flatten: bool, export: list[str],
-    log: Path | None, mapping: str | None = None,
-) -> Path:  # fmt: skip
+    activity: str, sources: Sources, family: Family, synthesis: list[str], export: list[str], log: Path | None
+) -> Path:
     stand_ins = [Path(__file__).with_name(f"{cell}_stand_in.v") for cell in family.stand_ins]
     sources = {**sources, **{path.name: path.read_text() for path in stand_ins}}
     script = [f"{'read_rtlil' if name.endswith('.il') else 'read_verilog'} {name}" for name in sources]
     script += [f"chtype -map {cell} {cell}_stand_in" for cell in family.stand_ins]
-    command = f"{family.command} {family.hierarchy_options[flatten]} -top {top}"
-    if mapping:
-        script += [f"{command} -run :map_luts", mapping, "clean"]
     script += [
         # Otherwise ABC proves each mapping equivalent, which is slow and changes nothing.
         "scratchpad -set abc9.verify 0",
-        f"{command} -run {'map_cells' if mapping else ''}:{family.closing_step}",
+        *synthesis,
         "hierarchy -check",
         "tee -q -o cells.json stat -json",
         *export,

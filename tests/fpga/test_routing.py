@@ -1,0 +1,101 @@
+"""The annealer and the router, judged by nextpnr's timing and by what Trellis finds in the bitstream."""
+
+import copy
+import json
+from dataclasses import replace
+
+import pytest
+from amaranth import Signal
+
+from tests.fpga.readback import Readback
+from tests.rtl.soc.copier import Copier
+from vortex_hdl.cli import main
+from vortex_hdl.fpga import flow
+from vortex_hdl.fpga.board import load_board
+from vortex_hdl.fpga.delays import ROUTED, read_sdf
+from vortex_hdl.fpga.project import Project
+
+SDF = r"""
+(INTERCONNECT pll/CLKOP a\[0\]/CLK (5:5:5) (5:5:5))
+(INTERCONNECT a\[0\]/Q sum\$1/A (700:800:900) (700:800:900))
+(INTERCONNECT sum\$1/F a\[0\]/DI (1:2:3) (1:2:3))
+(INSTANCE sum\$1)
+(IOPATH A F (100:200:236) (100:200:236))
+(INSTANCE a\[0\])
+(IOPATH CLK Q (400:500:525) (400:500:525))
+(SETUPHOLD (posedge DI) (posedge CLK) (10:20:30) (250:280:303))
+"""
+
+
+class Multiplier(Copier):
+    """With it, a board has every kind of cell that a GPU has."""
+
+    def elaborate(self, platform):
+        m, factors = super().elaborate(platform), Signal(32)
+        m.d.sync += factors.eq(self.memory.response.data)
+        m.d.sync += self.memory.request.data.eq(factors[:16] * factors[16:])
+        return m
+
+
+def cells_of(build):
+    """The cells that `build` routes, in the places that it gives them."""
+    designs, route = [], flow.route
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(flow, "route", lambda placed, log: (designs.append(placed), route(placed, log=log)))
+        build()
+    return designs[0].module["cells"]
+
+
+@pytest.fixture(scope="module")
+def small(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("small")
+    project = Project(replace(load_board("icesugar-pro"), clock_mhz=75), Multiplier)
+    cells = cells_of(lambda: flow.build(project, directory))
+    return directory, cells, Readback(directory / "vortex.bit", project.part)
+
+
+def test_the_timing_graph_has_the_slowest_delays_and_no_clock():
+    graph = read_sdf(SDF.splitlines())
+    q, a, f, d = ("a[0]", "Q"), ("sum$1", "A"), ("sum$1", "F"), ("a[0]", "DI")
+    assert graph.arcs == {a: {q: ROUTED}, f: {a: 236}, d: {f: 3}}
+    assert (graph.pins, graph.launches, graph.setups) == ([q, a, f, d], {q: 525}, {d: 30})
+
+
+def test_the_system_around_the_gpu_is_small_and_routes_at_75_mhz(small):
+    report = json.loads((small[0] / "report.json").read_text())
+    assert report["luts"] < 2000 and report["fmax_mhz"] > 75
+
+
+def test_nextpnr_agrees_with_the_routers_timing(small):
+    fmax = json.loads((small[0] / "report.json").read_text())["fmax_mhz"]
+    assert float((small[0] / "route.log").read_text().split()[-2]) == pytest.approx(1000 / fmax, rel=0.05)
+
+
+def test_the_bitstream_has_the_designs_wires_and_luts(small):
+    _, cells, readback = small
+    kinds = {cell["parameters"].get("MODE", "").strip() for cell in cells.values()}
+    kinds |= {cell["type"] for cell in cells.values()}
+    assert kinds >= {"CCU2", "DPRAM", "DP16KD", "MULT18X18D"}
+    assert list(readback.faults(cells)) == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "one", "other"),
+    [("CCU2", "A", "D"), ("DPRAM", "A", "B"), ("DP16KD", "ADA5", "ADA6"), ("MULT18X18D", "A0", "A1")],
+)
+def test_reading_back_notices_two_exchanged_inputs(small, kind, one, other):
+    cells = copy.deepcopy(small[1])
+    for cell in cells.values():
+        if kind in (cell["type"], cell["parameters"].get("MODE", "").strip()):
+            ports = cell["connections"]
+            ports[one], ports[other] = ports.get(other), ports.get(one)
+    assert any(small[2].faults(cells))
+
+
+@pytest.mark.fpga
+@pytest.mark.parametrize("name", ["icesugar-pro", "ulx3s"])
+def test_a_whole_board_meets_timing_and_reads_back(name, tmp_path):
+    cells = cells_of(lambda: main(["build", name, f"-o{tmp_path}"]))
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert report["fmax_mhz"] >= report["clock_mhz"] >= 60
+    assert list(Readback(tmp_path / report["bitstream"], report["part"]).faults(cells)) == []

@@ -1,0 +1,69 @@
+"""Places a netlist on an ECP5 with nextpnr, and anneals that for the clock with `native/annealer`.
+
+nextpnr places mostly for short wires, and then only takes moves that gain at once. In a full chip that leaves
+paths of a few LUTs which cross it several times.
+"""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from . import nextpnr
+from .delays import TimingGraph, read_sdf
+from .fabric import Place, Tie, Tile, TileKind, is_movable, read_tiles, shared_inputs, ties
+from .native_steps import Rows, run_native
+
+
+@dataclass(frozen=True)
+class Placed:
+    #: nextpnr's JSON.
+    design: dict[str, Any]
+    graph: TimingGraph
+    platform: Any
+
+    @property
+    def module(self) -> dict[str, Any]:
+        (module,) = self.design["modules"].values()
+        return module
+
+
+def place(netlist: Path, constraints: str, platform: Any, *, seed: int, log: Path | None = None) -> Placed:
+    options = [
+        *nextpnr.device_options(platform), "--json", "netlist.json", "--lpf", "pins.lpf", "--seed", str(seed),
+        "--placer", "static", "--no-tmdriv", "--no-route", "--write", "placed.json", "--sdf", "placed.sdf",
+        "--timing-allow-fail",
+    ]  # fmt: skip
+    inputs = {"netlist.json": netlist, "pins.lpf": constraints}
+    directory = nextpnr.run("Placing with nextpnr", "nextpnr-ecp5", options, inputs, log)
+    with (directory / "placed.sdf").open() as lines:
+        return Placed(json.loads((directory / "placed.json").read_text()), read_sdf(lines), platform)
+
+
+def anneal(placed: Placed, *, seed: int, log: Path | None = None) -> None:
+    """Moves the cells to better places."""
+    cells, tiles = placed.module["cells"], read_tiles(placed.platform.device.upper())
+    for cell in cells.values():
+        if not is_movable(cell):
+            tiles.pop(Place.of(cell)[:2], None)
+    inputs = {"timing.txt": placed.graph.rows(cells), "cells.txt": _rows(cells, tiles)}
+    directory = run_native("Annealing the placement", "annealer", [str(seed)], inputs, log)
+    places = (Place(*map(int, line.split())) for line in (directory / "places.txt").read_text().splitlines())
+    for cell, place in zip(cells.values(), places, strict=True):
+        if tile := tiles.get(place[:2]):
+            cell["attributes"]["NEXTPNR_BEL"] = place.bel(tile)
+
+
+def _rows(cells: dict[str, Any], tiles: dict[tuple[int, int], Tile]) -> Rows:
+    """What `read_design` in native/annealer/design.h takes."""
+    places = [Place.of(cell) for cell in cells.values()]
+    width, height = (max(point[axis] for point in [*places, *tiles]) + 1 for axis in (0, 1))
+    yield width, height
+    for y in range(height):
+        yield (tiles[x, y].kind if (x, y) in tiles else TileKind.FROZEN for x in range(width))
+
+    tied, classes = ties(dict(zip(places, cells.values(), strict=True))), dict[str, int]()
+    yield (len(cells),)
+    for place, cell in zip(places, cells.values(), strict=True):
+        shared = (classes.setdefault(inputs, len(classes)) for inputs in shared_inputs(cell))
+        yield *place, tied.get(place, Tie.FREE), *shared

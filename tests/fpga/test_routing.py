@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -10,10 +11,13 @@ from amaranth import Signal
 from tests.fpga.readback import Readback
 from tests.rtl.soc.copier import Copier
 from vortex_hdl.cli import main
-from vortex_hdl.fpga import flow
+from vortex_hdl.fpga import flow, nextpnr
 from vortex_hdl.fpga.board import load_board
 from vortex_hdl.fpga.delays import ROUTED, read_sdf
-from vortex_hdl.fpga.project import Project
+from vortex_hdl.fpga.placement import place, placing_options
+from vortex_hdl.fpga.project import TOP, Project
+from vortex_hdl.fpga.routing import finish, route
+from vortex_hdl.fpga.synthesis import synthesize
 
 SDF = r"""
 (INTERCONNECT pll/CLKOP a\[0\]/CLK (5:5:5) (5:5:5))
@@ -46,10 +50,25 @@ def cells_of(build):
     return designs[0].module["cells"]
 
 
+def settings_in(configuration):
+    """Each setting with its tile, but for those that follow from the routes."""
+    found, tile = set(), None
+    for line in configuration.read_text().splitlines():
+        if line.startswith("."):
+            tile = line
+        if line and not re.match(r"arc:|\.tile |.* SLICE.\.(K\d\.INIT|[A-D]\dMUX)", line):
+            found.add((tile, re.sub(r" (LSR|CLK)[01]\.", r" \1.", line)))
+    return found
+
+
 @pytest.fixture(scope="module")
-def small(tmp_path_factory):
+def project():
+    return Project(replace(load_board("icesugar-pro"), clock_mhz=75), Multiplier)
+
+
+@pytest.fixture(scope="module")
+def small(project, tmp_path_factory):
     directory = tmp_path_factory.mktemp("small")
-    project = Project(replace(load_board("icesugar-pro"), clock_mhz=75), Multiplier)
     cells = cells_of(lambda: flow.build(project, directory))
     return directory, cells, Readback(directory / "vortex.bit", project.part)
 
@@ -77,6 +96,17 @@ def test_the_bitstream_has_the_designs_wires_and_luts(small):
     kinds |= {cell["type"] for cell in cells.values()}
     assert kinds >= {"CCU2", "DPRAM", "DP16KD", "MULT18X18D"}
     assert list(readback.faults(cells)) == []
+
+
+def test_every_setting_is_what_nextpnr_alone_makes_of_the_same_placement(project):
+    netlist = synthesize(project.sources, TOP, project.family, for_routing=True).path
+    inputs = {"netlist.json": netlist, "pins.lpf": project.files[f"{TOP}.lpf"]}
+    options = [*placing_options(project.platform, 1), "--textcfg", "alone.config"]
+    expected = settings_in(nextpnr.run("Routing", "nextpnr-ecp5", options, inputs, None) / "alone.config")
+    assert any("CIB.JCE0MUX 1" in line for _, line in expected)
+    placed = place(netlist, inputs["pins.lpf"], project.platform, seed=1)
+    route(placed)
+    assert settings_in(finish(placed, 75).configuration) ^ expected == set()
 
 
 @pytest.mark.parametrize(

@@ -28,12 +28,22 @@ class Placed:
         return module
 
 
+def placing_options(platform: Any, seed: int) -> list[str]:
+    return [
+        *nextpnr.device_options(platform), "--json", "netlist.json", "--lpf", "pins.lpf", "--seed", str(seed),
+        "--placer", "static", "--no-tmdriv", "--timing-allow-fail",
+    ]  # fmt: skip
+
+
 def place(netlist: Path, constraints: str, platform: Any, *, seed: int, log: Path | None = None) -> Placed:
     options = [
-        *nextpnr.device_options(platform), "--json", "netlist.json", "--lpf", "pins.lpf", "--seed", str(seed),
-        "--placer", "static", "--no-tmdriv", "--no-route", "--write", "placed.json", "--sdf", "placed.sdf",
-        "--timing-allow-fail",
-    ]  # fmt: skip
+        *placing_options(platform, seed),
+        "--no-route",
+        "--write",
+        "placed.json",
+        "--sdf",
+        "placed.sdf",
+    ]
     inputs = {"netlist.json": netlist, "pins.lpf": constraints}
     directory = nextpnr.run("Placing with nextpnr", "nextpnr-ecp5", options, inputs, log)
     with (directory / "placed.sdf").open() as lines:

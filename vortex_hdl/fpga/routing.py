@@ -47,7 +47,7 @@ def finish(placed: Placed, mhz: float, *, log: Path | None = None) -> Routed:
         # It has forgotten which LUTs are carry cells or RAM, whose inputs it must not exchange.
         "--disable-router-lutperm",
     ]  # fmt: skip
-    inputs = {"routed.json": json.dumps(placed.design)}
+    inputs = {"routed.json": _with_open_ports(placed)}
     directory = nextpnr.run("Checking and timing with nextpnr", "nextpnr-ecp5", options, inputs, log)
     report = json.loads((directory / "timing.json").read_text())
     fmax = min(clock["achieved"] for clock in report["fmax"].values())
@@ -58,6 +58,19 @@ def pack(routed: Routed, *, log: Path | None = None) -> bytes:
     options = ["--compress", "--input", "routed.config", "--bit", "board.bit"]
     inputs = {"routed.config": routed.configuration}
     return (nextpnr.run("Packing the bitstream", "ecppack", options, inputs, log) / "board.bit").read_bytes()
+
+
+def _with_open_ports(placed: Placed) -> str:
+    """nextpnr writes an open port as one of no bits, and would drop that on reading it back.
+
+    It would then not tie the unused inputs of block RAMs, multipliers and PLLs to their constants.
+    """
+    cells = {
+        name: cell | {"connections": {port: bits or ["x"] for port, bits in cell["connections"].items()}}
+        for name, cell in placed.module["cells"].items()
+    }
+    (name,) = placed.design["modules"]
+    return json.dumps(placed.design | {"modules": {name: placed.module | {"cells": cells}}})
 
 
 def _critical_path(report: dict[str, Any]) -> list[tuple[float, str]]:

@@ -31,7 +31,7 @@ class Placed:
 def placing_options(platform: Any, seed: int) -> list[str]:
     return [
         *nextpnr.device_options(platform), "--json", "netlist.json", "--lpf", "pins.lpf", "--seed", str(seed),
-        "--placer", "static", "--no-tmdriv", "--timing-allow-fail",
+        "--placer", nextpnr.best_placer(), "--no-tmdriv", "--timing-allow-fail",
     ]  # fmt: skip
 
 
@@ -45,7 +45,7 @@ def place(netlist: Path, constraints: str, platform: Any, *, seed: int, log: Pat
         "placed.sdf",
     ]
     inputs = {"netlist.json": netlist, "pins.lpf": constraints}
-    directory = nextpnr.run("Placing with nextpnr", "nextpnr-ecp5", options, inputs, log)
+    directory = nextpnr.run("Placing with nextpnr", "nextpnr-ecp5", options, inputs, log, is_placing=True)
     with (directory / "placed.sdf").open() as lines:
         return Placed(json.loads((directory / "placed.json").read_text()), read_sdf(lines), platform)
 

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int kRounds = 400, kSweeps = 5, kRoundsPerReport = 20;
 // The best of the last rounds is kept.
-constexpr int kLastRounds = 20;
+constexpr int kLastRounds = 60;
 constexpr float kHot = 8, kCold = .08f;
 // What the slow paths weigh, beside the length of all wires.
 constexpr float kTimingShare = 1;

@@ -13,6 +13,8 @@ struct Sink {
   Exchange exchange;
   // What a nanosecond on the way here costs now, and what it did when the way was chosen.
   float weight = 0, routed_weight = 0;
+  // The most delay that keeps its paths from becoming the slowest.
+  float allowance = 0;
   // Its place in the tree.
   int node = kNone;
 };

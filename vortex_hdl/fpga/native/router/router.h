@@ -45,12 +45,16 @@ class Router {
   float slowest() const { return slowest_; }
 
  private:
-  // A nanosecond costs from the least weight to the most, as a path's time goes from `kRelaxed` of the slowest's to all
+  // A nanosecond costs from the least weight to the most, as a path's time goes from `kRelaxed` of the target to all
   // of it.
   static constexpr float kLeastWeight = .5f, kMostWeight = 1000, kRelaxed = .6f;
   // A weight falls no faster than this in a round, or paths would take turns at being slow.
   static constexpr float kKept = .9f;
   static constexpr float kUrgentRise = 1.5f, kUrgent = 400;
+  // The target is the best time so far, and gives way to the slowest path by this much in a round.
+  static constexpr float kYield = 1.002f;
+  // Other wires of a path may move in the same round, so each gets only a share of the time that it has to spare.
+  static constexpr float kSlackShare = .5f, kLeeway = .1f;
 
   void reweigh() {
     for (const Net& net : nets_) {
@@ -61,10 +65,12 @@ class Router {
       }
     }
     slowest_ = timing_.analyse([&](size_t arc) { return delays_[graph_.arcs[arc].to]; });
+    target_ = std::min(target_ * kYield, slowest_);
     const std::vector<float> times = timing_.through_pins();
     for (Net& net : nets_) {
       for (Sink& sink : net.sinks) {
-        const float urgency = std::max((times[sink.pin] / slowest_ - kRelaxed) / (1 - kRelaxed), 0.f);
+        const float urgency = std::clamp((times[sink.pin] / target_ - kRelaxed) / (1 - kRelaxed), 0.f, 1.f);
+        sink.allowance = delays_[sink.pin] + kSlackShare * std::max(target_ - times[sink.pin], 0.f) + kLeeway;
         sink.weight = std::max(kKept * sink.weight, kLeastWeight * std::pow(kMostWeight / kLeastWeight, urgency));
       }
     }
@@ -79,5 +85,5 @@ class Router {
   // Of the wire to each pin.
   std::vector<float> delays_;
   int conflicts_ = 0;
-  float slowest_ = 0;
+  float slowest_ = 0, target_ = INFINITY;
 };

@@ -19,7 +19,7 @@ class Search {
     net_ = &net;
     for (size_t node = 0; node < net.tree.size(); node++) marks_[net.tree[node].wire].node = node;
     for (Sink& sink : net.sinks) {
-      if (sink.node == kNone) connect(sink);
+      if (sink.node == kNone) connect_in_time(sink);
     }
     for (const Node& node : net.tree) marks_[node.wire].node = kNone;
   }
@@ -29,6 +29,8 @@ class Search {
   static constexpr float kGreed = 1.3f;
   // The search begins only at those nodes of the tree that look this near to the best.
   static constexpr float kSeedMargin = 6;
+  // A sink that arrives too late tries again with this many times its weight, up to a limit.
+  static constexpr float kInsistence = 4, kInsistentWeight = 300;
 
   struct Mark {
     // `cost` and `from` hold only if this is the number of the present search.
@@ -50,6 +52,21 @@ class Search {
       return estimate != other.estimate ? estimate > other.estimate : wire > other.wire;
     }
   };
+
+  // A sink with time to spare weighs little, and would go round a crowd however long that took.
+  void connect_in_time(Sink& sink) {
+    auto& tree = net_->tree;
+    const size_t size = tree.size();
+    connect(sink);
+    while (sink.node != kNone && tree[sink.node].delay > sink.allowance && sink.weight < kInsistentWeight) {
+      for (; tree.size() > size; tree.pop_back()) {
+        wires_[tree.back().wire].users--;
+        marks_[tree.back().wire].node = kNone;
+      }
+      sink.weight *= kInsistence;
+      connect(sink);
+    }
+  }
 
   void connect(Sink& sink) {
     search_++;

@@ -9,6 +9,6 @@ board = Board(
     platform=ArtyA7_100Platform,
     config=Config.preset("ulx3s").replace(dcache_bytes=8192),
     clock_mhz=60,
-    memory=BlockRam(384 * 1024),
+    memory=BlockRam(256 * 1024),
     baud=3_000_000,
 )

@@ -8,6 +8,9 @@ from vortex_hdl.fpga import Board, Sdram
 board = Board(
     platform=ICESugarProPlatform,
     config=Config.preset("tiny").replace(
+        threads=4,
+        fpu_lanes=2,
+        divider_lanes=1,
         icache_bytes=2048,
         dcache_bytes=2048,
         prefetch_distance=0,

@@ -66,6 +66,8 @@ class Config:
     )
     divider_bits_per_cycle: int = _count(2, 1, 3, "Bits of a quotient or square root found in a cycle")
     divider_early_exit: bool = _switch("Skip an integer quotient's leading zeros")
+    fpu_lanes: int = _power_of_two(0, 1, 32, "FPU lanes that a warp's threads share; 0 gives each its own")
+    divider_lanes: int = _power_of_two(0, 1, 32, "The same, for the two dividers and the square root")
 
     scheduler: str = _policy("A warp scheduler of your own")
     replacement: str = _policy("A replacement policy of your own, for the data cache")
@@ -107,7 +109,7 @@ class Config:
 
 
 POLICY_FIELDS = tuple(spec.name for spec in dataclasses.fields(Config) if spec.type is str)
-#: The fields that a bitstream can report.
+#: The fields that a bitstream can report. An older one gives 0 for a new field, so that must be its default.
 NUMBER_FIELDS = tuple(spec for spec in dataclasses.fields(Config) if spec.type is not str)
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -140,6 +142,8 @@ class Sizes:
         self.line_words = config.line_bytes // 4
         self.bus_bytes = min(config.bus_bytes, config.line_bytes)
         self.banks = min(config.memory_banks, config.threads, self.line_words)
+        self.fpu_lanes = min(config.fpu_lanes or config.threads, config.threads)
+        self.divider_lanes = min(config.divider_lanes or config.threads, config.threads)
         self.ipdom_depth = max(config.ipdom_depth, 2 * config.threads)
         self.barriers = max(config.barriers, config.warps // 2)
 

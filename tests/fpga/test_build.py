@@ -102,6 +102,19 @@ def test_a_design_too_large_fails_with_the_numbers_and_a_shape_that_fits(tools, 
     assert main([*command, "--threads=2"]) == 0
 
 
+def test_a_design_too_crowded_to_place_gets_the_same_advice(tools, tmp_path, capsys, monkeypatch):
+    def place(*_, **__):
+        raise ToolError("No room")
+
+    monkeypatch.setattr(flow, "place", place)
+    monkeypatch.setitem(project.CAPACITIES, "LFE5U-25F", Area(33_500, 24_288, 56, 28))
+    assert main(["build", "icesugar-pro", f"-o{tmp_path}", "--threads=4"]) == 2
+    message = capsys.readouterr().err
+    assert "No room" in message and "33,000 LUTs of 33,500" in message and "fits with --threads 2" in message
+    assert main(["build", "icesugar-pro", f"-o{tmp_path}", "--threads=2"]) == 2
+    assert "crowded" not in capsys.readouterr().err
+
+
 def test_a_design_too_slow_fails_with_the_numbers_and_a_clock_that_suits_it(tools, tmp_path, capsys):
     command = ["build", "ulx3s", f"-o{tmp_path}", "--threads=8"]
     assert main([*command, "--clock=60"]) == 2
@@ -112,6 +125,8 @@ def test_a_design_too_slow_fails_with_the_numbers_and_a_clock_that_suits_it(tool
     assert not (tmp_path / "vortex.bit").exists()
     assert main([*command, "--clock=53.33"]) == 0
     assert json.loads((tmp_path / "report.json").read_text())["peak_gflops"] == 0.853
+    assert main([*command, "--clock=50", "--set=fpu_lanes=2"]) == 0
+    assert json.loads((tmp_path / "report.json").read_text())["peak_gflops"] == 0.2
 
 
 def test_too_many_block_rams_shrink_the_caches_and_spare_the_lanes():

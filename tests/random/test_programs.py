@@ -12,6 +12,7 @@ from vortex_hdl.model import execute, integer
 
 from .search import Failure, check_seed, parse_shape, shape_name
 
+SHARING = TINY.replace(warps=4, threads=8, fpu_lanes=2, divider_lanes=4)
 SOAK_SHAPES = [
     *map(shape_name, (TINY, VORTEX, DEFAULT, WIDE, MULTICORE)),
     "simple",
@@ -23,11 +24,13 @@ SOAK_SHAPES = [
     "vortex,cores=2,threads=8,memory_banks=2,bus_bytes=16,dcache_bytes=2048,dcache_ways=8",
     "tiny,cores=4,l2_bytes=2048,l2_ways=2,divider_bits_per_cycle=3",
     "default,warps=4,threads=32,instruction_buffer_depth=16,load_store_queue_depth=32,issue_burst=16",
+    "tiny,threads=4,fpu_lanes=2,divider_lanes=2,divider_bits_per_cycle=1,divider_early_exit=false",
+    "vortex,threads=8,fpu_lanes=2,divider_lanes=1",
 ]
 SOAK_THREAD_INSTRUCTIONS = int(os.environ.get("VORTEX_HDL_SOAK_INSTRUCTIONS", 100_000_000))
 
 
-@pytest.mark.parametrize("config", [TINY, VORTEX, DEFAULT, WIDE, MULTICORE], ids=shape_name)
+@pytest.mark.parametrize("config", [TINY, VORTEX, DEFAULT, WIDE, MULTICORE, SHARING], ids=shape_name)
 @pytest.mark.parametrize("first_seed", [0, 10])
 def test_random_programs_agree_with_the_model(config, first_seed):
     assert sum(check_seed(seed, config) for seed in range(first_seed, first_seed + 10)) > 10_000

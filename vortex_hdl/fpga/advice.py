@@ -9,10 +9,14 @@ from .area import Area
 from .project import TOP, Project
 from .synthesis import synthesize
 
-#: A design that takes more of the LUTs than this seldom routes.
-_FULL = 0.92
+#: A design that takes more of the LUTs than this may find no room, since packing adds about 3%.
+_FULL = 0.95
 _TRIES = 4
 _RAMS = "icache_bytes", "dcache_bytes", "local_memory_bytes"
+
+
+def is_crowded(project: Project, area: Area) -> bool:
+    return area.luts > project.capacity.luts * _FULL
 
 
 def shape_that_fits(project: Project, area: Area) -> str:

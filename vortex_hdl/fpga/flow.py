@@ -5,8 +5,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ..config import Config
-from ..errors import InputError, VortexError
+from ..config import Config, Sizes
+from ..errors import InputError, ToolError, VortexError
 from ..files import write_bytes
 from ..toolchain.tools import YOSYS
 from . import advice, nextpnr
@@ -15,7 +15,7 @@ from .clocks import LOWEST_MHZ, plan_clock
 from .placement import anneal, place
 from .project import TOP, Project
 from .routing import Routed, finish, pack, route
-from .synthesis import synthesize
+from .synthesis import Netlist, synthesize
 
 BITSTREAM = "vortex.bit"
 REPORT = "report.json"
@@ -70,22 +70,32 @@ def build(project: Project, directory: Path, *, seed: int = 1) -> dict[str, Any]
     if project.family is not ECP5:
         return report
 
-    constraints = project.files[f"{TOP}.lpf"]
-    placed = place(netlist.path, constraints, project.platform, seed=seed, log=directory / "place.log")
-    anneal(placed, seed=seed, log=directory / "anneal.log")
-    route(placed, log=directory / "route.log")
-    routed = finish(placed, project.clock.mhz, log=directory / "timing.log")
+    routed = _place_and_route(project, netlist, directory, seed)
     report |= {"fmax_mhz": round(routed.fmax_mhz, 2), "seed": seed, "critical_path": routed.critical_path}
     report["tools"]["nextpnr"] = nextpnr.version()
     write_report(directory, report)
     _check_timing(project, routed, seed)
 
     write_bytes(directory / BITSTREAM, pack(routed, log=directory / "ecppack.log"))
-    # Each lane can start a fused multiply-add in every cycle.
-    flops = 2 * project.config.cores * project.config.threads
+    # Each FPU lane can start a fused multiply-add in every cycle.
+    flops = 2 * project.config.cores * Sizes(project.config).fpu_lanes
     report |= {"bitstream": BITSTREAM, "peak_gflops": round(flops * project.clock.mhz / 1000, 3)}
     write_report(directory, report)
     return report
+
+
+def _place_and_route(project: Project, netlist: Netlist, directory: Path, seed: int) -> Routed:
+    constraints, area = project.files[f"{TOP}.lpf"], netlist.area
+    try:
+        placed = place(netlist.path, constraints, project.platform, seed=seed, log=directory / "place.log")
+        anneal(placed, seed=seed, log=directory / "anneal.log")
+        route(placed, log=directory / "route.log")
+    except ToolError as error:
+        if not advice.is_crowded(project, area):
+            raise
+        problem = f"The design takes {area.luts:,} LUTs of {project.capacity.luts:,}, which is too crowded."
+        raise DoesNotFit(f"{error}\n{problem}\n{advice.shape_that_fits(project, area)}") from None
+    return finish(placed, project.clock.mhz, log=directory / "timing.log")
 
 
 def check_fit(project: Project, area: Area) -> None:

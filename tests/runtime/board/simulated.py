@@ -19,15 +19,15 @@ CYCLES_PER_BIT = 4
 SMALL_SDRAM = Sdram(row_bits=8)
 
 
-def system_verilog(gpu, config, memory, cycles_per_bit=CYCLES_PER_BIT):
-    system = BoardSystem(gpu, config, memory, clock_hz=CLOCK_HZ, baud=CLOCK_HZ / cycles_per_bit)
+def system_verilog(gpu, config, memory, clock_hz=CLOCK_HZ):
+    system = BoardSystem(gpu, config, memory, clock_hz=clock_hz, baud=clock_hz / CYCLES_PER_BIT)
     return to_verilog(system, "board")
 
 
-def board_command(verilog, memory, cycles_per_bit=CYCLES_PER_BIT):
+def board_command(verilog, memory, clock_hz=CLOCK_HZ):
     recipe = Recipe(top="board", prefix="Vboard", sources=[bundled("sim") / "board" / "board_main.cpp"])
     chip = memory if isinstance(memory, Sdram) else SMALL_SDRAM
-    arguments = CLOCK_HZ, cycles_per_bit, chip.row_bits, chip.column_bits
+    arguments = clock_hz, CYCLES_PER_BIT, chip.row_bits, chip.column_bits
     return [build_simulator(recipe, verilog, "a board"), *map(str, arguments)]
 
 

@@ -1,5 +1,6 @@
 """The host's code against the board's real system, with a stand-in for the GPU."""
 
+import dataclasses
 import os
 import time
 from random import Random
@@ -176,6 +177,16 @@ def test_a_bitstream_of_another_shape_is_refused_with_the_differences(board):
     with pytest.raises(InputError, match="it has threads = 2, not 4; forwarding = False, not True"):
         Device(TINY.replace(threads=4), backend="board", port=board.port)
     Device(TINY.replace(forwarding=False), backend="board", port=board.port).close()
+
+
+def test_a_bitstream_without_the_later_fields_is_still_understood(board, monkeypatch):
+    assert backend.fingerprint() == 0x1796_2B2B
+    # The board's word after its last field stands in for a field that it does not know.
+    later = dataclasses.fields(dataclasses.make_dataclass("Later", [("l2_bytes", int, 0)]))
+    monkeypatch.setattr(backend, "NUMBER_FIELDS", (*backend.NUMBER_FIELDS, *later))
+    with Device(backend="board", port=board.port) as device:
+        assert device.config == CONFIG
+    assert not any(spec.default for spec in backend.NUMBER_FIELDS[27:])
 
 
 def test_a_bitstream_of_another_version_is_refused(board, monkeypatch):

@@ -69,14 +69,27 @@ def test_an_opencl_kernel_runs_after_a_bus_error_and_a_cycle_limit(port, tmp_pat
         assert reverses_groups(device)
 
 
-@pytest.mark.fpga
-@pytest.mark.parametrize("name", ["ulx3s", "icesugar-pro", "arty-a7"])
-def test_each_board_runs_a_kernel_with_its_own_shape_and_memory(name, monkeypatch):
+@pytest.fixture(params=["ulx3s", "icesugar-pro", "arty-a7", "de10-nano"])
+def real_port(request, monkeypatch):
+    """Of a board with its own shape, memory and clock."""
     monkeypatch.setenv(TIMEOUT_SETTING, "600")
-    board = load_board(name)
-    config = board.config.replace(bus_bytes=4)
-    with SimulatedBoard(
-        board_command(system_verilog(Gpu(config), config, board.memory), board.memory)
-    ) as simulated:
-        with Device(board.config, backend="board", port=simulated.port) as device:
-            assert reverses_groups(device)
+    board = load_board(request.param)
+    config, clock_hz = board.config.replace(bus_bytes=4), board.clock_mhz * 1e6
+    verilog = system_verilog(Gpu(config), config, board.memory, clock_hz)
+    with SimulatedBoard(board_command(verilog, board.memory, clock_hz)) as simulated:
+        yield simulated.port
+
+
+@pytest.mark.fpga
+def test_each_board_runs_an_opencl_kernel_and_a_benchmark(real_port, capsys):
+    with Device(backend="board", port=real_port) as device:
+        assert reverses_groups(device)
+    assert main(["bench", "vecadd", "--backend=board", f"--port={real_port}"]) == 0
+    assert "vecadd" in capsys.readouterr().out
+
+
+@pytest.mark.fpga
+def test_each_board_runs_dev_main(real_port, capfd):
+    source = str(shared_program("api-2020/dev_main.c"))
+    assert main(["run", source, "--api=2020", "--backend=board", f"--port={real_port}"]) == 0
+    assert "Passed!" in capfd.readouterr().out

@@ -6,12 +6,13 @@ from amaranth import Cat, Const, Module, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out, connect, flipped
 
-from ...config import Config, log2
+from ...config import Config, Sizes, log2
 from ...isa.control import Counter
 from ...isa.instructions import DivideOp, FloatDivideOp, SquareRootOp
 from ..bits import any_of
 from ..lanes.divider import Divider
 from ..lanes.fpu import FloatDivider, SquareRoot
+from ..lanes.shared import SharedDivider
 from ..memory.load_store import LoadStoreUnit, Printed
 from ..memory.ports import FillPort, Kind, LinePort, Snoop, Stacks
 from ..replicated import Replicated
@@ -95,7 +96,11 @@ class Units:
         m.submodules.stalls = self.stalls = StallAnalysis(config)
         m.submodules.status = self.status = CoreStatus(config, policy_counters=len(self.policy_events))
         self.stations = [Station(config, unit, operation) for unit, _, operation in _DIVIDERS]
-        self.dividers = [kind(config) for _, kind, _ in _DIVIDERS]
+        lanes = Sizes(config).divider_lanes
+        self.dividers = [
+            kind(config) if lanes == config.threads else SharedDivider(config, kind, operation, lanes)
+            for _, kind, operation in _DIVIDERS
+        ]
         for (unit, _, _), station, divider in zip(_DIVIDERS, self.stations, self.dividers, strict=True):
             m.submodules[f"{unit.name.lower()}_station"] = station
             m.submodules[unit.name.lower()] = divider
@@ -138,7 +143,8 @@ class Core(Replicated):
 
     def _connect_pipeline(self, m: Module, u: Units) -> None:
         connect(m, u.fetch.decoded, u.issue.decoded)
-        connect(m, u.issue.slot, *(unit.slot for unit in (u.operands, u.accesses, u.stalls, *u.stations)))
+        slotted = (u.operands, u.fpu, u.accesses, u.stalls, *u.stations)
+        connect(m, u.issue.slot, *(unit.slot for unit in slotted))
         connect(m, u.operands.r, u.integer.r, u.fpu.r, u.csrs.r, u.writeback.r, u.stalls.r)
         executing = (
             u.integer,
@@ -222,8 +228,8 @@ class Core(Replicated):
                 FIXED_INTEGER_UNITS,
                 u.fpu.reserves_integer_port | u.writeback.starved[INTEGER] | paths_starved,
             ),
-            Unit.FPU: u.writeback.starved[FLOAT],
-            Unit.FPU_TO_INTEGER: u.writeback.starved[INTEGER],
+            Unit.FPU: u.fpu.taken | u.writeback.starved[FLOAT],
+            Unit.FPU_TO_INTEGER: u.fpu.taken | u.writeback.starved[INTEGER],
             **{unit: station.taken for (unit, _, _), station in zip(_DIVIDERS, u.stations, strict=True)},
             **dict.fromkeys((Unit.MEMORY, Unit.ATOMIC), u.accesses.full),
         }

@@ -112,7 +112,7 @@ def destination_of(instruction: Any) -> Value:
 
 
 class RegisterWrite(wiring.Signature):
-    """A write to some lanes of a register. `last` is clear if a load has more lanes to bring."""
+    """A write to some lanes of a register. `last` is clear if its instruction has more lanes to bring."""
 
     def __init__(self, config: Config) -> None:
         super().__init__({

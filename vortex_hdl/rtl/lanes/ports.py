@@ -38,8 +38,8 @@ class Job(wiring.Signature):
 class Result(wiring.Signature):
     """Values on their way to the register file: a stream, taken in a cycle with `valid` and `ready`.
 
-    `flags` are the floating-point exceptions of the active lanes, ORed. A load may return its lanes in
-    several parts; `last` marks the one that completes the instruction.
+    `flags` are the floating-point exceptions of the active lanes, ORed. A load or a shared divider
+    returns its lanes in parts; `last` marks the one that completes the instruction.
     """
 
     def __init__(self, config: Config) -> None:

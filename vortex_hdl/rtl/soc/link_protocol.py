@@ -73,9 +73,13 @@ class BoardWord(IntEnum):
     CONSOLE_RING = CONSOLE_ENTRIES
 
 
+#: The fields of `Config` that every bitstream reports. It reads 0 for any later one that it lacks.
+_FIRST_FIELDS = 27
+
+
 def fingerprint() -> int:
     """Differs between versions of this package that would misread each other's bitstreams."""
-    names = [field.name for field in NUMBER_FIELDS] + [counter.name for counter in Counter]
+    names = [field.name for field in NUMBER_FIELDS[:_FIRST_FIELDS]] + [counter.name for counter in Counter]
     return zlib.crc32(" ".join(names).encode(), IDENTITY)
 
 

@@ -6,13 +6,12 @@ from itertools import count
 
 import pytest
 
-from tests.support import DEFAULT, MULTICORE, TINY, VORTEX, WIDE
+from tests.support import DEFAULT, MULTICORE, SHARING, TINY, VORTEX, WIDE
 from vortex_hdl.isa.instructions import AluOp
 from vortex_hdl.model import execute, integer
 
 from .search import Failure, check_seed, parse_shape, shape_name
 
-SHARING = TINY.replace(warps=4, threads=8, fpu_lanes=2, divider_lanes=4)
 SOAK_SHAPES = [
     *map(shape_name, (TINY, VORTEX, DEFAULT, WIDE, MULTICORE)),
     "simple",

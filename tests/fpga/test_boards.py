@@ -63,6 +63,12 @@ def test_a_project_has_its_sources_and_pins_and_no_path_of_ours(name, constraint
     assert not [name for name, text in project.files.items() if re.search(r"\.py\b", text)]
 
 
+def test_a_project_keeps_block_ram_for_deep_memories():
+    verilog = Project(load_board("icesugar-pro")).files["vortex_system.v"]
+    rams = re.findall(r'module \w+_ram_(\d+)x(?:(?!endmodule).)*?ram_style = "(\w+)"', verilog, re.DOTALL)
+    assert {(int(depth) > 32, style) for depth, style in rams} == {(True, "block"), (False, "distributed")}
+
+
 def test_a_users_own_file_is_a_board(tmp_path):
     assert Project(load_board(own_board(tmp_path))).capacity.luts == 43_848
 

@@ -98,7 +98,7 @@ def test_the_system_around_the_gpu_is_small_and_routes_at_75_mhz(small):
 
 def test_nextpnr_agrees_with_the_routers_timing(small):
     fmax = json.loads((small[0] / "report.json").read_text())["fmax_mhz"]
-    assert float((small[0] / "route.log").read_text().split()[-2]) == pytest.approx(1000 / fmax, rel=0.05)
+    assert float((small[0] / "route.log").read_text().split()[-2]) == pytest.approx(1000 / fmax, rel=0.03)
 
 
 def test_the_bitstream_has_the_designs_wires_and_luts(small):

@@ -64,7 +64,18 @@ def read_sdf(lines: Iterable[str]) -> TimingGraph:
             graph.setups[cell, match[1]] = int(match[2])
         elif match := _INSTANCE.match(line):
             cell = _unescaped(match[1])
+    _slow_the_carries(graph)
     return graph
+
+
+def _slow_the_carries(graph: TimingGraph) -> None:
+    """In a design that it has read back, nextpnr times a slice's second carry cell like its slower first."""
+    for port in "F", "FCO":
+        carries = [(arcs, (cell, "FCI")) for (cell, to), arcs in graph.arcs.items() if to == port]
+        carries = [(arcs, carry) for arcs, carry in carries if carry in arcs]
+        slowest = max((arcs[carry] for arcs, carry in carries), default=0)
+        for arcs, carry in carries:
+            arcs[carry] = slowest
 
 
 def _unescaped(name: str) -> str:

@@ -1,5 +1,6 @@
 """The sources and constraints of one GPU on one board."""
 
+import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ from .clocks import ClockPlan, plan_clock
 from .top import SYSTEM_MODULE, Top, request_pins
 
 TOP = "vortex_board"
+_DEEPEST_LUT_RAM = 32
 
 
 def new_gpu(config: Config) -> Any:
@@ -97,7 +99,7 @@ class Project:
             system = BoardSystem(
                 self.gpu(config), config, board.memory, clock_hz=self.clock.mhz * 1e6, baud=board.baud
             )
-            verilog = to_verilog(system, SYSTEM_MODULE)
+            verilog = _with_shallow_rams_in_luts(to_verilog(system, SYSTEM_MODULE))
         # A platform can be prepared only once.
         platform = board.platform()
         platform.add_file(f"{SYSTEM_MODULE}.v", verilog)
@@ -115,6 +117,15 @@ class Project:
     @property
     def sources(self) -> dict[str, str]:
         return {name: text for name, text in self.files.items() if name.endswith((".v", ".il"))}
+
+
+def _with_shallow_rams_in_luts(verilog: str) -> str:
+    """Block RAMs are scarce and slow, and lie in a few rows, where the wires of wide queues would crowd."""
+
+    def restyled(ram: re.Match[str]) -> str:
+        return ram[0].replace("block", "distributed") if int(ram[1]) < _DEEPEST_LUT_RAM else ram[0]
+
+    return re.sub(r'ram_style = "block" \*\)\s+reg \S+ words \[(\d+):0\]', restyled, verilog)
 
 
 def _check_pins(platform: Any, board: Board) -> None:

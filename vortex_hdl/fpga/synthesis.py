@@ -17,8 +17,6 @@ Sources = Mapping[str, str]
 # Gives each output its own least depth of LUTs. The default mapper lets every path grow as long as the
 # longest, though it knows nothing of the time that wires, block RAMs and multipliers take.
 _MAPPING_FOR_ROUTING = "abc -lut 4 -script +strash;dc2;dch,-f;if,-K,4,-t"
-# Block RAMs are slow to read and lie in a few rows, where the wires of many wide queues would crowd.
-_SHALLOW_RAMS_IN_LUTS = 'setattr -set ram_style "distributed" a:ram_style=block r:SIZE<=32 %i'
 
 
 @dataclass(frozen=True)
@@ -120,8 +118,8 @@ def _lane_by_lane(sources: Sources, command: str, family: Family) -> list[str]:
     if family is not ECP5:
         return [*apart, *_plain(command, family), *together]
     return [
-        *apart, f"{command} -run :map_ram", _SHALLOW_RAMS_IN_LUTS, f"{command} -run map_ram:map_luts",
-        *together, _MAPPING_FOR_ROUTING, "clean", f"{command} -run map_cells:{family.closing_step}",
+        *apart, f"{command} -run :map_luts", *together, _MAPPING_FOR_ROUTING, "clean",
+        f"{command} -run map_cells:{family.closing_step}",
     ]  # fmt: skip
 
 

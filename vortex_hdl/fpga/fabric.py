@@ -137,10 +137,10 @@ def wire_of(cell: dict[str, Any], port: str) -> tuple[int, int, str, Exchange]:
             name = f"J{port}_MULT18"
         case "TRELLIS_IO", "I" | "T" | "O":
             name = {"I": "PADDO", "T": "PADDT", "O": "JPADDI"}[port] + f"{letter}_PIO"
-        case "IOLOGIC" | "SIOLOGIC", "TXDATA0" | "TSDATA0" | "RXDATA0" | "INFF" | "CE" | "LSR":
+        case "IOLOGIC" | "SIOLOGIC", "TXDATA0" | "TXDATA1" | "TSDATA0" | "RXDATA0" | "INFF" | "CE" | "LSR":
             name = f"J{port}{letter}_{cell['type']}"
-        case "EHXPLLL", "LOCK":
-            name = "JLOCK_PLL"
+        case "EHXPLLL", "LOCK" | "RST" | "STDBY":
+            name = f"J{port}_PLL"
     return x, y, name, exchange
 
 

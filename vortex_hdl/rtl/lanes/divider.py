@@ -12,7 +12,7 @@ from ...isa.instructions import DivideOp
 from ..bits import select, wire
 from ..replicated import Replicated
 from .datapath import add_with_carry, invert_if, register
-from .ports import Job, Result
+from .ports import divider_ports
 from .sequencer import STEPS, Sequencer
 
 
@@ -140,11 +140,7 @@ class Divider(wiring.Component):
 
     def __init__(self, config: Config) -> None:
         self._config = config
-        super().__init__({
-            "job": In(Job(config, DivideOp)),
-            "result": Out(Result(config)),
-            "busy": Out(1),
-        })  # fmt: skip
+        super().__init__(divider_ports(config, DivideOp))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

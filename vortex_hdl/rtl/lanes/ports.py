@@ -51,3 +51,10 @@ class Result(wiring.Signature):
             "flags": Out(5),
             "data": Out(32).array(config.threads),
         })  # fmt: skip
+
+
+def divider_ports(config: Config, operation: ShapeLike) -> wiring.Signature:
+    """Of a unit that takes its time. It is `busy` while it holds any instruction."""
+    return wiring.Signature(
+        {"job": In(Job(config, operation)), "result": Out(Result(config)), "busy": Out(1)}
+    )

@@ -13,7 +13,7 @@ from ...isa.instructions import FpuOp
 from ..bits import gate, pick
 from .datapath import delayed, register
 from .fpu import FpuLane
-from .ports import Job, Result
+from .ports import divider_ports
 
 
 class SharedFpuLane(wiring.Component):
@@ -72,11 +72,7 @@ class SharedDivider(wiring.Component):
     ) -> None:
         self._unit = kind(config.replace(threads=lanes))
         self._lanes, self._passes = lanes, config.threads // lanes
-        super().__init__({
-            "job": In(Job(config, operation)),
-            "result": Out(Result(config)),
-            "busy": Out(1),
-        })  # fmt: skip
+        super().__init__(divider_ports(config, operation))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

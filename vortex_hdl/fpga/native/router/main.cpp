@@ -13,6 +13,8 @@ namespace {
 // After these, it only resolves conflicts.
 constexpr int kHurriedRounds = 60;
 constexpr int kMostRounds = 400;
+// The strength at which nextpnr leaves a route alone. In a full chip, it could not lay again what it tore up.
+constexpr int kFixed = 4;
 
 std::vector<Net> read_nets(std::istream& in, const Chip& chip, const TimingGraph& graph) {
   std::vector<Sink> ends;
@@ -40,10 +42,11 @@ std::vector<Net> read_nets(std::istream& in, const Chip& chip, const TimingGraph
 bool write_routes(const Chip& chip, const std::vector<Net>& nets) {
   std::ofstream out("routes.txt");
   for (const Net& net : nets) {
-    out << net.pin << ' ' << chip.wire_name(net.tree[0].wire) << ";;1";
+    out << net.pin << ' ' << chip.wire_name(net.tree[0].wire) << ";;" << kFixed;
     for (size_t index = 1; index < net.tree.size(); index++) {
       const Node& node = net.tree[index];
-      out << ';' << chip.wire_name(node.wire) << ';' << chip.switch_name(net.tree[node.parent].wire, node.wire) << ";1";
+      out << ';' << chip.wire_name(node.wire) << ';' << chip.switch_name(net.tree[node.parent].wire, node.wire) << ';'
+          << kFixed;
     }
     out << '\n';
   }

@@ -15,7 +15,7 @@ from ....config import Config
 from ...bits import any_of, wire
 from ...replicated import Replicated
 from ..datapath import register
-from ..ports import Job, Result
+from ..ports import divider_ports
 from ..sequencer import STEPS, Sequencer
 from .format import CANONICAL_NAN, INFINITY, LARGEST, exception_flags, overflows_to_infinity, rounds_up
 
@@ -119,11 +119,7 @@ class IterativeUnit(wiring.Component):
     def __init__(self, config: Config, operation: type[Enum], lane: type[IterativeLane]) -> None:
         self._config = config
         self._lane = lane
-        super().__init__({
-            "job": In(Job(config, operation)),
-            "result": Out(Result(config)),
-            "busy": Out(1),
-        })  # fmt: skip
+        super().__init__(divider_ports(config, operation))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

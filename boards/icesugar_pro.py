@@ -18,7 +18,7 @@ board = Board(
         divider_early_exit=False,
         memory_banks=1,
     ),
-    clock_mhz=70,
+    clock_mhz=65,
     memory=Sdram(),
     baud=115_200,
     programmer=("--cable", "cmsisdap", "--vid", "0x1d50", "--pid", "0x602b"),

@@ -8,7 +8,7 @@ from vortex_hdl.fpga import Board, Sdram
 board = Board(
     platform=ULX3S_85F_Platform,
     config=Config.preset("ulx3s"),
-    clock_mhz=68.75,
+    clock_mhz=65,
     memory=Sdram(),
     baud=3_000_000,
     # The ESP32's GPIO 0, which would start its boot loader if it were low.

@@ -20,7 +20,7 @@ test: $(INSTALLED)
 test-sycl: $(INSTALLED)
 	$(BIN)/pytest -m sycl tests/host/test_sycl.py
 
-# Synthesis, and place-and-route of each board: some hours.
+# Synthesis, and place-and-route of each board: about an hour.
 test-fpga: $(INSTALLED)
 	$(BIN)/pytest -m fpga
 

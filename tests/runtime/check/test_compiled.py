@@ -35,3 +35,13 @@ def test_a_2020_program_that_widens_its_mask_over_undefined_registers():
     with Device(VORTEX, check=True, state_seed=6) as device:
         device.load(shared_program("api-2020/dev_main.c"), api="2020")
         assert device.run().console.endswith("0xa 0xa 0xa 0xa \nPassed!\n")
+
+
+def test_a_swap_on_an_undefined_word_may_end_a_reservation(device, tmp_path):
+    (source := tmp_path / "swap.S").write_text(
+        ".globl _start\n_start: li a0, 0xFFFF0000\n lr.w a1, (a0)\n"
+        " .insn r 0x2F, 2, 0x14, a1, a0, a1  # amocas.w, with what the word holds\n"
+        " sc.w a2, a1, (a0)\n sw a2, 0x88(zero)\n .insn r 0x0B, 0, 0, x0, x0, x0\n"
+    )
+    device.load(source)
+    assert device.run().exit_code == 1

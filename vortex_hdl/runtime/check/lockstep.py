@@ -184,12 +184,13 @@ class LockStep:
         if facts.stores and (wrong := _differing(warp.mask, access.values, data, (1 << 8 * facts.size) - 1)):
             raise self._mismatch(item, "stored data", report.lane_table(wrong, access.values, data, {}))
         addresses = expected if warp.whole else [expected[lane] for lane in warp.lanes]
-        if (
-            facts.operation is AtomicOp.SC
-            and self.races
-            and self.races.is_contested(access.core, addresses[0])
+        if facts.operation is AtomicOp.CAS:
+            self.shadow.note_swaps(access.core, addresses)
+        if facts.operation is AtomicOp.SC and (
+            (access.core, addresses[0]) in self.shadow.blind_swaps
+            or (self.races and self.races.is_contested(access.core, addresses[0]))
         ):
-            # Whether another core's store came in between is the RTL's to say.
+            # Only the RTL knows if another core's store, or a swap of an undefined word, came in between.
             warp.drop_reservation()
             if item.values and item.values[warp.lanes[0]] == 0:
                 warp.core.load_store.reserve(warp, addresses[0])

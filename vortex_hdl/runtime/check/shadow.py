@@ -34,6 +34,8 @@ class Shadow:
         self._known: dict[int, int] = {}
         #: What the host wrote during the run, of which a cache may hold either version.
         self.changed_by_host: set[range] = set()
+        #: The core and address of each compare-and-swap of which the model cannot know whether it wrote.
+        self.blind_swaps: set[tuple[int, int]] = set()
         #: The physical blocks that either side wrote.
         self._dirty: set[int] = set()
 
@@ -55,6 +57,11 @@ class Shadow:
                 known[key] = known.get(key, 0) | byte_enables(address, size)
             elif known.get(key) != 15:
                 known.pop(key, None)
+
+    def note_swaps(self, core: int, addresses: Sequence[int]) -> None:
+        self.blind_swaps.update(
+            (core, address) for address in addresses if self.unknown_bits(core, address, 4)
+        )
 
     def unknown_bits(self, core: int, address: int, size: int) -> int:
         """The bits of a load's value that the model cannot know."""

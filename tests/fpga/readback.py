@@ -1,16 +1,13 @@
 """Reads a bitstream back with Project Trellis, and compares its wires and LUTs with a design's."""
 
 import itertools
-import json
 import re
 from collections import defaultdict
 from functools import cache
-from importlib.resources import files
 
 from vortex_hdl.fpga import nextpnr
-from vortex_hdl.fpga.fabric import Place, wire_of
+from vortex_hdl.fpga.fabric import DATABASE, Place, tile_grid, wire_of
 
-DATABASE = files(nextpnr.PACKAGE) / "share" / "trellis" / "database" / "ECP5"
 OUTPUTS = re.compile(r"F|Q|OFX|O|LOCK|INFF|RXDATA0|(DO[AB]|P)\d+")
 
 
@@ -38,8 +35,7 @@ class Readback:
         sections = dict(re.findall(r"^\.tile (\S+)\n((?:\w.*\n)*)", text, re.MULTILINE))
         #: Both by column and row: each wire's drivers, and each logic tile's settings.
         self.drivers, self.settings = defaultdict(list), {}
-        for name, tile in json.loads((DATABASE / part / "tilegrid.json").read_text()).items():
-            y, x = map(int, re.findall(r"R(\d+)C(\d+)", name)[0])
+        for x, y, name, tile in tile_grid(part):
             section = sections.get(name, "")
             arcs = re.findall(r"arc: (\S+) (\S+)", section)
             # In a carry slice, the bits that would choose the wide multiplexers mean INJECT1.

@@ -2,12 +2,14 @@
 
 import json
 import re
+from collections.abc import Iterator
 from enum import IntEnum
 from importlib.resources import files
 from typing import Any, NamedTuple
 
 from .nextpnr import PACKAGE
 
+DATABASE = files(PACKAGE) / "share" / "trellis" / "database" / "ECP5"
 _PAIRS = 8
 _OTHER_SLOT = 2 * _PAIRS
 _BEL = re.compile(r"X(\d+)/Y(\d+)/(?:SLICE([A-D])\.(K|FF)([01])|.*)")
@@ -67,12 +69,17 @@ class Place(NamedTuple):
         return f"X{self.x}/Y{self.y}/{tile.other if self.slot == _OTHER_SLOT else name}"
 
 
+def tile_grid(part: str) -> Iterator[tuple[int, int, str, dict[str, Any]]]:
+    """The column, row, name and record of each of Project Trellis's tiles."""
+    for name, tile in json.loads((DATABASE / part / "tilegrid.json").read_text()).items():
+        row, column = map(int, re.findall(r"R(\d+)C(\d+)", name)[0])
+        yield column, row, name, tile
+
+
 def read_tiles(part: str) -> dict[tuple[int, int], Tile]:
     """By column and row."""
-    grid = files(PACKAGE) / "share" / "trellis" / "database" / "ECP5" / part / "tilegrid.json"
     tiles: dict[tuple[int, int], Tile] = {}
-    for name, tile in json.loads(grid.read_text()).items():
-        row, column = map(int, re.findall(r"R(\d+)C(\d+)", name)[0])
+    for column, row, _, tile in tile_grid(part):
         if tile["type"] == "PLC2":
             tiles[column, row] = Tile(TileKind.LOGIC, "SLICEC.RAMW")
         for site in tile["sites"]:

@@ -209,7 +209,7 @@ def test_a_vendors_project_is_whole_and_fits(name, constraints, tmp_path):
     assert (tmp_path / "build_vortex_board.sh").exists() and (
         tmp_path / f"vortex_board.{constraints}"
     ).exists()
-    assert report["bitstream"] is None
+    assert report["bitstream"] is None and not (tmp_path / "vortex.bit").exists()
 
 
 @pytest.mark.fpga

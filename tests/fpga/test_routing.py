@@ -11,6 +11,7 @@ import pytest
 from amaranth import Signal
 
 from tests.fpga.readback import Readback
+from tests.fpga.test_build import KEYS
 from tests.rtl.soc.copier import Copier
 from vortex_hdl.cli import main
 from vortex_hdl.fpga import flow, nextpnr
@@ -91,9 +92,11 @@ def test_the_timing_graph_has_the_slowest_delays_and_no_clock():
     assert (graph.pins, graph.launches, graph.setups) == ([q, a, f, d], {q: 525}, {d: 30})
 
 
-def test_the_system_around_the_gpu_is_small_and_routes_at_75_mhz(small):
-    report = json.loads((small[0] / "report.json").read_text())
+@pytest.mark.parametrize("name", ["icesugar-pro", pytest.param("ulx3s", marks=pytest.mark.fpga)])
+def test_the_system_around_the_gpu_is_small_and_routes_at_75_mhz(name, tmp_path):
+    report = flow.build(Project(replace(load_board(name), clock_mhz=75), Multiplier), tmp_path)
     assert report["luts"] < 2000 and report["fmax_mhz"] > 75
+    assert b"LFE5U" in (tmp_path / "vortex.bit").read_bytes()[:100]
 
 
 def test_nextpnr_agrees_with_the_routers_timing(small):
@@ -148,7 +151,11 @@ def test_reading_back_notices_two_exchanged_inputs(small, kind, one, other):
 @pytest.mark.fpga
 @pytest.mark.parametrize("name", ["icesugar-pro", "ulx3s"])
 def test_a_whole_board_meets_timing_and_reads_back(name, tmp_path):
-    cells = cells_of(lambda: main(["build", name, f"-o{tmp_path}"]))
+    def build():
+        assert main(["build", name, f"-o{tmp_path}"]) == 0
+
+    cells = cells_of(build)
     report = json.loads((tmp_path / "report.json").read_text())
+    assert report.keys() >= KEYS and report["multipliers"] >= report["config"]["threads"]
     assert report["fmax_mhz"] >= report["clock_mhz"] >= 60
     assert list(Readback(tmp_path / report["bitstream"], report["part"]).faults(cells)) == []

@@ -70,10 +70,14 @@ def test_an_opencl_kernel_runs_after_a_bus_error_and_a_cycle_limit(port, tmp_pat
 
 
 @pytest.fixture(params=["ulx3s", "icesugar-pro", "arty-a7", "de10-nano"])
-def real_port(request, monkeypatch):
+def board(request):
+    return load_board(request.param)
+
+
+@pytest.fixture
+def real_port(board, monkeypatch):
     """Of a board with its own shape, memory and clock."""
     monkeypatch.setenv(TIMEOUT_SETTING, "600")
-    board = load_board(request.param)
     config, clock_hz = board.config.replace(bus_bytes=4), board.clock_mhz * 1e6
     verilog = system_verilog(Gpu(config), config, board.memory, clock_hz)
     with SimulatedBoard(board_command(verilog, board.memory, clock_hz)) as simulated:
@@ -81,8 +85,8 @@ def real_port(request, monkeypatch):
 
 
 @pytest.mark.fpga
-def test_each_board_runs_an_opencl_kernel_and_a_benchmark(real_port, capsys):
-    with Device(backend="board", port=real_port) as device:
+def test_each_board_runs_an_opencl_kernel_and_a_benchmark(board, real_port, capsys):
+    with Device(board.config, backend="board", port=real_port) as device:
         assert reverses_groups(device)
     assert main(["bench", "vecadd", "--backend=board", f"--port={real_port}"]) == 0
     assert "vecadd" in capsys.readouterr().out

@@ -27,11 +27,12 @@ test-fpga: $(INSTALLED)
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/pyright
 
 # Records the cycle counts that the tests compare with, and rewrites docs/performance.md.
 bench: $(INSTALLED)
-	$(BIN)/python -m benchmarks.record
+	$(BIN)/python -m scripts.figures.record
 
 # Long random runs, and the FPU against SoftFloat on ten million vectors an operation.
 soak: $(INSTALLED)

@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .config import Config
-from .errors import CompileError, InputError, ToolError, VortexError
+from .errors import CheckError, CompileError, InputError, Mismatch, OutOfBounds, ToolError, VortexError
 from .isa.control import Cause, Wait
-from .runtime.check import CheckError, Mismatch, OutOfBounds
 from .runtime.result import CycleLimit, Deadlock, HardwareFault, Result, RunError
+from .version import __version__ as __version__
 
 if TYPE_CHECKING:
     from .rtl.gpu import Gpu
@@ -18,7 +18,6 @@ __all__ = [
     "HardwareFault", "InputError", "Mismatch", "OutOfBounds", "Result", "RunError", "ToolError",
     "VortexError", "Wait",
 ]  # fmt: skip
-__version__ = "0.1.0"
 
 # Importing Amaranth takes longer than a short cached run, so these load on first use.
 _LAZY = {"Gpu": ".rtl.gpu", "Device": ".runtime.device"}

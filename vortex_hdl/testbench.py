@@ -1,11 +1,11 @@
 """What a cocotb testbench needs from this package. `sim/testbench` is one to copy."""
 
+from .backends.control import start_sequence
+from .backends.interface import Launch
+from .backends.simulator.build import cocotb_simulator
 from .isa.control import Command, Register, Status
 from .model.memory import Memory as Storage
-from .runtime.backend import Launch
-from .runtime.control import start_sequence
 from .runtime.loaders import load_program
-from .runtime.simulator.build import cocotb_simulator
 
 __all__ = [
     "Command", "Launch", "Register", "Status", "Storage", "cocotb_simulator", "load_program",

@@ -1,4 +1,4 @@
-// Serves the requests of runtime/simulator/protocol.py. The one argument, if any, is the file of waves.
+// Serves the requests of backends/simulator/protocol.py. The one argument, if any, is the file of waves.
 #include <unistd.h>
 
 #include <cerrno>
@@ -6,12 +6,11 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "protocol.h"
 #include "testbench.h"
 
 namespace {
 
-enum Request : uint32_t { SETUP, READ, WRITE, CONTROL, RUN, RESET, QUIT };
-enum Step : uint32_t { STEP_READ, STEP_WRITE, STEP_WAIT };
 using Words = std::vector<uint32_t>;
 
 // Moves all of `size` bytes. Returns false once the host has gone.
@@ -38,10 +37,11 @@ Settings parse_settings(const Words& words) {
 
 void control(Testbench& bench, const Words& steps, Words& reply) {
     for (size_t at = 0; at + 2 < steps.size(); at += 3) {
-        const uint32_t step = steps[at], address = steps[at + 1], value = steps[at + 2];
-        if (step == STEP_READ) reply.push_back(bench.read_register(address));
-        if (step == STEP_WRITE) bench.write_register(address, value);
-        for (uint32_t cycle = 0; step == STEP_WAIT && cycle < value; ++cycle) bench.tick();
+        const Step step{steps[at]};
+        const uint32_t address = steps[at + 1], value = steps[at + 2];
+        if (step == Step::READ) reply.push_back(bench.read_register(address));
+        if (step == Step::WRITE) bench.write_register(address, value);
+        for (uint32_t cycle = 0; step == Step::WAIT && cycle < value; ++cycle) bench.tick();
     }
 }
 
@@ -60,28 +60,29 @@ void serve(int channel, const char* waves) {
     std::unique_ptr<Testbench> bench;
     Words payload, reply;
     uint32_t header[2];
-    while (move_all(read, channel, header, sizeof header) && header[0] != QUIT) {
-        const uint32_t request = header[0], size = header[1];
+    while (move_all(read, channel, header, sizeof header) && Request(header[0]) != Request::QUIT) {
+        const Request request{header[0]};
+        const uint32_t size = header[1];
         payload.resize((size + 3) / 4);
         if (!move_all(read, channel, payload.data(), size)) return;
 
         // The reply's first word is the size of the rest.
         reply.assign(1, 0);
         switch (request) {
-        case SETUP: bench = std::make_unique<Testbench>(parse_settings(payload), waves); break;
-        case READ:
+        case Request::SETUP: bench = std::make_unique<Testbench>(parse_settings(payload), waves); break;
+        case Request::READ:
             reply.resize(1 + (payload[1] + 3) / 4);
             bench->storage().read(payload[0], reinterpret_cast<uint8_t*>(reply.data() + 1), payload[1]);
             break;
-        case WRITE:
+        case Request::WRITE:
             bench->storage().write(payload[0], reinterpret_cast<uint8_t*>(payload.data() + 1), size - 4);
             break;
-        case CONTROL: control(*bench, payload, reply); break;
-        case RUN: run(*bench, payload[0], reply); break;
-        case RESET: bench->reset(); break;
+        case Request::CONTROL: control(*bench, payload, reply); break;
+        case Request::RUN: run(*bench, payload[0], reply); break;
+        case Request::RESET: bench->reset(); break;
         default: throw std::runtime_error("Unknown request");
         }
-        reply[0] = request == READ ? payload[1] : 4 * (reply.size() - 1);
+        reply[0] = request == Request::READ ? payload[1] : 4 * (reply.size() - 1);
         if (!move_all(write, channel, reply.data(), 4 + reply[0])) return;
     }
 }
@@ -90,7 +91,7 @@ void serve(int channel, const char* waves) {
 
 int main(int count, char** arguments) {
     try {
-        const char* channel = std::getenv("VORTEX_HDL_CHANNEL");
+        const char* channel = std::getenv(CHANNEL_VARIABLE);
         if (!channel) throw std::runtime_error("This simulator is started by vortex-hdl");
         serve(std::atoi(channel), count > 1 ? arguments[1] : nullptr);
     } catch (const std::exception& error) {

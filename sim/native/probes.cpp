@@ -2,7 +2,6 @@
 
 namespace {
 
-constexpr uint32_t LAST = 0x80;
 
 std::string prefix_of(uint32_t core) { return "probes_" + std::to_string(core) + "_"; }
 
@@ -44,42 +43,42 @@ Probes::Core Probes::find_core(const Design& design, uint32_t index) const {
 }
 
 void Probes::sample(const Core& core, bool busy) {
-    for (uint32_t floating = 0; floating < 2 && observes(WRITE); ++floating) {
+    for (uint32_t floating = 0; floating < 2 && observes(Probe::WRITE); ++floating) {
         const RegisterFile& file = core.files[floating];
         if (!file.valid.get()) continue;
-        begin(WRITE, core.index, file.warp.get(), file.number.get() | floating << 5 | LAST * file.last.get());
+        begin(Probe::WRITE, core.index, file.warp.get(), file.number.get() | floating << 5 | LAST * file.last.get());
         add(file.mask);
         add(file.data);
     }
-    if (observes(ACCESS) && core.access_valid.get()) {
-        begin(ACCESS, core.index, core.access_warp.get(), 0);
+    if (observes(Probe::ACCESS) && core.access_valid.get()) {
+        begin(Probe::ACCESS, core.index, core.access_warp.get(), 0);
         add(core.access_mask);
         add(core.access_addresses);
         add(core.access_data);
     }
-    if (observes(PASS) && core.pass_valid.get())
-        begin(PASS, core.index, 0, core.pass_kind.get() | LAST * core.pass_last.get());
-    if (observes(ISSUE) && core.issue_valid.get()) {
-        begin(ISSUE, core.index, core.issue_warp.get(), 0);
+    if (observes(Probe::PASS) && core.pass_valid.get())
+        begin(Probe::PASS, core.index, 0, core.pass_kind.get() | LAST * core.pass_last.get());
+    if (observes(Probe::ISSUE) && core.issue_valid.get()) {
+        begin(Probe::ISSUE, core.index, core.issue_warp.get(), 0);
         add(core.issue_pc);
         add(core.issue_mask);
     }
-    if (observes(STALL) && busy && !core.issue_valid.get()) {
-        begin(STALL, core.index, core.stall_warp.get(), core.stall.get());
+    if (observes(Probe::STALL) && busy && !core.issue_valid.get()) {
+        begin(Probe::STALL, core.index, core.stall_warp.get(), core.stall.get());
         add(core.stall_pc);
     }
 }
 
 void Probes::transfer(bool write, uint32_t address, uint64_t mask, const uint8_t* data, unsigned bytes) {
-    if (!observes(TRANSFER)) return;
-    begin(TRANSFER, 0, 0, write);
+    if (!observes(Probe::TRANSFER)) return;
+    begin(Probe::TRANSFER, 0, 0, write);
     records.insert(records.end(), {address, uint32_t(mask), uint32_t(mask >> 32)});
     records.resize(records.size() + bytes / 4);
     std::memcpy(&records[records.size() - bytes / 4], data, bytes);
 }
 
-void Probes::begin(Kind kind, uint32_t core, uint32_t warp, uint32_t detail) {
-    records.push_back(kind | core << 8 | warp << 16 | detail << 24);
+void Probes::begin(Probe kind, uint32_t core, uint32_t warp, uint32_t detail) {
+    records.push_back(uint32_t(kind) | core << 8 | warp << 16 | detail << 24);
     records.push_back(cycle_);
 }
 

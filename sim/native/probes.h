@@ -1,13 +1,14 @@
-// Turns the cores' probe ports into the records that runtime/probes.py reads.
+// Turns the cores' probe ports into the records that observe/probes.py reads.
 #pragma once
 
 #include <vector>
 
 #include "design.h"
+#include "protocol.h"
 
 class Probes {
 public:
-    // `observe` has a bit for each Kind. `cycle` is the testbench's count.
+    // `observe` has a bit for each Probe. `cycle` is the testbench's count.
     Probes(const Design& design, uint32_t observe, const uint64_t& cycle);
 
     void sample(bool busy) {
@@ -19,7 +20,6 @@ public:
     std::vector<uint32_t> records;
 
 private:
-    enum Kind { ISSUE, WRITE, ACCESS, PASS, STALL, TRANSFER };
     using Lanes = std::vector<Port>;
 
     struct RegisterFile {
@@ -37,10 +37,10 @@ private:
         Port pass_valid, pass_last, pass_kind;
     };
 
-    bool observes(Kind kind) const { return observe_ >> kind & 1; }
+    bool observes(Probe kind) const { return observe_ >> uint32_t(kind) & 1; }
     Core find_core(const Design& design, uint32_t index) const;
     void sample(const Core& core, bool busy);
-    void begin(Kind kind, uint32_t core, uint32_t warp, uint32_t detail);
+    void begin(Probe kind, uint32_t core, uint32_t warp, uint32_t detail);
     void add(const Port& port) { records.push_back(port.get()); }
     void add(const Lanes& lanes);
 

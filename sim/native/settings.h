@@ -1,4 +1,4 @@
-// What the host asks of a simulation. runtime/options.py describes the fields.
+// What the host asks of a simulation. backends/options.py describes the fields.
 #pragma once
 
 #include <cstdint>

@@ -7,7 +7,7 @@ from typing import Any
 import cocotb
 from gpu_bench import GpuBench
 
-from vortex_hdl.runtime.simulator.protocol import CHANNEL_VARIABLE, Request, Step, pack, unpack
+from vortex_hdl.backends.simulator.protocol import CHANNEL_VARIABLE, Request, Step, pack, unpack
 
 
 @cocotb.test()

@@ -7,7 +7,7 @@ from functools import cache
 
 import pytest
 
-from benchmarks import records
+from scripts.figures import records
 from vortex_hdl.bench import report, suite
 from vortex_hdl.cli import main
 
@@ -27,7 +27,7 @@ def test_a_kernel_is_right_and_no_slower_than_its_record(kernel):
         key = kernel, row.shape, *map(str, row.memory)
         assert measured(row).failure is None, key
         assert measured(row).result.cycles <= TOLERANCE * recorded[key], (
-            f"{key} got slower. If that is meant, run `python -m benchmarks.record`."
+            f"{key} got slower. If that is meant, run `python -m scripts.figures.record`."
         )
 
 

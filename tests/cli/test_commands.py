@@ -10,7 +10,7 @@ from tests.runtime.samples import PROGRAMS
 from tests.support import TINY
 from vortex_hdl import Config, __version__
 from vortex_hdl.cli import COMMANDS, main
-from vortex_hdl.toolchain.tools import LLVM, VERILATOR
+from vortex_hdl.tools.toolsets import LLVM, VERILATOR
 
 
 @pytest.fixture(autouse=True)

@@ -12,9 +12,10 @@ from unittest.mock import patch
 import pytest
 
 from tests.support import ROOT, VORTEX
-from vortex_hdl.runtime import native
-from vortex_hdl.runtime.simulator import verilator
-from vortex_hdl.runtime.simulator.verilog import TOP, verilog_file
+from vortex_hdl.backends import verilator as native
+from vortex_hdl.backends.simulator import verilate as verilator
+from vortex_hdl.backends.simulator.protocol import cxx_header
+from vortex_hdl.backends.simulator.verilog import TOP, verilog_file
 
 #: The shape that the directed programs are written for. Tests of other shapes are skipped.
 CONFIG = VORTEX
@@ -28,7 +29,11 @@ def counting_simulator():
     harness = ROOT / "sim" / "native"
     shared = sorted(set(harness.glob("*.cpp")) - {harness / "design.cpp"})
     recipe = verilator.Recipe(
-        top=TOP, prefix=f"V{TOP}", sources=[Path(__file__).with_name("design.cpp")], shared_sources=shared
+        top=TOP,
+        prefix=f"V{TOP}",
+        sources=[Path(__file__).with_name("design.cpp")],
+        shared_sources=shared,
+        headers={"protocol.h": cxx_header()},
     )
     with patch.object(verilator, "_VERILATOR_FLAGS", (*verilator._VERILATOR_FLAGS, "--coverage-line")):
         return verilator.build_simulator(

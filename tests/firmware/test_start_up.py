@@ -5,10 +5,10 @@ import pytest
 from tests.firmware.running import INPUT, PROGRAMS, loaded, read_array, run_cleanly, words
 from tests.support import MULTICORE, VORTEX
 from vortex_hdl import HardwareFault
+from vortex_hdl.compiler.cc import compile_program
+from vortex_hdl.compiler.vxbin import elf_to_vxbin
 from vortex_hdl.isa import memory_map
 from vortex_hdl.isa.control import Cause
-from vortex_hdl.toolchain.cc import compile_program
-from vortex_hdl.toolchain.vxbin import elf_to_vxbin
 
 RETURN, EXIT, ASSERT, RECURSE = range(4)
 

@@ -18,7 +18,7 @@ from tests.firmware.running import (
 )
 from tests.support import VORTEX, WIDE, shared_program
 from vortex_hdl import Device
-from vortex_hdl.toolchain.cc import compile_program
+from vortex_hdl.compiler.cc import compile_program
 
 RULE = "-" * 21 + "\n"
 DEV_MAIN_TEXT = (

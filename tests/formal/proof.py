@@ -15,7 +15,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from vortex_hdl.rtl.verilog import to_verilog
-from vortex_hdl.toolchain.tools import YOSYS
+from vortex_hdl.tools.toolsets import YOSYS
 
 HERE = Path(__file__).parent
 

@@ -5,8 +5,8 @@ from amaranth.lib.wiring import connect
 
 from tests.formal.proof import Harness, prove
 from vortex_hdl import Config
-from vortex_hdl.rtl.bits import count_ones, gate, one_hot, pick, wire
 from vortex_hdl.rtl.core.barriers import Barriers, GlobalBarrier
+from vortex_hdl.rtl.lib.bits import count_ones, gate, one_hot, pick, wire
 
 
 class Meeting(Harness):

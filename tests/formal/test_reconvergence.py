@@ -6,10 +6,10 @@ from amaranth.lib import data
 from tests.formal.proof import Harness, prove
 from vortex_hdl import Config
 from vortex_hdl.config import log2
-from vortex_hdl.rtl.bits import gate, one_hot, pick
 from vortex_hdl.rtl.core import paths
-from vortex_hdl.rtl.core.layouts import Action
 from vortex_hdl.rtl.core.paths import PathTable, Pending
+from vortex_hdl.rtl.layouts import Action
+from vortex_hdl.rtl.lib.bits import gate, one_hot, pick
 
 PC_BITS = 1
 

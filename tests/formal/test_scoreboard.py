@@ -4,8 +4,8 @@ from amaranth import Cat, Signal
 
 from tests.formal.proof import Harness, prove
 from vortex_hdl import Config
-from vortex_hdl.rtl.bits import any_of, gate, one_hot
 from vortex_hdl.rtl.core.issue import Issue
+from vortex_hdl.rtl.lib.bits import any_of, gate, one_hot
 
 CONFIG = Config(warps=2, threads=1, instruction_buffer_depth=2, issue_burst=2)
 

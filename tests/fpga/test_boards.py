@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.rtl.soc.copier import Copier
+from tests.rtl.copier import Copier
 from vortex_hdl import InputError
 from vortex_hdl.fpga.area import CYCLONE_V, ECP5, XILINX_7
 from vortex_hdl.fpga.board import board_files, load_board

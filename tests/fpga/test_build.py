@@ -16,7 +16,7 @@ from vortex_hdl.fpga.area import ECP5, Area
 from vortex_hdl.fpga.routing import Routed
 from vortex_hdl.fpga.steps import milestone, run_step
 from vortex_hdl.fpga.synthesis import Netlist, synthesize
-from vortex_hdl.rtl.ram import Ram
+from vortex_hdl.rtl.lib.ram import Ram
 from vortex_hdl.rtl.verilog import to_verilog
 
 KEYS = {"luts", "flip_flops", "block_rams", "multipliers", "fmax_mhz", "clock_mhz", "config"}

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pytest
 
-from tests.runtime.board.simulated import SMALL_SDRAM, SimulatedBoard, board_command, system_verilog
-from tests.runtime.board.test_programs import reverses_groups
+from tests.backends.board.simulated import SMALL_SDRAM, SimulatedBoard, board_command, system_verilog
+from tests.backends.board.test_programs import reverses_groups
 from tests.support import TINY
 from vortex_hdl import Device, Gpu
+from vortex_hdl.backends.board.link import TIMEOUT_SETTING
 from vortex_hdl.fpga.area import ECP5
 from vortex_hdl.fpga.synthesis import synthesize
-from vortex_hdl.runtime.board.link import TIMEOUT_SETTING
-from vortex_hdl.toolchain.tools import YOSYS
+from vortex_hdl.tools.toolsets import YOSYS
 
 CONFIG = TINY.replace(bus_bytes=4)
 HARD_CELLS = Path(__file__).with_name("ecp5_hard_cells.v")

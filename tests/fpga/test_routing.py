@@ -12,7 +12,7 @@ from amaranth import Signal
 
 from tests.fpga.readback import Readback
 from tests.fpga.test_build import KEYS
-from tests.rtl.soc.copier import Copier
+from tests.rtl.copier import Copier
 from vortex_hdl.cli import main
 from vortex_hdl.fpga import flow, nextpnr
 from vortex_hdl.fpga.board import load_board

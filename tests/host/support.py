@@ -16,8 +16,8 @@ from pathlib import Path
 
 import psutil
 
-from vortex_hdl.toolchain.cache import home
-from vortex_hdl.toolchain.tools import Toolset
+from vortex_hdl.tools.cache import home
+from vortex_hdl.tools.toolsets import Toolset
 
 PROGRAMS = Path(__file__).parent / "programs"
 VORTEX_HDL = Path(sys.executable).with_name("vortex-hdl")

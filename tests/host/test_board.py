@@ -4,13 +4,13 @@ import re
 
 import pytest
 
+from tests.backends.board.simulated import SMALL_SDRAM, SimulatedBoard, board_command, system_verilog
+from tests.backends.board.test_programs import CONFIG
 from tests.host.support import compile_host, exports, run_host
 from tests.host.test_vortex_api import EXAMPLES, build
-from tests.runtime.board.simulated import SMALL_SDRAM, SimulatedBoard, board_command, system_verilog
-from tests.runtime.board.test_programs import CONFIG
 from tests.support import ROOT
 from vortex_hdl import Gpu
-from vortex_hdl.runtime.board.link import TIMEOUT_SETTING
+from vortex_hdl.backends.board.link import TIMEOUT_SETTING
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ import pytest
 
 from tests.host.support import PROGRAMS, compile_host, exports, run_host
 from tests.support import TINY
-from vortex_hdl.toolchain.tools import LLVM
+from vortex_hdl.tools.toolsets import LLVM
 
 
 def module_of(source, bits, directory):

@@ -7,7 +7,7 @@ import pytest
 
 from tests.host.support import PROGRAMS, exports, run_host
 from tests.support import DEFAULT, MULTICORE, ROOT, VORTEX, WIDE, shared_program
-from vortex_hdl.toolchain import sycl
+from vortex_hdl.tools import sycl
 
 pytestmark = pytest.mark.sycl
 

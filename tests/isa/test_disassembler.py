@@ -7,7 +7,7 @@ import pytest
 
 from vortex_hdl.isa.disassembler import disassemble
 from vortex_hdl.isa.instructions import INSTRUCTIONS, SIMT_2020_OPCODE, SIMT_OPCODE, field_of, lookup
-from vortex_hdl.toolchain.tools import LLVM
+from vortex_hdl.tools.toolsets import LLVM
 
 STANDARD = [row for row in INSTRUCTIONS if row.match & 0x7F not in (SIMT_OPCODE, SIMT_2020_OPCODE)]
 

@@ -5,11 +5,11 @@ import struct
 from dataclasses import dataclass
 
 from vortex_hdl import Config, CycleLimit, Device, RunError
+from vortex_hdl.backends.interface import Launch
 from vortex_hdl.config import Sizes, log2
 from vortex_hdl.isa.csrs import Csr
 from vortex_hdl.isa.disassembler import disassemble
 from vortex_hdl.isa.memory_map import STACK_STRIDE, STACK_TOP, STARTUP_ADDRESS
-from vortex_hdl.runtime.backend import Launch
 
 from .assembler import Label, Node, assemble, jump, load_constant, op, read_csr
 from .straight import REACH, SHARED, STACK_POINTER, TABLE, TABLE_PAIRS, Straight

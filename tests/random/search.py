@@ -4,7 +4,7 @@ import dataclasses
 
 from vortex_hdl import Config, CycleLimit, RunError
 from vortex_hdl.config import PRESETS
-from vortex_hdl.runtime.check import Mismatch
+from vortex_hdl.errors import Mismatch
 
 from .generator import generate
 from .shrink import shrink

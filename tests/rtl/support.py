@@ -7,8 +7,8 @@ from unittest.mock import patch
 from amaranth import Module, Signal, Value
 from amaranth.lib.memory import Memory
 
-from tests.rtl.soc import pysim
-from vortex_hdl.rtl import ram
+from tests.rtl import pysim
+from vortex_hdl.rtl.lib import ram
 
 WORD = 0xFFFF_FFFF
 _CORNERS = (0, 1, 2, 31, 32, 0x7FFF_FFFF, 0x8000_0000, 0x8000_0001, WORD - 1, WORD)

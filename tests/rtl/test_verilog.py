@@ -8,11 +8,11 @@ import numpy as np
 
 from tests.rtl.lanes.arithmetic.test_undefined_inputs import ICARUS
 from tests.support import MULTICORE, ROOT, TINY
+from vortex_hdl.backends.simulator.verilog import verilog_file
 from vortex_hdl.config import Sizes
 from vortex_hdl.isa.control import Cause, Register, Status
 from vortex_hdl.runtime.loaders import load_program
-from vortex_hdl.runtime.simulator.verilog import verilog_file
-from vortex_hdl.toolchain.tools import VERILATOR
+from vortex_hdl.tools.toolsets import VERILATOR
 
 HERE = Path(__file__).parent / "icarus"
 MANUAL = ROOT / "docs" / "ports.md"

@@ -3,8 +3,8 @@
 from functools import cache
 from pathlib import Path
 
+from vortex_hdl.compiler.cc import compile_program
 from vortex_hdl.runtime.loaders import parse_elf
-from vortex_hdl.toolchain.cc import compile_program
 
 PROGRAMS = Path(__file__).parent / "programs"
 #: Where squares.c works.

@@ -1,4 +1,4 @@
-from vortex_hdl.runtime.backend import ConsoleByte
+from vortex_hdl.backends.interface import ConsoleByte
 from vortex_hdl.runtime.console import LONGEST_LINE, Console
 
 

@@ -1,5 +1,5 @@
 from vortex_hdl import Config, Wait
-from vortex_hdl.runtime.backend import WarpState
+from vortex_hdl.backends.interface import WarpState
 from vortex_hdl.runtime.explain import warp_table
 
 PC = 0x8000_0010

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from tests.runtime.samples import PROGRAMS, elf_of, program_of
 from vortex_hdl import InputError
+from vortex_hdl.compiler.vxbin import elf_to_vxbin
 from vortex_hdl.runtime.loaders import load_program, parse_elf, parse_intel_hex, parse_vxbin
-from vortex_hdl.toolchain.tools import LLVM
-from vortex_hdl.toolchain.vxbin import elf_to_vxbin
+from vortex_hdl.tools.toolsets import LLVM
 
 BASE = 0x8000_0000
 #: Offsets of fields in an ELF's header, and in a program header.

@@ -1,9 +1,12 @@
-"""The benchmarks' inputs, as `benchmarks/kernels.c` defines them, and arithmetic for their references."""
+"""The benchmarks' inputs, as `bench/kernels/kernels.c` defines them, and arithmetic for their references."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+KERNELS = Path(__file__).with_name("kernels")
 
 Array = NDArray[Any]
 

@@ -5,14 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..files import bundled
 from ..isa.memory_map import STARTUP_ADDRESS
 from ..runtime.device import Device
 from ..runtime.loaders import parse_raw
 from ..runtime.result import Result
-from ..toolchain.cache import cached, digest
-from ..toolchain.tools import LLVM
-from .data import Array
+from ..tools.cache import cached, digest
+from ..tools.toolsets import LLVM
+from .data import KERNELS, Array
 
 IMAGE_BYTES = 0x4_0000
 #: Offsets in an image.
@@ -68,13 +67,10 @@ class Image:
         return bytes(memory)
 
     def _code(self) -> bytes:
-        directory = bundled("benchmarks")
         arguments = [*_FLAGS, f"-DKERNEL={self.function}", self.source]
 
         def build(entry: Path) -> None:
-            LLVM.run("clang", [*arguments, "-o", entry / "code.bin"], cwd=directory)
+            LLVM.run("clang", [*arguments, "-o", entry / "code.bin"], cwd=KERNELS)
 
-        key = digest(
-            LLVM.found_version(), *arguments, *((directory / name).read_bytes() for name in _SOURCES)
-        )
+        key = digest(LLVM.found_version(), *arguments, *((KERNELS / name).read_bytes() for name in _SOURCES))
         return (cached("benchmarks", key, build) / "code.bin").read_bytes()

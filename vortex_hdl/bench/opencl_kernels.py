@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..files import bundled
 from ..runtime.device import Device
 from ..runtime.result import Result
-from .data import Array, floats, hashes, matrix_product
+from .data import KERNELS, Array, floats, hashes, matrix_product
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +29,7 @@ class Kernel:
         expected = self.reference(*self.inputs, *self.scalars)
         output = np.zeros_like(expected)
         arguments = *(array.copy() for array in self.inputs), output, *map(np.uint32, self.scalars)
-        source = (bundled("benchmarks") / "kernels.cl").read_text()
+        source = (KERNELS / "kernels.cl").read_text()
         result = device.launch(source, self.function, self.global_size, self.local_size, *arguments)
         return result, output.tobytes() == expected.tobytes()
 

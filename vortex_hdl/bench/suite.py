@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..backends.options import Options
 from ..config import Config
 from ..errors import InputError
-from ..files import bundled
 from ..runtime.device import Device
-from ..runtime.options import Options
 from ..runtime.result import Result, RunError
 from .c_kernels import COMPARED, PATTERNS
 from .opencl_kernels import OPENCL
@@ -115,7 +115,7 @@ def measure(row: Row, *, backend: str = "verilator", **device_options: Any) -> M
 @cache
 def vortex_cycles() -> dict[tuple[str, int, int, int], VortexCycles]:
     """By kernel, warps, threads and latency."""
-    with (bundled("benchmarks") / "vortex-cycles.csv").open(newline="") as file:
+    with Path(__file__).with_name("vortex-cycles.csv").open(newline="") as file:
         builds: dict[tuple[str, int, int, int], dict[str, dict[str, str]]] = {}
         for line in csv.DictReader(file):
             key = line["kernel"], int(line["warps"]), int(line["threads"]), int(line["latency"])

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from .. import __version__
 from ..errors import InputError, VortexError
+from ..version import __version__
 
 COMMANDS = ("generate", "cc", "run", "env", "bench", "sweep", "build", "setup", "doctor")
 

@@ -5,9 +5,9 @@ import json
 import sys
 from typing import TYPE_CHECKING
 
+from ..backends.options import Options
 from ..config import Config
 from ..errors import InputError
-from ..runtime.options import Options
 from . import options
 
 if TYPE_CHECKING:

@@ -18,8 +18,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from ..toolchain.cc import compile_program
-    from ..toolchain.vxbin import elf_to_vxbin
+    from ..compiler.cc import compile_program
+    from ..compiler.vxbin import elf_to_vxbin
 
     options.check_outputs([arguments.output], arguments.sources)
     program = compile_program(list(map(Path, arguments.sources)), **options.compiler_options(arguments))

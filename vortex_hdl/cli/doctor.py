@@ -5,12 +5,12 @@ import os
 import platform
 import sys
 
-from .. import __version__
 from ..errors import ToolError
 from ..files import PACKAGE
-from ..toolchain.cache import home
-from ..toolchain.sycl import DPCPP
-from ..toolchain.tools import TOOLSETS, Toolset
+from ..tools.cache import home
+from ..tools.sycl import DPCPP
+from ..tools.toolsets import TOOLSETS, Toolset
+from ..version import __version__
 
 HELP = "Say which outside tools are found, and where; installs nothing"
 
@@ -20,9 +20,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
+    from ..compiler.opencl.spirv import SPIRV
     from ..fpga import nextpnr, programming
     from ..host.libraries import OPENCL
-    from ..toolchain.opencl.spirv import SPIRV
 
     print(f"{'vortex-hdl':<11} {__version__} in {PACKAGE}")
     print(f"{'python':<11} {platform.python_version()} at {sys.executable}")

@@ -20,8 +20,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> int:
     from ..host.libraries import host_environment
-    from ..runtime.server.settings import Settings
-    from ..toolchain.sycl import sycl_environment
+    from ..host.server.settings import Settings
+    from ..tools.sycl import sycl_environment
 
     paths = {name: getattr(arguments, name) for name in ("profile", "trace", "stats")}
     options.check_outputs(paths.values(), [arguments.config])

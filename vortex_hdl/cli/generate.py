@@ -6,13 +6,13 @@ import os
 import sys
 from dataclasses import asdict
 
-from .. import __version__
+from ..backends.simulator.verilog import TOP, shape_of
 from ..config import Config
 from ..errors import InputError
 from ..files import write_bytes
-from ..rtl.soc.export import BUSES, on_bus, soc_config, soc_header
-from ..runtime.simulator.verilog import TOP, shape_of
-from ..toolchain.progress import progress
+from ..rtl.bus.export import BUSES, on_bus, soc_config, soc_header
+from ..tools.progress import progress
+from ..version import __version__
 from . import options
 
 HELP = "Write the GPU as one self-contained Verilog file, with the top module `vortex`"

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from ..backends.control import counter_names
+from ..backends.options import Options
 from ..config import PRESETS, Config, check_settings, read_settings
 from ..errors import InputError
 from ..files import PathLike, check_writable
-from ..runtime.backends import BACKENDS
-from ..runtime.control import counter_names
-from ..runtime.options import Options
+from ..runtime.backend_choice import BACKENDS
 
 _SHAPE = ("cores", "warps", "threads")
 _NUMBER = re.compile(

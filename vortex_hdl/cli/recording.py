@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from ..runtime.recording import EVERY_CYCLE
+from ..observe.settings import EVERY_CYCLE
 from .options import number
 
 _MOST_WARPS = 1 << 16

@@ -5,12 +5,12 @@ import json
 import sys
 from typing import NamedTuple
 
+from ..backends.interface import CHUNK_BYTES
+from ..backends.program import ADDRESS_SPACE, LARGEST_PROGRAM
 from ..errors import InputError
 from ..files import read_bytes, write_bytes, write_chunks
-from ..runtime.backend import CHUNK_BYTES
 from ..runtime.device import Device, check_range
 from ..runtime.loaders import load_program
-from ..runtime.program import ADDRESS_SPACE, LARGEST_PROGRAM
 from ..runtime.result import Result, RunError
 from ..runtime.versions import versions
 from . import options, recording

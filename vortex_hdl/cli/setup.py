@@ -3,8 +3,8 @@
 import argparse
 import sys
 
-from ..toolchain.cache import home
-from ..toolchain.tools import TOOLSETS
+from ..tools.cache import home
+from ..tools.toolsets import TOOLSETS
 from . import options
 
 HELP = "Install the outside tools and build the libraries, so that later commands need no network"
@@ -19,11 +19,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
+    from ..backends.simulator.build import native_simulator
+    from ..compiler import builtins
+    from ..compiler.cc import APIS, libraries
+    from ..compiler.opencl import library, spirv
     from ..host.libraries import host_libraries
-    from ..runtime.simulator.build import native_simulator
-    from ..toolchain import builtins, sycl
-    from ..toolchain.cc import APIS, libraries
-    from ..toolchain.opencl import library, spirv
+    from ..tools import sycl
 
     config = options.config_of(arguments)
     if arguments.sycl:

@@ -58,7 +58,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from ..runtime.server.settings import Settings
+    from ..host.server.settings import Settings
     from ..sweep.grid import points_of
     from ..sweep.plot import plot
     from ..sweep.results import Results
@@ -111,8 +111,8 @@ def _check(arguments: argparse.Namespace, picture: str) -> None:
 
 
 def _workload(arguments: argparse.Namespace) -> "tuple[Workload, str]":
+    from ..backends.program import Program
     from ..runtime.loaders import load_program
-    from ..runtime.program import Program
     from ..sweep.workloads import BenchWorkload, HostWorkload, ProgramWorkload
 
     if arguments.bench is not None:
@@ -135,9 +135,9 @@ def _workload(arguments: argparse.Namespace) -> "tuple[Workload, str]":
 
 
 def _start(arguments: argparse.Namespace, workload: "Workload", results: "Results") -> "Finished":
-    from ..runtime.simulator.jobs import job_count
     from ..sweep.pools import run_locally, run_on_cluster
     from ..sweep.worker import Job
+    from ..tools.jobs import job_count
 
     jobs = [Job(point, workload, arguments.area) for point in results.missing()]
     if jobs and arguments.scheduler is not None:

@@ -9,8 +9,8 @@ from typing import Any
 from ..config import Config
 from ..errors import InputError
 from ..files import bundled, read_bytes
-from ..rtl.soc.link_protocol import BAUD_RATES
-from ..rtl.soc.memories import BlockRam, Sdram
+from ..rtl.board.link_protocol import BAUD_RATES
+from ..rtl.board.memories import BlockRam, Sdram
 from .area import Area
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from ..config import Config, Sizes
 from ..errors import InputError, ToolError, VortexError
 from ..files import write_bytes
-from ..toolchain.tools import YOSYS
+from ..tools.toolsets import YOSYS
 from . import advice, nextpnr
 from .area import ECP5, Area
 from .clocks import LOWEST_MHZ, plan_clock

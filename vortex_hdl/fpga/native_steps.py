@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from ..runtime.simulator.jobs import run_jobs
-from ..runtime.simulator.verilator import host_compiler
-from ..toolchain.cache import cached, digest, digest_sources
-from ..toolchain.tools import VERILATOR
+from ..tools.cache import cached, digest, digest_sources
+from ..tools.host_compiler import host_compiler
+from ..tools.jobs import run_jobs
+from ..tools.toolsets import VERILATOR
 from .steps import run_step
 
 _SOURCES = Path(__file__).resolve().with_name("native")

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from ..errors import InputError, ToolError
-from ..toolchain.progress import progress
+from ..tools.progress import progress
 from .board import Board
 
 SETTING = "VORTEX_HDL_OPENFPGALOADER"

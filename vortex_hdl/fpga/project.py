@@ -12,10 +12,10 @@ from amaranth.vendor import AlteraPlatform, LatticePlatform, XilinxPlatform
 
 from ..config import Config
 from ..errors import InputError
-from ..rtl.soc.memories import Sdram
-from ..rtl.soc.system import BUS_BYTES, BoardSystem
+from ..rtl.board.memories import Sdram
+from ..rtl.board.system import BUS_BYTES, BoardSystem
 from ..rtl.verilog import to_verilog
-from ..toolchain.progress import progress
+from ..tools.progress import progress
 from .area import CAPACITIES, CYCLONE_V, ECP5, XILINX_7, Area, Family
 from .board import Board
 from .clocks import ClockPlan, plan_clock

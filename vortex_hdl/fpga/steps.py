@@ -9,8 +9,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from ..errors import ToolError
-from ..toolchain.cache import cached, digest
-from ..toolchain.progress import progress
+from ..tools.cache import cached, digest
+from ..tools.progress import progress
 
 _LOG = "tool.log"
 _REPORT_SECONDS = 60

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from ..toolchain.tools import YOSYS
+from ..tools.toolsets import YOSYS
 from .area import ECP5, RESOURCES, Area, Family
 from .steps import run_step
 

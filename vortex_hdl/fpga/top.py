@@ -10,8 +10,8 @@ from amaranth import Cat, ClockDomain, ClockSignal, Elaboratable, Instance, Modu
 from amaranth.build import Pins, Resource
 from amaranth.lib import io, wiring
 
-from ..rtl.replicated import ports_of
-from ..rtl.soc.system import BoardSystem
+from ..rtl.board.system import BoardSystem
+from ..rtl.lib.replicated import ports_of
 from .area import XILINX_7
 from .clocks import ClockPlan
 

@@ -1,1 +1,1 @@
-"""The libraries that host programs link: an OpenCL driver and libvortex, both clients of runtime/server."""
+"""The libraries that host programs link: an OpenCL driver and libvortex, both clients of host/server."""

@@ -6,13 +6,13 @@ import sys
 import tempfile
 from pathlib import Path
 
+from ..compiler.headers import generated_headers
 from ..errors import ToolError
-from ..runtime.simulator.jobs import Command, run_jobs
-from ..runtime.simulator.verilator import host_compiler
-from ..toolchain.cache import cached, digest, digest_sources, home
-from ..toolchain.headers import generated_headers
-from ..toolchain.progress import progress
-from ..toolchain.tools import VERILATOR, Toolset
+from ..tools.cache import cached, digest, digest_sources, home
+from ..tools.host_compiler import host_compiler
+from ..tools.jobs import Command, run_jobs
+from ..tools.progress import progress
+from ..tools.toolsets import VERILATOR, Toolset
 
 _MACOS = sys.platform == "darwin"
 _SUFFIX = ".dylib" if _MACOS else ".so"
@@ -55,8 +55,9 @@ def host_libraries() -> Path:
             ]
             run_jobs(commands, cwd=Path(scratch), environment=VERILATOR.environment())
 
+    sources = [path for path in sorted(_SOURCES.iterdir()) if path.name not in ("server", "__pycache__")]
     versions = OPENCL.found_version(), VERILATOR.found_version()
-    return cached("host", digest(digest_sources(_SOURCES), *headers.values(), *versions), build)
+    return cached("host", digest(digest_sources(*sources), *headers.values(), *versions), build)
 
 
 def host_environment() -> dict[str, str]:

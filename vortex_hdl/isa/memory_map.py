@@ -25,3 +25,7 @@ STACK_STRIDE = 8192
 #: The strides that the hardware can interleave: the powers of two in this range.
 MIN_STACK_STRIDE = 256
 MAX_STACK_STRIDE = 1 << 20
+
+#: A program whose first instruction is this no-op, `lui x0, 0x56585`, asks for the hardware's stack check.
+#: Unlike a symbol, it survives conversion to a flat image.
+STACK_CHECK_MARK = 0x5658_5037

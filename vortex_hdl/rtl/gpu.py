@@ -7,16 +7,16 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out, connect, flipped
 
 from ..config import Config, Sizes
-from .bits import any_of
+from .console import ConsoleMerge
+from .control import ControlRegisters
 from .core.barriers import GlobalBarrier
 from .core.core import Core
-from .core.probes import Probes
+from .lib.bits import any_of
 from .memory.arbiter import MemoryArbiter
 from .memory.bus_adapter import BusAdapter
 from .memory.l2 import SharedCache
 from .ports import ConsolePort, ControlPort, MemoryPort
-from .soc.console import ConsoleMerge
-from .soc.control import ControlRegisters
+from .probes import Probes
 
 
 class Gpu(wiring.Component):

@@ -16,7 +16,7 @@ from amaranth.hdl import UnusedElaboratable
 
 from ..config import Config, PolicySource, policy_sources
 from ..errors import InputError
-from .bits import lowest, wire
+from .lib.bits import lowest, wire
 from .policy import Counter, Policy, Prefetcher, Replacement, Scheduler
 
 #: With the core's own, they must all be visited within COUNTER_CYCLES.

@@ -5,7 +5,7 @@ import re
 from amaranth._toolchain.yosys import find_yosys
 from amaranth.lib import wiring
 
-from .replicated import ModuleLibrary, Replicated
+from .lib.replicated import ModuleLibrary, Replicated
 
 # Yosys leaves widening implicit, writes `case` statements without defaults after default assignments, and
 # gives a signal of no width the range [-1:0].

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from .backend import ConsoleByte
+from ..backends.interface import ConsoleByte
 
 #: A longer line is passed on in pieces, so that a program that prints no newline cannot fill the host.
 LONGEST_LINE = 1 << 16

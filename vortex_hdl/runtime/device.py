@@ -6,16 +6,16 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
+from ..backends.interface import Backend, Launch
+from ..backends.options import Options, whole_number
+from ..backends.program import ADDRESS_SPACE, Program
 from ..config import Config
 from ..errors import InputError, VortexError
 from ..files import PathLike
 from ..isa.memory_map import IO_BASE, STARTUP_ADDRESS
-from .backend import Backend, Launch
-from .backends import open_backend
+from ..observe.settings import Recording
+from .backend_choice import open_backend
 from .loaders import load_program
-from .options import Options, whole_number
-from .program import ADDRESS_SPACE, Program
-from .recording import Recording
 from .result import Result
 from .run import Run
 
@@ -61,7 +61,7 @@ class Device:
         recording.check(backend, config)
         self._recorder = None
         if recording.probes:
-            from .recorder import Recorder
+            from ..observe.recorder import Recorder
 
             self._recorder = Recorder(recording, config or Config())
             options = replace(options, recorder=self._recorder.receive, recorded=recording.probes)
@@ -163,7 +163,7 @@ class Device:
         self, source: Any, kernel: str, global_size: Any, local_size: Any, *arguments: Any, **options: Any
     ) -> Result:
         """Compiles OpenCL C and runs one kernel of it. numpy arrays are buffers, and are updated in place."""
-        from .opencl.arrays import launch
+        from .launch.arrays import launch
 
         return launch(self, source, kernel, global_size, local_size, *arguments, **options)
 

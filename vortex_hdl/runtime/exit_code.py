@@ -1,9 +1,9 @@
 """The exit code of a run that met no fault, by the conventions of each generation of programs."""
 
+from ..backends.interface import Outcome, Stop
+from ..backends.program import Program
 from ..isa.control import Cause
-from .backend import Outcome, Stop
 from .explain import place
-from .program import Program
 
 #: riscv-tests end in `ecall` with `gp` = 1, or 2n + 1 if case n failed. A C program's `gp` is an address.
 _PASSED = 1

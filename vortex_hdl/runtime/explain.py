@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from itertools import groupby
 
+from ..backends.interface import Launch, Stop, WarpState
+from ..backends.program import Program
 from ..config import Config
 from ..isa.control import Cause, Wait
-from .backend import Launch, Stop, WarpState
-from .program import Program
 
 _FAULTS = {
     Cause.ILLEGAL_INSTRUCTION: "illegal instruction 0x{value:08x}",

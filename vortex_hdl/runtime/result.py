@@ -3,14 +3,14 @@
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from ..backends.interface import Stop, WarpState
+from ..backends.program import Location
 from ..config import Config
 from ..errors import VortexError
 from ..isa.control import Cause
-from .backend import Stop, WarpState
-from .program import Location
 
 if TYPE_CHECKING:
-    from .profile.report import Profile
+    from ..observe.profile.report import Profile
 
 _ADDRESS_CAUSES = (
     Cause.NULL_ACCESS,
@@ -70,9 +70,9 @@ class Result:
         )
 
     def _repr_html_(self) -> str:
-        from .profile.notebook import result_summary
+        from ..observe.profile.notebook import run_summary
 
-        return result_summary(self)
+        return run_summary(str(self), self.counters, self.config.threads, self.profile, self.console)
 
 
 class RunError(VortexError):

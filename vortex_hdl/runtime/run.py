@@ -7,21 +7,20 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ..backends.interface import Backend, Launch, Outcome
+from ..backends.program import Location, Program
 from ..config import Config
-from ..errors import VortexError
+from ..errors import CheckError, VortexError
 from ..isa.control import Cause
+from ..tools.interrupts import deferred_interrupt
 from . import explain
-from .backend import Backend, Launch, Outcome
-from .check import CheckError
 from .console import Console
 from .exit_code import exit_code
-from .interrupts import deferred_interrupt
-from .program import Location, Program
 from .result import CycleLimit, Deadlock, HardwareFault, Result, RunError
 
 if TYPE_CHECKING:
-    from .profile.report import Profile
-    from .recorder import Recorder
+    from ..observe.profile.report import Profile
+    from ..observe.recorder import Recorder
 
 #: A step is short enough for output to look live and Ctrl-C prompt, and long enough to cost nothing.
 _STEP_SECONDS = 0.05

@@ -2,8 +2,8 @@
 
 import platform
 
-from .. import __version__
-from ..toolchain.tools import LLVM, VERILATOR
+from ..tools.toolsets import LLVM, VERILATOR
+from ..version import __version__
 
 
 def versions() -> dict[str, str]:

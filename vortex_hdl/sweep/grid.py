@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ..backends.control import counter_names
+from ..backends.options import Options
+from ..backends.simulator.verilog import design_digest, sources_digest
 from ..config import POLICY_FIELDS, Config, check_settings
 from ..errors import InputError
-from ..runtime.control import counter_names
-from ..runtime.options import Options
-from ..runtime.simulator.verilog import design_digest, sources_digest
-from ..toolchain.cache import digest
+from ..tools.cache import digest
 from .workloads import Workload
 
 #: What may vary besides the fields of Config.

@@ -13,12 +13,12 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
+from ..backends.program import Program
 from ..config import Config
 from ..errors import InputError, VortexError
-from ..files import PACKAGE, bundled
+from ..files import PACKAGE
 from ..runtime.device import Device
-from ..runtime.program import Program
-from ..toolchain.cache import digest, digest_sources
+from ..tools.cache import digest, digest_sources
 
 #: `cycles`, and the hardware's counters.
 Figures = dict[str, int]
@@ -60,8 +60,7 @@ class BenchWorkload(Workload):
     kernels: list[str]
 
     def fingerprint(self) -> str:
-        sources = [path for path in sorted(bundled("benchmarks").iterdir()) if path.suffix in (".c", ".cl")]
-        return digest(*self.kernels, digest_sources(PACKAGE / "bench", *sources))
+        return digest(*self.kernels, digest_sources(PACKAGE / "bench"))
 
     def run(self, config: Config, options: dict[str, Any]) -> Figures:
         from ..bench import suite
@@ -97,7 +96,7 @@ class HostWorkload(Workload):
 
     def run(self, config: Config, options: dict[str, Any]) -> Figures:
         from ..host.libraries import host_environment
-        from ..runtime.server.settings import Settings
+        from ..host.server.settings import Settings
 
         totals = Counter[str]()
         with tempfile.TemporaryDirectory() as scratch:

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.support import TINY
+from tests.support import ROOT, TINY
 from vortex_hdl import Device
-from vortex_hdl.toolchain.builtins import MATH_SOURCES
-from vortex_hdl.toolchain.cc import compile_program
-from vortex_hdl.toolchain.cc.libraries import math_library
-from vortex_hdl.toolchain.tools import LLVM
+from vortex_hdl.compiler.builtins import MATH_SOURCES
+from vortex_hdl.compiler.cc import compile_program
+from vortex_hdl.compiler.cc.libraries import math_library
+from vortex_hdl.tools.toolsets import LLVM
 
 X, Y, HUGE = 2.5, -0.75, float(np.float32(1e30))
 EXPECTED = [
@@ -71,7 +71,7 @@ def test_the_coefficients_are_what_their_script_derives():
     def without_coefficients(text):
         return [line for line in text.splitlines() if "sum" not in line]
 
-    script = MATH_SOURCES / "derive_coefficients.py"
+    script = ROOT / "scripts" / "derive_coefficients.py"
     derived = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True).stdout
     assert without_coefficients(derived) == without_coefficients(
         (MATH_SOURCES / "coefficients.h").read_text()

@@ -5,9 +5,9 @@ from functools import cache
 
 from tests.support import VORTEX
 from vortex_hdl import Device
-from vortex_hdl.runtime.backend import Launch
+from vortex_hdl.backends.interface import Launch
+from vortex_hdl.compiler.cc import compile_program
 from vortex_hdl.runtime.loaders import parse_elf
-from vortex_hdl.toolchain.cc import compile_program
 
 LAYOUT = {"LOGS": 0x1000_0000, "INPUTS": 0x2000_0000, "DATA": 0x3000_0000, "LOG_SHIFT": 9}
 LOG_WORDS = (1 << LAYOUT["LOG_SHIFT"]) // 4

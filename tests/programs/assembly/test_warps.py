@@ -4,8 +4,8 @@ import pytest
 
 from tests.support import DEFAULT, MULTICORE
 from vortex_hdl import CycleLimit, Deadlock
+from vortex_hdl.backends.interface import WarpState
 from vortex_hdl.isa.control import Wait
-from vortex_hdl.runtime.backend import WarpState
 
 
 @pytest.mark.parametrize("case", ["spawn_2x", "spawn_2020"])

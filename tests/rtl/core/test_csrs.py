@@ -6,7 +6,7 @@ from vortex_hdl.isa.control import Cause
 from vortex_hdl.isa.csrs import Csr
 from vortex_hdl.isa.instructions import CsrOp
 from vortex_hdl.rtl.core.csrs import CsrFile
-from vortex_hdl.rtl.core.layouts import Unit
+from vortex_hdl.rtl.layouts import Unit
 
 CONFIG = Config(cores=2, warps=4, threads=8)
 

@@ -7,7 +7,7 @@ from vortex_hdl.isa.control import Cause
 from vortex_hdl.isa.csrs import READ_AS_ZERO, Csr
 from vortex_hdl.isa.instructions import INSTRUCTIONS, field_of, immediate_of, lookup
 from vortex_hdl.rtl.core.decode import UNITS, Decoder
-from vortex_hdl.rtl.core.layouts import Unit
+from vortex_hdl.rtl.layouts import Unit
 
 PC = 0x8000_1000
 

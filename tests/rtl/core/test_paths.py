@@ -6,8 +6,8 @@ import pytest
 
 from tests.rtl.support import drive, lanes_of, mask_of, simulate
 from vortex_hdl import Config
-from vortex_hdl.rtl.core.layouts import Action
 from vortex_hdl.rtl.core.paths import PathTable, Pending
+from vortex_hdl.rtl.layouts import Action
 
 
 class Warp:

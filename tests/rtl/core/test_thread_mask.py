@@ -4,8 +4,8 @@ from tests.rtl.support import drive, lanes_of, simulate
 from vortex_hdl import Config
 from vortex_hdl.isa.control import Cause
 from vortex_hdl.isa.instructions import ControlOp
-from vortex_hdl.rtl.core.layouts import Action, RequestKind, Unit
 from vortex_hdl.rtl.core.thread_mask import ThreadMaskUnit
+from vortex_hdl.rtl.layouts import Action, RequestKind, Unit
 
 PC, AHEAD, BEHIND = 0x1000, 0x1100, 0x0F00
 NEXT = PC + 4

@@ -1,4 +1,4 @@
-// A request or a reply. runtime/server/channel.py describes the encoding.
+// A request or a reply. host/server/channel.py describes the encoding.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 
 namespace client {
 
-// A request that failed. `kind` is one of the statuses of runtime/server/channel.py.
+// A request that failed. `kind` is one of the statuses of host/server/channel.py.
 struct Failure {
     std::string kind;
     std::string message;

@@ -60,7 +60,7 @@ int spawn(const char *python, int socket, pid_t *process) {
     posix_spawnattr_setflags(&attributes,
                              POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
-    const char *arguments[] = {python, "-P", "-m", "vortex_hdl.runtime.server", nullptr};
+    const char *arguments[] = {python, "-P", "-m", "vortex_hdl.host.server", nullptr};
     int error = posix_spawn(process, python, &files, &attributes, const_cast<char **>(arguments), environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);

@@ -13,7 +13,7 @@ constexpr const char *VENDOR = "vortex-hdl";
 constexpr const char *VERSION = "OpenCL 3.0 vortex-hdl";
 constexpr cl_version NUMERIC_VERSION = CL_MAKE_VERSION(3, 0, 0);
 
-// What depends on the hardware or the compiler. runtime/server/description.py supplies it, in this order.
+// What depends on the hardware or the compiler. host/server/description.py supplies it, in this order.
 struct Device {
     std::string name, driver_version, extensions, features;
     uint64_t cores, lanes, clock_mhz, bytes_per_cycle;

@@ -1,4 +1,4 @@
-// libvortex. This side checks handles and ranges; runtime/server/vortex.py does the rest.
+// libvortex. This side checks handles and ranges; host/server/vortex.py does the rest.
 #pragma GCC visibility push(default)
 #include "../include/vortex.h"
 #pragma GCC visibility pop

@@ -8,11 +8,11 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config
 from ...isa.instructions import MemoryOp
-from ..bits import any_of, gate, is_one_of, one_hot, wire
+from ..layouts import Executing, Unit, destination_of
+from ..lib.bits import any_of, gate, is_one_of, one_hot, wire
 from ..memory.load_store import AccessPort
 from ..memory.ports import Kind
 from .issue import Slot
-from .layouts import Executing, Unit, destination_of
 
 _UNITS = (Unit.MEMORY, Unit.ATOMIC)
 

@@ -7,7 +7,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config, Sizes, log2
-from ..bits import count_ones, gate, pick, wire
+from ..lib.bits import count_ones, gate, pick, wire
 
 
 class GlobalArrival(wiring.Signature):

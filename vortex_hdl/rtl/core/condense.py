@@ -9,8 +9,8 @@ from amaranth.lib.wiring import In, Out
 from ...config import Config, Sizes, log2
 from ...isa.instructions import ControlOp
 from ...isa.reconvergence import LINK_REGISTERS
-from ..bits import is_one_of, wire
-from .layouts import PC_BITS, Executing, Unit
+from ..layouts import PC_BITS, Executing, Unit
+from ..lib.bits import is_one_of, wire
 from .paths import PathSummary
 
 #: The operation of an instruction that is held for some other reason.

@@ -9,13 +9,15 @@ from amaranth.lib.wiring import In, Out, connect, flipped
 from ...config import Config, Sizes, log2
 from ...isa.control import Counter
 from ...isa.instructions import DivideOp, FloatDivideOp, SquareRootOp
-from ..bits import any_of
 from ..lanes.divider import Divider
 from ..lanes.fpu import FloatDivider, SquareRoot
 from ..lanes.shared import SharedDivider
+from ..layouts import FIXED_INTEGER_UNITS, Unit
+from ..lib.bits import any_of
+from ..lib.replicated import Replicated
 from ..memory.load_store import LoadStoreUnit, Printed
 from ..memory.ports import FillPort, Kind, LinePort, Snoop, Stacks
-from ..replicated import Replicated
+from ..probes import Probes
 from ..user_policies import UserPolicies
 from .accesses import AccessMaker
 from .barriers import GlobalArrival
@@ -26,10 +28,8 @@ from .fetch import Fetch
 from .float_unit import FloatUnit
 from .integer_unit import IntegerUnit
 from .issue import Issue
-from .layouts import FIXED_INTEGER_UNITS, Unit
 from .operands import Operands
 from .paths import PathTable
-from .probes import Probes
 from .stack_check import StackCheck
 from .stalls import StallAnalysis
 from .station import Station

@@ -6,8 +6,8 @@ from amaranth import Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ..bits import gate, pick
-from ..ram import Ram
+from ..lib.bits import gate, pick
+from ..lib.ram import Ram
 
 COUNTER_BITS = 48
 

@@ -11,9 +11,9 @@ from ...isa.control import Cause
 from ...isa.csrs import MISA_VALUE, Csr
 from ...isa.instructions import CsrOp, Rounding
 from ...isa.memory_map import LOCAL_MEMORY_BASE
-from ..bits import count_ones, gate, is_one_of, one_hot, pick, select, wire
+from ..layouts import Executing, Flags, InFlight, Unit
+from ..lib.bits import count_ones, gate, is_one_of, one_hot, pick, select, wire
 from .counters import COUNTER_BITS
-from .layouts import Executing, Flags, InFlight, Unit
 
 _ROUNDING_UNITS = (Unit.FPU, Unit.FPU_TO_INTEGER, Unit.FLOAT_DIVIDE, Unit.SQUARE_ROOT)
 _PER_LANE = (Csr.THREAD_ID, Csr.THREAD_ID_2020, Csr.MHARTID, Csr.GLOBAL_THREAD_ID_2020)

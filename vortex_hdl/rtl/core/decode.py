@@ -12,8 +12,8 @@ from ...isa import instructions as isa
 from ...isa.control import Cause
 from ...isa.csrs import READ_AS_ZERO, Csr
 from ...isa.instructions import FIELDS, IMMEDIATES, INSTRUCTIONS, AtomicOp, ControlOp, CsrOp, Instruction
-from ..bits import gate, wire
-from .layouts import DETAILS, FIXED_INTEGER_UNITS, NEEDS, OPERATION_BITS, PC_BITS, Unit
+from ..layouts import DETAILS, FIXED_INTEGER_UNITS, NEEDS, OPERATION_BITS, PC_BITS, Unit
+from ..lib.bits import gate, wire
 
 UNITS: dict[type[Enum], Unit] = {
     isa.AluOp: Unit.ALU,

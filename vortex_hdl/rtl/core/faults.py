@@ -9,8 +9,8 @@ from amaranth.lib.wiring import In, Out
 from ...config import Config
 from ...isa.control import Cause
 from ...isa.registers import GLOBAL_POINTER
-from ..bits import is_one_of
-from .layouts import FAULT, PC_BITS, Executing, RegisterWrite, Unit
+from ..layouts import FAULT, PC_BITS, Executing, RegisterWrite, Unit
+from ..lib.bits import is_one_of
 
 
 class FaultLog(wiring.Component):

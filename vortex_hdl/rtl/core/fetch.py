@@ -7,12 +7,12 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
-from ..bits import above, gate, index_of, next_in_turn, pick, select, wire
+from ..layouts import DETAILS, NEEDS, PC_BITS
+from ..lib.bits import above, gate, index_of, next_in_turn, pick, select, wire
+from ..lib.ram import Ram
 from ..memory.icache import InstructionCache
 from ..memory.ports import FillPort
-from ..ram import Ram
 from .decode import Decoder
-from .layouts import DETAILS, NEEDS, PC_BITS
 
 
 class Decoded(wiring.Signature):

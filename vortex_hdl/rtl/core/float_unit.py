@@ -7,12 +7,12 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config, Sizes
-from ..bits import any_of, gate, is_one_of, wire
 from ..lanes.fpu import FpuLane
 from ..lanes.ports import Destination
 from ..lanes.shared import SharedFpuLane
+from ..layouts import Executing, Flags, InFlight, Unit, destination_of
+from ..lib.bits import any_of, gate, is_one_of, wire
 from .issue import Slot
-from .layouts import Executing, Flags, InFlight, Unit, destination_of
 
 _UNITS = (Unit.FPU, Unit.FPU_TO_INTEGER)
 #: Cycles from issue to stage X.

@@ -6,9 +6,9 @@ from amaranth import Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ..bits import wire
-from ..ram import Ram
-from .layouts import NEEDS
+from ..layouts import NEEDS
+from ..lib.bits import wire
+from ..lib.ram import Ram
 
 
 class InstructionBuffer(wiring.Component):

@@ -8,11 +8,11 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config
 from ...isa.instructions import AluOp, ControlOp
-from ..bits import gate, wire
 from ..lanes.alu import AluLane
 from ..lanes.exchange import Exchange
 from ..lanes.multiplier import MultiplierLane
-from .layouts import Executing, InFlight, Unit
+from ..layouts import Executing, InFlight, Unit
+from ..lib.bits import gate, wire
 
 
 class IntegerUnit(wiring.Component):

@@ -7,9 +7,9 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config, Sizes, log2
-from ..bits import pick
-from ..ram import Ram
-from .layouts import PC_BITS
+from ..layouts import PC_BITS
+from ..lib.bits import pick
+from ..lib.ram import Ram
 
 
 class IpdomStack(wiring.Component):

@@ -7,14 +7,14 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
-from ..bits import gate, index_of, one_hot, pick, select, wire
 from ..lanes.datapath import delayed
+from ..layouts import CONTROL_BITS, DETAILS, NEEDS, Unit
+from ..lib.bits import gate, index_of, one_hot, pick, select, wire
+from ..lib.ram import Ram
+from ..lib.replicated import Replicated
 from ..policy import Scheduler
-from ..ram import Ram
-from ..replicated import Replicated
 from .fetch import Decoded
 from .instruction_buffer import InstructionBuffer
-from .layouts import CONTROL_BITS, DETAILS, NEEDS, Unit
 from .scheduler import WarpScheduler
 from .scoreboard import Scoreboard
 

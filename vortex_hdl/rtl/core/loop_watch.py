@@ -8,8 +8,8 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
 from ...isa.reconvergence import YIELD_INTERVAL
-from ..bits import gate, one_hot, wire
-from ..ram import Ram
+from ..lib.bits import gate, one_hot, wire
+from ..lib.ram import Ram
 
 
 class LoopWatch(wiring.Component):

@@ -8,9 +8,9 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
 from ...isa.control import Cause
-from ..bits import index_of, lowest, pick, wire
+from ..layouts import DETAILS, NEEDS, Executing, InFlight, RegisterWrite, Unit
+from ..lib.bits import index_of, lowest, pick, wire
 from .issue import Slot
-from .layouts import DETAILS, NEEDS, Executing, InFlight, RegisterWrite, Unit
 from .registers import SOURCE, LaneRegisters
 
 

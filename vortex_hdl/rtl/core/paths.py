@@ -8,11 +8,11 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
 from ...isa.reconvergence import BASE_DEPTH, DEPTH_BITS
-from ..bits import gate, index_of, lowest, one_hot, wire
-from ..fifo import Fifo
-from ..ram import Ram
+from ..layouts import PC_BITS, Action, Update
+from ..lib.bits import gate, index_of, lowest, one_hot, wire
+from ..lib.fifo import Fifo
+from ..lib.ram import Ram
 from .fetch import NextPath
-from .layouts import PC_BITS, Action, Update
 
 
 class Pending(enum.Enum, shape=2):

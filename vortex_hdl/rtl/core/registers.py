@@ -7,9 +7,9 @@ from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
-from ..bits import any_of, gate
-from ..ram import Ram
-from ..replicated import Replicated
+from ..lib.bits import any_of, gate
+from ..lib.ram import Ram
+from ..lib.replicated import Replicated
 
 #: Where an operand comes from: at most one is set, and none for x0. The last three are results of the ALU
 #: that are one, two and three cycles ahead of their reader.

@@ -4,7 +4,7 @@ from typing import Any
 
 from amaranth import Module, Signal
 
-from ..bits import from_lowest, next_in_turn, wire
+from ..lib.bits import from_lowest, next_in_turn, wire
 from ..policy import Scheduler
 
 

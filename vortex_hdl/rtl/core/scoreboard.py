@@ -6,8 +6,8 @@ from amaranth import Cat, Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ..bits import gate, one_hot
-from .layouts import NEEDS
+from ..layouts import NEEDS
+from ..lib.bits import gate, one_hot
 
 
 class Scoreboard(wiring.Component):

@@ -10,10 +10,10 @@ from ...config import Config, log2
 from ...isa.control import Cause
 from ...isa.memory_map import MAX_STACK_STRIDE, MIN_STACK_STRIDE
 from ...isa.registers import STACK_POINTER
-from ..bits import any_of, gate, index_of, lowest, select, wire
+from ..layouts import FAULT, PC_BITS, Executing, RegisterWrite
+from ..lib.bits import any_of, gate, index_of, lowest, select, wire
+from ..lib.ram import Ram
 from ..memory.ports import Stacks
-from ..ram import Ram
-from .layouts import FAULT, PC_BITS, Executing, RegisterWrite
 
 
 class StackCheck(wiring.Component):

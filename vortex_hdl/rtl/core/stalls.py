@@ -8,10 +8,10 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
 from ...isa.control import Counter
-from ..bits import above, index_of, lowest, next_in_turn, select, wire
-from ..ram import Ram
+from ..layouts import PC_BITS, InFlight, Unit
+from ..lib.bits import above, index_of, lowest, next_in_turn, select, wire
+from ..lib.ram import Ram
 from .issue import OBSTACLE, Slot
-from .layouts import PC_BITS, InFlight, Unit
 
 _BY_UNIT = {
     Counter.STALL_FPU: (Unit.FPU, Unit.FPU_TO_INTEGER),

@@ -9,8 +9,8 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config
 from ..lanes.ports import Job
+from ..layouts import Executing, Unit, destination_of
 from .issue import Slot
-from .layouts import Executing, Unit, destination_of
 
 
 class Station(wiring.Component):

@@ -8,9 +8,9 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config
 from ...isa.control import Counter, Register
-from ..bits import pick
+from ..layouts import FAULT, PC_BITS
+from ..lib.bits import pick
 from .counters import COUNTER_BITS, EventCounters
-from .layouts import FAULT, PC_BITS
 from .warps import WarpView
 
 #: The counters that programs can read too, and that therefore count in the CSR file.

@@ -10,10 +10,10 @@ from ...config import Config, log2
 from ...isa.control import LARGEST_BARRIER_COUNT, Cause
 from ...isa.instructions import ControlOp
 from ...isa.memory_map import IO_BASE
-from ..bits import count_ones, gate, index_of, lowest, one_hot, wire
+from ..layouts import FAULT, PC_BITS, Action, Executing, Request, RequestKind, Unit, Update
+from ..lib.bits import count_ones, gate, index_of, lowest, one_hot, wire
 from .condense import Condenser
 from .ipdom import IpdomStack
-from .layouts import FAULT, PC_BITS, Action, Executing, Request, RequestKind, Unit, Update
 from .loop_watch import LoopWatch
 from .paths import Division, PathSummary, Pending
 

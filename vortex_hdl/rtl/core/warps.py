@@ -8,11 +8,11 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
 from ...isa.control import Wait
-from ..bits import gate, index_of, lowest, one_hot, pick, wire
-from ..ram import Ram
+from ..layouts import PC_BITS, Action, Request, RequestKind, Update
+from ..lib.bits import gate, index_of, lowest, one_hot, pick, wire
+from ..lib.ram import Ram
 from .barriers import Barriers, GlobalArrival
 from .fetch import Redirect
-from .layouts import PC_BITS, Action, Request, RequestKind, Update
 
 
 class WarpView(wiring.Signature):

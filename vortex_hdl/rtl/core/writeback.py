@@ -8,12 +8,12 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config
-from ..bits import any_of, gate, is_one_of, lowest, select, wire
 from ..lanes.datapath import delayed
 from ..lanes.ports import Destination, Result
+from ..layouts import FIXED_INTEGER_UNITS, Executing, Flags, InFlight, RegisterWrite, Unit
+from ..lib.bits import any_of, gate, is_one_of, lowest, select, wire
 from .float_unit import FloatResult
 from .issue import Release
-from .layouts import FIXED_INTEGER_UNITS, Executing, Flags, InFlight, RegisterWrite, Unit
 
 INTEGER, FLOAT = 0, 1
 #: Cycles that a slow result waits for a free port before issue leaves one for it.

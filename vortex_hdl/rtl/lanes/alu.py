@@ -6,8 +6,8 @@ from amaranth import Cat, Const, Module, Mux, Signal
 from amaranth.lib.wiring import In, Out
 
 from ...isa.instructions import AluOp
-from ..bits import gate, is_one_of, pick, wire
-from ..replicated import Replicated
+from ..lib.bits import gate, is_one_of, pick, wire
+from ..lib.replicated import Replicated
 
 
 class AluLane(Replicated):

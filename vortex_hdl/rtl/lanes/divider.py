@@ -9,8 +9,8 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config
 from ...isa.instructions import DivideOp
-from ..bits import select, wire
-from ..replicated import Replicated
+from ..lib.bits import select, wire
+from ..lib.replicated import Replicated
 from .datapath import add_with_carry, invert_if, register
 from .ports import divider_ports
 from .sequencer import STEPS, Sequencer

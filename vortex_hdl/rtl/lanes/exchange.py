@@ -8,8 +8,8 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
 from ...isa.instructions import ExchangeOp
-from ..bits import pick, wire
-from ..replicated import Replicated
+from ..lib.bits import pick, wire
+from ..lib.replicated import Replicated
 
 #: Where a shuffle's distance, clamp and segment mask begin in its second operand.
 _CONTROL_FIELDS = (0, 6, 12)

@@ -6,7 +6,7 @@ from amaranth import Cat, Module, Mux
 from amaranth.lib.wiring import In, Out
 
 from ...isa.instructions import MultiplyOp
-from ..replicated import Replicated
+from ..lib.replicated import Replicated
 from .datapath import delayed, register
 
 # With a zero above it, the low part of an operand fills a signed 18x18 multiplier.

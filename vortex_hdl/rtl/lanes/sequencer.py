@@ -7,7 +7,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config
-from ..bits import wire
+from ..lib.bits import wire
 from .ports import Destination
 
 #: What the lanes are told. `load` and `capture` move an instruction into the first two stages. The result

@@ -10,7 +10,7 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config
 from ...isa.instructions import FpuOp
-from ..bits import gate, pick
+from ..lib.bits import gate, pick
 from .datapath import delayed, register
 from .fpu import FpuLane
 from .ports import divider_ports

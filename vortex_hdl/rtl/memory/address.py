@@ -7,8 +7,8 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config, Sizes, log2
 from ...isa import memory_map
-from ..bits import any_of, gate, wire
-from ..replicated import Replicated
+from ..lib.bits import any_of, gate, wire
+from ..lib.replicated import Replicated
 from .ports import Stacks
 
 _LOW = log2(memory_map.MIN_STACK_STRIDE)

@@ -7,8 +7,8 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
-from ..bits import above, gate, index_of, next_in_turn, select, wire
-from ..fifo import Fifo
+from ..lib.bits import above, gate, index_of, next_in_turn, select, wire
+from ..lib.fifo import Fifo
 from .ports import FillPort, LinePort, LineRequest, Snoop
 
 _MOST_READS = 256

@@ -8,7 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config, Sizes, log2
 from ...isa.instructions import AtomicOp
-from ..bits import gate, one_hot, pick, wire
+from ..lib.bits import gate, one_hot, pick, wire
 from .ports import BankedPass, Kind, Loaded, PassStream, Snoop, row_bits
 
 

@@ -7,7 +7,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config, Sizes, log2
-from ..bits import gate, index_of, lowest, pick, wire
+from ..lib.bits import gate, index_of, lowest, pick, wire
 from ..ports import MemoryPort
 from .ports import LinePort
 

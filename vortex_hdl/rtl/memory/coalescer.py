@@ -9,8 +9,8 @@ from amaranth.lib.wiring import In, Out
 from ...config import Config, Sizes, log2
 from ...isa.control import Cause
 from ...isa.memory_map import IO_BASE
-from ..bits import gate, index_of, lowest, select, wire
-from ..core.layouts import FAULT
+from ..layouts import FAULT
+from ..lib.bits import gate, index_of, lowest, select, wire
 from .address import AddressLane
 from .ports import Access, Kind, PassStream, Stacks, row_bits
 

@@ -7,8 +7,8 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config, Sizes, log2
-from ..bits import gate, index_of, lowest, pick, wire
-from ..replicated import Replicated
+from ..lib.bits import gate, index_of, lowest, pick, wire
+from ..lib.replicated import Replicated
 from .ports import Positions, row_bits
 
 

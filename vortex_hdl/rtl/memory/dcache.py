@@ -7,8 +7,8 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config, Sizes
-from ..bits import gate, wire
-from ..fifo import Fifo
+from ..lib.bits import gate, wire
+from ..lib.fifo import Fifo
 from ..policy import Replacement
 from .lines import Lines
 from .local import LocalMemory

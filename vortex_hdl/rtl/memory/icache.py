@@ -7,9 +7,9 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config, Sizes, log2
-from ..bits import wire
-from ..cleared_ram import ValidBits
-from ..ram import Ram
+from ..lib.bits import wire
+from ..lib.cleared_ram import ValidBits
+from ..lib.ram import Ram
 from .ports import FillPort
 
 

@@ -7,8 +7,8 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config, Sizes, log2
-from ..bits import gate, wire
-from ..fifo import Fifo
+from ..lib.bits import gate, wire
+from ..lib.fifo import Fifo
 from .address import is_uncached
 from .lines import Lines
 from .miss_queue import MissQueue

@@ -9,12 +9,12 @@ from amaranth.lib.wiring import In, Out
 from ...config import Config, log2
 from ...isa import memory_map
 from ...isa.control import Cause
-from ..bits import gate, index_of, lowest, pick, wire
-from ..core.layouts import FAULT
-from ..core.probes import PassKind, PassProbe
-from ..fifo import Fifo
 from ..lanes.ports import Destination, Result
+from ..layouts import FAULT
+from ..lib.bits import gate, index_of, lowest, pick, wire
+from ..lib.fifo import Fifo
 from ..policy import Prefetcher, Replacement
+from ..probes import PassKind, PassProbe
 from .address import is_local, is_uncached, stack_offset
 from .atomics import Atomics
 from .coalescer import Coalescer

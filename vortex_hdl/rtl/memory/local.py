@@ -7,8 +7,8 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config, Sizes
-from ..bits import gate
-from ..ram import Ram
+from ..lib.bits import gate
+from ..lib.ram import Ram
 from .ports import row_bits
 
 

@@ -7,9 +7,9 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
-from ..bits import gate, one_hot, wire
-from ..fifo import Fifo
-from ..ram import Ram
+from ..lib.bits import gate, one_hot, wire
+from ..lib.fifo import Fifo
+from ..lib.ram import Ram
 from .ports import LoadTag
 
 

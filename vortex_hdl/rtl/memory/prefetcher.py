@@ -6,11 +6,11 @@ from amaranth import Cat, Module, Mux, Signal, signed
 from amaranth.lib import data, enum
 
 from ...config import log2
-from ..bits import wire
-from ..cleared_ram import ValidBits
-from ..fifo import Fifo
+from ..lib.bits import wire
+from ..lib.cleared_ram import ValidBits
+from ..lib.fifo import Fifo
+from ..lib.ram import Ram
 from ..policy import Prefetcher
-from ..ram import Ram
 
 #: Strides of up to half a mebibyte are followed.
 _STRIDE_BITS = 20

@@ -7,10 +7,10 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
-from ..bits import gate, index_of, lowest, one_hot, wire
-from ..cleared_ram import ClearedRam
+from ..lib.bits import gate, index_of, lowest, one_hot, wire
+from ..lib.cleared_ram import ClearedRam
+from ..lib.ram import Ram
 from ..policy import Replacement
-from ..ram import Ram
 from .replacement import RotatingReplacement
 
 

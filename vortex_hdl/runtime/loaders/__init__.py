@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+from ...backends.program import LARGEST_PROGRAM, Program
 from ...errors import InputError
 from ...files import PathLike, read_bytes
-from ..program import LARGEST_PROGRAM, Program
 from .elf import ELF_MAGIC, parse_elf
 from .flat import parse_raw, parse_vxbin
 from .intel_hex import parse_intel_hex
@@ -33,7 +33,7 @@ def load_program(path: PathLike, **compiler_options: Any) -> Program:
     if suffix in _PARSERS:
         return _PARSERS[suffix](data, name)
 
-    from ...toolchain.cc import SOURCE_SUFFIXES, compile_program
+    from ...compiler.cc import SOURCE_SUFFIXES, compile_program
 
     if suffix in SOURCE_SUFFIXES:
         return parse_elf(compile_program([Path(path)], **compiler_options), name)

@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
+from ...backends.program import Location
 from ...errors import InputError
 from ...files import read_bytes
-from ..program import Location
 
 #: A line table could name any file, and a profile, which people pass on, should quote only code.
 _MORE_CODE_SUFFIXES = {".cl", ".def", ".h", ".hh", ".hpp", ".hxx", ".inc", ".inl"}
@@ -54,7 +54,7 @@ class DebugInfo:
 
     def source_text(self, file: str, program: str) -> str | None:
         """The file is sought where it was compiled, then from the working directory and beside `program`."""
-        from ...toolchain.cc import SOURCE_SUFFIXES
+        from ...compiler.cc import SOURCE_SUFFIXES
 
         places, suffix = self._places.get(file, set()), PurePosixPath(file).suffix.lower()
         if len(places) != 1 or suffix not in SOURCE_SUFFIXES | _MORE_CODE_SUFFIXES:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from elftools.elf.constants import E_FLAGS
 from elftools.elf.elffile import ELFFile
 
+from ...backends.program import Location, Program, Segment
 from ...errors import InputError
-from ..program import Location, Program, Segment
 from .debug_info import DebugInfo
 
 ELF_MAGIC = b"\x7fELF"

@@ -2,9 +2,9 @@
 
 import struct
 
+from ...backends.program import ADDRESS_SPACE, Program, Segment
 from ...errors import InputError
 from ...isa.memory_map import STARTUP_ADDRESS
-from ..program import ADDRESS_SPACE, Program, Segment
 
 _VXBIN_HEADER = struct.Struct("<QQ")
 

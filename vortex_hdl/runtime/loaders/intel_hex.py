@@ -3,9 +3,9 @@
 import codecs
 from enum import IntEnum
 
+from ...backends.program import Program, Segment
 from ...errors import InputError
 from ...isa.memory_map import STARTUP_ADDRESS
-from ..program import Program, Segment
 
 
 class _Record(IntEnum):

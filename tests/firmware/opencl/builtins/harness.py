@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from vortex_hdl.toolchain import builtins
-from vortex_hdl.toolchain.tools import LLVM
+from vortex_hdl.compiler import builtins
+from vortex_hdl.tools.toolsets import LLVM
 
 TYPE_NAMES = {
     np.int8: "char", np.uint8: "uchar", np.int16: "short", np.uint16: "ushort", np.int32: "int",

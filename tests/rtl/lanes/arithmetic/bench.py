@@ -11,8 +11,8 @@ from vortex_hdl.rtl.lanes.divider import Divider
 from vortex_hdl.rtl.lanes.fpu import FloatDivider, FpuLane, SquareRoot
 from vortex_hdl.rtl.lanes.multiplier import MultiplierLane
 from vortex_hdl.rtl.verilog import to_verilog
-from vortex_hdl.toolchain.cache import cached, digest
-from vortex_hdl.toolchain.tools import VERILATOR
+from vortex_hdl.tools.cache import cached, digest
+from vortex_hdl.tools.toolsets import VERILATOR
 
 LANES = 4
 VECTOR = np.dtype(

@@ -7,7 +7,7 @@ import pytest
 
 from vortex_hdl.isa.instructions import INSTRUCTIONS, DivideOp, FloatDivideOp, FpuOp, SquareRootOp
 from vortex_hdl.rtl.lanes.fpu import FpuLane
-from vortex_hdl.toolchain.tools import Toolset
+from vortex_hdl.tools.toolsets import Toolset
 
 from .bench import LANES, designs
 from .operands import Operands

@@ -1,7 +1,7 @@
 // Facts about types, and the macros that extend a scalar function to vectors.
 //
 // A lane has no vector unit, so nothing is lost by defining a vector function by its halves. A file that uses
-// TYPE is compiled once for each element type, as toolchain/builtins.py lists them.
+// TYPE is compiled once for each element type, as compiler/builtins.py lists them.
 
 #pragma once
 

@@ -6,7 +6,7 @@ from amaranth import Cat, Const, Module, Mux
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ...bits import any_of, gate, wire
+from ...lib.bits import any_of, gate, wire
 from ..datapath import invert_if, register
 from .stages import ALIGNED, INTEGER_SHIFT, MULTIPLIED, PRODUCT_DROP, SPLIT, WINDOW, Outcome, hand_on
 

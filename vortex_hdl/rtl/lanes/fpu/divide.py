@@ -6,7 +6,7 @@ from amaranth import Cat, Module, Mux, Signal, signed
 
 from ....config import Config
 from ....isa.instructions import FloatDivideOp
-from ...bits import wire
+from ...lib.bits import wire
 from ..datapath import register
 from .format import BIAS, Unpacked
 from .iterative import PRECISION, VERDICT, IterativeLane, IterativeUnit

@@ -4,7 +4,7 @@ from amaranth import Cat, Module, Mux, Value
 from amaranth.hdl import ValueLike
 
 from ....isa.instructions import Rounding
-from ...bits import wire
+from ...lib.bits import wire
 
 BIAS = 127
 INFINITY = 0x7F80_0000

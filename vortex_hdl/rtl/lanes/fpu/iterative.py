@@ -12,8 +12,8 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ....config import Config
-from ...bits import any_of, wire
-from ...replicated import Replicated
+from ...lib.bits import any_of, wire
+from ...lib.replicated import Replicated
 from ..datapath import register
 from ..ports import divider_ports
 from ..sequencer import STEPS, Sequencer

@@ -8,7 +8,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ....isa.instructions import FpuOp
-from ...replicated import Replicated
+from ...lib.replicated import Replicated
 from .align import Align
 from .multiply import Multiply
 from .normalise import Add, Normalise

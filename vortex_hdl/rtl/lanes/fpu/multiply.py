@@ -18,7 +18,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ....isa.instructions import FpuOp
-from ...bits import any_of, gate, wire
+from ...lib.bits import any_of, gate, wire
 from ..datapath import delayed, register
 from .format import BIAS, Unpacked
 from .stages import CONTROL, MULTIPLIED, PRODUCT_DROP, SPLIT, Outcome, hand_on

@@ -12,7 +12,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ....config import log2
-from ...bits import wire
+from ...lib.bits import wire
 from ..datapath import add_with_carry
 from .stages import ALIGNED, INTEGER_SHIFT, WINDOW, Outcome, hand_on, normalising, width_before
 

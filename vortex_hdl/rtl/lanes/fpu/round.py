@@ -8,7 +8,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ....isa.instructions import Rounding
-from ...bits import wire
+from ...lib.bits import wire
 from ..datapath import invert_if, register
 from .format import CANONICAL_NAN, LARGEST, exception_flags, overflows_to_infinity, rounds_up
 from .normalise import Sum

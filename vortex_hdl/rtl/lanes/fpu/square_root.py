@@ -6,7 +6,7 @@ from amaranth import Cat, Const, Module, Mux, Signal
 
 from ....config import Config
 from ....isa.instructions import SquareRootOp
-from ...bits import wire
+from ...lib.bits import wire
 from ..datapath import register
 from .format import BIAS, Unpacked
 from .iterative import PRECISION, VERDICT, IterativeLane, IterativeUnit

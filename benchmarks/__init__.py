@@ -1,1 +1,0 @@
-"""The benchmark kernels, Vortex's figures and ours, and the script that records ours."""

@@ -1,0 +1,135 @@
+"""Clang makes the modules, so that these tests need no SYCL compiler."""
+
+import struct
+
+import numpy as np
+import pytest
+
+from tests.runtime.launch.sources import ARGUMENTS, KERNELS, RANGES
+from tests.runtime.launch.test_arguments import RECORD
+from tests.runtime.launch.test_ranges import expected_ids
+from vortex_hdl import CompileError, InputError
+from vortex_hdl.compiler.opencl import link, spirv, translate_spirv
+from vortex_hdl.runtime.launch import Launcher
+from vortex_hdl.tools.toolsets import LLVM
+
+COLLECTIVES = KERNELS / "collectives.cl"
+EXTENSIONS = "EXT_relaxed_printf_string_address_space", "INTEL_subgroups", "KHR_uniform_group_instructions"
+FLAGS = ["-mllvm", "-spirv-ext=" + ",".join(f"+SPV_{name}" for name in EXTENSIONS)]
+
+
+@pytest.fixture(scope="module", params=[32, 64])
+def module_of(request, tmp_path_factory):
+    directory = tmp_path_factory.mktemp("spirv")
+
+    def compiled(source):
+        if isinstance(source, str):
+            (directory / "text.cl").write_text(source)
+            (directory / "text.spv").unlink(missing_ok=True)
+            source = directory / "text.cl"
+        output = directory / f"{source.stem}.spv"
+        if not output.exists():
+            LLVM.run(
+                "clang",
+                [
+                    f"--target=spirv{request.param}v1.4",
+                    "-cl-std=CL2.0",
+                    "-O0",
+                    "-c",
+                    *FLAGS,
+                    source,
+                    "-o",
+                    output,
+                ],
+            )
+        return output.read_bytes()
+
+    compiled.pointer_bytes = request.param // 8
+    return compiled
+
+
+def test_work_item_functions(device, module_of):
+    out, range_ = np.zeros((120, 32), np.uint32), ((4, 3, 10), (2, 3, 5))
+    device.launch(module_of(RANGES), "ids_in_groups", *range_, out, offset=(1, 2, 3))
+    assert out.tolist() == expected_ids((1, 2, 3), *range_)
+
+
+def test_structures_by_value(device, module_of):
+    value, out = np.array((3, -(2**40), (1, 2, 3), (10, 20)), RECORD), np.zeros(2, RECORD)
+    device.launch(module_of(ARGUMENTS), "structure", 2, None, out, 2, value[()], 50)
+    assert (out["big"].tolist(), out["pair"].tolist()) == ([-(2**40)] * 2, [[110, 20], [10, 121]])
+
+
+def test_local_memory_copies_and_atomics(device, module_of):
+    values, totals = np.random.default_rng(2).integers(0, 256, 240, np.uint32), np.zeros(16, np.uint32)
+    device.launch(module_of(COLLECTIVES), "histogram", 240, 80, values, totals, 320)
+    np.testing.assert_array_equal(totals, np.bincount(values % 16))
+
+
+def test_printf(device, module_of):
+    module = module_of('kernel void k(int x) { printf("%d %ld\\n", x, (long)x << 32); }')
+    assert device.launch(module, "k", 1, 1, -1).console == "-1 -4294967296\n"
+
+
+@pytest.mark.parametrize(("shape", "size"), [("default", 3), ("default", 29), ("tiny", 75)])
+def test_algorithms_over_whole_groups(devices, module_of, shape, size):
+    x = np.random.default_rng(size).integers(-90, 90, (3, size), np.int32)
+    x[1, size // 2] = 99
+    out = np.zeros((3, size, 7), np.int64)
+    devices(shape).launch(module_of(COLLECTIVES), "collect", x.size, size, x, out)
+    for row, results in zip(x.astype(np.int64), out, strict=True):
+        expected = row.sum() << 20, np.maximum.accumulate(row), row.cumsum() - row, row.min(), row[-2]
+        np.testing.assert_array_equal(results.T, np.broadcast_arrays(*expected, 99 in row, 99 not in row))
+
+
+def test_the_shuffles_and_reductions_of_sycl(device, module_of):
+    out, ids = np.zeros((16, 6), np.int64), np.arange(16)
+    device.launch(module_of(KERNELS / "extensions.cl"), "exchange", 16, 16, out)
+    first, lane = ids & 8, ids & 7
+    down, up = first + (lane + 3) % 8 + 100 * (lane > 4), first + (lane - 2) % 8 + 100 * (lane < 2)
+    expected = [-(first + 3), (ids ^ 5) << 33, down, up, [256] * 16, np.bitwise_xor.accumulate(ids)]
+    np.testing.assert_array_equal(out.T, expected)
+
+
+def test_a_generic_pointer_knows_its_space(device, module_of):
+    out = np.zeros(3, np.int32)
+    device.launch(module_of(COLLECTIVES), "spaces", 1, 1, out, 4)
+    assert out.tolist() == [100, 10, 1]
+
+
+def test_pointers_in_memory_keep_the_module_s_width(device, module_of):
+    a, b, table = np.array([1, 0], np.int32), np.zeros(2, np.int32), np.zeros(8, np.int32)
+    device.launch(module_of(COLLECTIVES), "pointers", 1, 1, a, b, table)
+    width = module_of.pointer_bytes
+    assert (b[1], table[3 * width // 4]) == (4 * width, 7)
+
+
+def test_specialization_constants_replace_their_defaults(device, module_of):
+    data = module_of("""
+        __attribute__((overloadable)) long __spirv_SpecConstant(int, long);
+        __attribute__((overloadable)) bool __spirv_SpecConstant(int, bool);
+        kernel void k(global long *x) { *x = __spirv_SpecConstant(5, 3L) + __spirv_SpecConstant(6, (bool)0); }
+    """)
+    assert spirv.specialization_sizes(data) == {5: 8, 6: 1}
+    launcher = Launcher.of(device)
+    address = launcher.heap.allocate(8)
+    for constants, expected in ({}, 3), ({5: struct.pack("<q", -(2**40)), 6: b"\1"}, 1 - 2**40):
+        launcher.start(link([translate_spirv(data, "", constants)]), "k", 1, 1, [address]).wait()
+        assert struct.unpack("<q", device.read(address, 8)) == (expected,)
+    with pytest.raises(InputError, match="no specialization constant 5 of 4 bytes"):
+        translate_spirv(data, "", {5: bytes(4)})
+
+
+def test_a_capability_that_the_device_lacks_is_named(module_of):
+    with pytest.raises(CompileError, match="needs Float64"):
+        translate_spirv(module_of("kernel void k(global double *x) { *x += 1; }"))
+
+
+def test_a_malformed_module_is_a_build_error(module_of):
+    data = module_of(RANGES)
+    unknown_instruction = struct.pack("<I", 1 << 16 | 0xFFF0)
+    for damaged in data[:9], data[:24], data[:20] + bytes(8), data[:20] + unknown_instruction + data[20:]:
+        with pytest.raises(CompileError, match=r"truncated|malformed"):
+            translate_spirv(damaged)
+    with pytest.raises(InputError, match="not SPIR-V"):
+        translate_spirv(b"kernel void k() {}")

@@ -1,0 +1,117 @@
+"""The host's side of a simulator that speaks `protocol`."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from ...config import Config
+from ...errors import ToolError
+from ...files import replacing
+from ...isa.control import COUNTER_CYCLES, SELECT_CYCLES, Register
+from ..control import Access
+from ..hardware import HardwareBackend
+from ..interface import CHUNK_BYTES, ConsoleByte, Launch, Outcome, Progress
+from ..options import Options
+from .process import SimulatorProcess
+from .protocol import Request, Step, pack, unpack
+
+_LONGEST_RUN = (1 << 32) - 1
+
+
+class SimulatorBackend(HardwareBackend):
+    def __init__(
+        self,
+        config: Config,
+        options: Options,
+        *,
+        observer: Callable[[memoryview], object] | None = None,
+        observe: int = 0,
+    ) -> None:
+        super().__init__(config)
+        self.drain_cycles += 1000 * options.memory_latency
+        self._observers = [each for each in (observer, options.recorder) if each]
+        self._has_run = False
+        with ExitStack() as cleanup:
+            waves = None if options.waves is None else cleanup.enter_context(replacing(options.waves))
+            self._process = SimulatorProcess(*self.command(waves))
+            cleanup.callback(self._process.close)
+            self._process.request(Request.SETUP, _setup(options, observe | options.recorded))
+            self._cleanup = cleanup.pop_all()
+        self._waves = options.waves
+
+    @abstractmethod
+    def command(self, waves: Path | None) -> tuple[list[str | Path], dict[str, str]]:
+        """Builds the simulator if need be, and gives its command line and the variables that it needs."""
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    def read_physical(self, address: int, size: int) -> bytes:
+        return b"".join(
+            self._process.request(Request.READ, pack([address + start, min(CHUNK_BYTES, size - start)]))
+            for start in range(0, size, CHUNK_BYTES)
+        )
+
+    def write_physical(self, address: int, data: bytes) -> None:
+        for start in range(0, len(data), CHUNK_BYTES):
+            self._process.request(Request.WRITE, pack([address + start]) + data[start : start + CHUNK_BYTES])
+
+    def transact(self, accesses: Sequence[Access]) -> list[int]:
+        steps: list[int] = []
+        for register, value in accesses:
+            steps += (Step.READ, register, 0) if value is None else (Step.WRITE, register, value)
+            if register is Register.SELECT:
+                steps += Step.WAIT, 0, SELECT_CYCLES
+        return unpack(self._process.request(Request.CONTROL, pack(steps))).tolist()
+
+    def run_cycles(self, cycles: int) -> Progress:
+        reply = unpack(self._process.request(Request.RUN, pack([min(cycles, _LONGEST_RUN)])))
+        busy, low, high, count = reply[:4]
+        console = [ConsoleByte(*word.to_bytes(4, "little")) for word in reply[4 : 4 + count]]
+        if records := reply[4 + count :]:
+            for observer in self._observers:
+                observer(records)
+        return Progress(not busy, high << 32 | low, console)
+
+    def start(self, launch: Launch) -> None:
+        self._has_run = True
+        super().start(launch)
+
+    def settle(self) -> None:
+        self._process.request(Request.CONTROL, pack([Step.WAIT, 0, COUNTER_CYCLES]))
+
+    def finish(self) -> Outcome:
+        outcome = super().finish()
+        late = self.run_cycles(0)
+        if not late.finished:
+            # Only broken hardware ignores STOP. Its registers have told what they can.
+            self.reset()
+        return replace(outcome, console=outcome.console + late.console)
+
+    def reset(self) -> None:
+        """Pulses the GPU's reset input. Memory is kept."""
+        self._process.request(Request.RESET)
+        self._running = False
+
+    def close(self) -> None:
+        if self._process.close() and self._has_run:
+            self._cleanup.close()
+            return
+        # Passing an exception through `replacing` leaves an older file of waves as it was.
+        error = ToolError(f"The simulator ended before it had written {self._waves}")
+        self._cleanup.__exit__(ToolError, error, None)
+        if self._waves is not None and self._has_run:
+            raise error
+
+
+def _setup(options: Options, observe: int) -> bytes:
+    words = [options.memory_latency, options.memory_bandwidth]
+    for seed in options.jitter_seed, options.state_seed:
+        words += seed is not None, seed or 0
+    words.append(observe)
+    for hole in options.unmapped:
+        words += hole.start, hole.stop - 1
+    return pack(words)

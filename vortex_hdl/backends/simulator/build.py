@@ -1,0 +1,46 @@
+"""The GPU's two simulators: the native one, and cocotb's."""
+
+import re
+from pathlib import Path
+
+from ...config import Config
+from ...files import bundled
+from .protocol import cxx_header
+from .verilate import Recipe, build_simulator
+from .verilog import TOP, shape_of, verilog_file
+
+_UNNAMED_WIRE = re.compile(r"\\\$(\d+) ")
+
+
+def native_simulator(config: Config, *, waves: bool = False) -> Path:
+    harness = bundled("sim") / "native"
+    design = harness / "design.cpp"
+    recipe = Recipe(
+        top=TOP, prefix=f"V{TOP}", sources=[design], waves=waves, headers={"protocol.h": cxx_header()},
+        shared_sources=sorted(set(harness.glob("*.cpp")) - {design}),
+    )  # fmt: skip
+    return _build(recipe, config)
+
+
+def cocotb_simulator(config: Config, *, waves: bool = False) -> Path:
+    return _build(cocotb_recipe(TOP, waves=waves), config)
+
+
+def cocotb_recipe(top: str, *, waves: bool = False) -> Recipe:
+    """Makes only the ports of `top` visible to cocotb. With every signal, a build takes ten times as long."""
+    from cocotb_tools.config import libs_dir, share_dir
+
+    visible = f'`verilator_config\npublic_flat_rw -module "{top}" -port "*"\n'
+    search = f"-L{libs_dir}", "-Xlinker", "-rpath", "-Xlinker", str(libs_dir)
+    return Recipe(
+        top=top, prefix="Vtop", sources=[share_dir / "lib" / "verilator" / "verilator.cpp"], vpi=True,
+        waves=waves, control_files={"ports.vlt": visible}, link_flags=[*search, "-lcocotbvpi_verilator"],
+    )  # fmt: skip
+
+
+def _build(recipe: Recipe, config: Config) -> Path:
+    verilog = verilog_file(config).read_text()
+    if recipe.waves:
+        # Verilator leaves names with a leading underscore out of the waves, and so can optimise them away.
+        verilog = _UNNAMED_WIRE.sub(r"_unnamed\1 ", verilog)
+    return build_simulator(recipe, verilog, f"a {shape_of(config)} GPU")

@@ -1,0 +1,75 @@
+"""The messages between a backend and its simulator. `sim/native/main.cpp` is the other end.
+
+They travel over the socket whose descriptor is in CHANNEL_VARIABLE, as 32-bit words in the host's byte
+order. A request is its kind, its size in bytes and a payload. A reply is its size and a payload.
+"""
+
+from array import array
+from collections.abc import Iterable
+from enum import IntEnum, IntFlag
+
+CHANNEL_VARIABLE = "VORTEX_HDL_CHANNEL"
+
+
+class Request(IntEnum):
+    #: The first request. Latency, bandwidth, then (used, seed) for jitter and for the initial state, the
+    #: probes to observe, and (first, last) for each unmapped range. Resets the GPU.
+    SETUP = 0
+    #: Address, size. Replies with the bytes.
+    READ = 1
+    #: Address, then the bytes.
+    WRITE = 2
+    #: (Step, register, value) for each step at the control port. Replies with the values that were read.
+    CONTROL = 3
+    #: The most cycles to run. Replies with busy, the run's cycles (low, high), the number of console bytes,
+    #: a word for each (core, warp, lane and value in bytes 0 to 3), and then the probes' records.
+    RUN = 4
+    #: Pulses `rst`. Memory is kept.
+    RESET = 5
+    #: Completes the waves and exits, with no reply.
+    QUIT = 6
+
+
+class Step(IntEnum):
+    READ = 0
+    WRITE = 1
+    #: Lets `value` cycles pass.
+    WAIT = 2
+
+
+#: In the detail of a write or a pass, marks an instruction's last.
+LAST = 0x80
+
+
+class Probe(IntFlag):
+    """The kinds of record in the reply to RUN, which `observe/probes.py` lays out."""
+
+    ISSUE = 1
+    WRITE = 2
+    ACCESS = 4
+    PASS = 8
+    STALL = 16
+    TRANSFER = 32
+
+
+def cxx_header() -> str:
+    """These codes for the harness, as `protocol.h`. A probe's code there is the number of its bit."""
+    tables = {
+        "Request": {request.name: request.value for request in Request},
+        "Step": {step.name: step.value for step in Step},
+        "Probe": {probe.name: probe.bit_length() - 1 for probe in Probe},
+    }
+    lines = ["#pragma once", "#include <cstdint>", f"constexpr uint32_t LAST = {LAST};"]
+    lines.append(f'constexpr char CHANNEL_VARIABLE[] = "{CHANNEL_VARIABLE}";')
+    for name, codes in tables.items():
+        members = ", ".join(f"{member} = {code}" for member, code in codes.items())
+        lines.append(f"enum class {name} : uint32_t {{ {members} }};")
+    return "\n".join(lines) + "\n"
+
+
+def pack(words: Iterable[int]) -> bytes:
+    return array("I", words).tobytes()
+
+
+def unpack(data: bytes | bytearray) -> memoryview:
+    return memoryview(data).cast("I")

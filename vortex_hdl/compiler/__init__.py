@@ -1,0 +1,1 @@
+"""Turns users' sources into device programs, with stock clang and LLVM."""

@@ -1,0 +1,99 @@
+"""From a user's sources to a linked program."""
+
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from ...errors import CompileError, InputError
+from ...files import PathLike
+from ...isa import memory_map
+from ...tools.cache import cached, digest
+from ...tools.toolsets import LLVM
+from .clang import APIS, FIRMWARE, OPTIMIZATIONS, code_flags, header_flags
+from .libraries import api_library, firmware_digest, math_library, support_library
+from .sources import Source
+
+_MACRO = re.compile(r"[A-Za-z_]\w*(\([^()]*\))?(=.*)?")
+
+
+def compile_program(
+    sources: PathLike | Iterable[PathLike],
+    *,
+    api: str = "2.x",
+    include_dirs: Iterable[PathLike] = (),
+    defines: Iterable[str] = (),
+    optimization: str = "2",
+) -> bytes:
+    """Compiles and links C, C++ and assembly files, and returns an ELF file that runs on any shape.
+
+    `defines` are NAME or NAME=VALUE. A source with its own `_start` replaces the start-up code. Warnings go
+    to stderr; errors raise CompileError.
+    """
+    api = str(api)
+    flags = _flags(api, include_dirs, defines, str(optimization))
+    paths = [sources] if isinstance(sources, str | os.PathLike) else sources
+    files = [Source(path, flags) for path in paths]
+    if not files:
+        raise InputError("There is no source file to compile")
+
+    def build(directory: Path) -> None:
+        _build(files, api, directory)
+
+    fingerprints = [file.fingerprint() for file in files]
+    if None in fingerprints:
+        with tempfile.TemporaryDirectory() as scratch:
+            build(Path(scratch))
+            return _result(Path(scratch))
+    key = digest(firmware_digest(api), api, os.getcwd(), *flags, *filter(None, fingerprints))
+    return _result(cached("programs", key, build))
+
+
+def _flags(
+    api: str, include_dirs: Iterable[PathLike], defines: Iterable[str], optimization: str
+) -> list[str]:
+    if api not in APIS:
+        raise InputError(f"Unknown kernel API {api!r}; the APIs are {', '.join(APIS)}")
+    if optimization not in OPTIMIZATIONS:
+        raise InputError(f"Unknown optimization level {optimization!r}; use {', '.join(OPTIMIZATIONS)}")
+    flags = [f"-O{optimization}"]
+    for directory in include_dirs:
+        if not os.path.isdir(directory):
+            raise InputError(f"Cannot search {directory} for headers: it is not a directory")
+        flags.append(f"-I{os.path.abspath(directory)}")
+    for definition in defines:
+        if not _MACRO.fullmatch(definition):
+            raise InputError(f"Cannot define {definition!r}: expected NAME or NAME=VALUE")
+        flags.append(f"-D{definition}")
+    return [*flags, *header_flags(api), *code_flags(api)]
+
+
+def _build(files: Sequence[Source], api: str, directory: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        objects = [Path(scratch, f"source-{number}.o") for number in range(1, len(files) + 1)]
+        warnings = "".join(
+            file.compile(output, reorder=api == "2.x") for file, output in zip(files, objects, strict=True)
+        )
+        # A `void main` leaves anything in a0, which must not become the exit code.
+        result_mask = 0 if "-Wmain-return-type" in warnings else -1
+        arguments = [
+            "-T", FIRMWARE / "start" / "link.ld", "--gc-sections", "--nmagic", "--discard-locals",
+            f"--defsym=__vx_link_address={memory_map.STARTUP_ADDRESS}",
+            f"--defsym=__vx_result_mask={result_mask}",
+            "-o", directory / "program.elf", *(path.name for path in objects),
+            api_library(api), support_library(),
+        ]  # fmt: skip
+        result = LLVM.run("ld.lld", arguments, cwd=Path(scratch), check=False)
+        if "undefined symbol" in result.stderr:
+            # The largest library is built only once a program needs it.
+            result = LLVM.run("ld.lld", [*arguments, math_library()], cwd=Path(scratch), check=False)
+    if result.returncode:
+        raise CompileError(f"Cannot link the program:\n{warnings}{result.stderr.rstrip()}")
+    (directory / "warnings.txt").write_text(warnings + result.stderr, encoding="utf-8")
+
+
+def _result(directory: Path) -> bytes:
+    sys.stderr.write((directory / "warnings.txt").read_text(encoding="utf-8"))
+    return (directory / "program.elf").read_bytes()

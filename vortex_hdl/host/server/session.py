@@ -1,0 +1,82 @@
+"""The GPU that a server keeps alive, and the operations on its memory that both host interfaces use."""
+
+from collections.abc import Callable, Generator
+from functools import cached_property
+
+from ...config import Config
+from ...errors import InputError, VortexError
+from ...runtime.device import Device
+from ...runtime.launch import Launcher
+from .channel import Failure, Fields
+from .launch_stats import LaunchStats
+from .settings import Settings
+
+#: An operation in progress. It returns the fields of its reply.
+Task = Generator[None, None, Fields | None]
+
+
+class Session:
+    """The device opens when it is first needed, so that listing it or compiling builds no simulator."""
+
+    OPERATIONS = ("allocate", "free", "usage", "read", "write")
+
+    def __init__(self, console: Callable[[bytes], None]) -> None:
+        self._console = console
+        self._device: Device | None = None
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings.from_environment()
+
+    @property
+    def on_board(self) -> bool:
+        return self.settings.options.get("backend") == "board"
+
+    @property
+    def config(self) -> Config:
+        return self.device.config if self.on_board else self.settings.config or Config()
+
+    @property
+    def device(self) -> Device:
+        if self._device is None:
+            try:
+                settings = self.settings
+                self._device = Device(
+                    settings.config, console=self._console, **settings.options, **settings.recording()
+                )
+                if path := settings.path("stats"):
+                    self._device.on_result = LaunchStats(path).add
+            except VortexError as error:
+                raise Failure("lost", str(error)) from None
+        return self._device
+
+    @property
+    def launcher(self) -> Launcher:
+        return Launcher.of(self.device)
+
+    def close(self) -> None:
+        if self._device:
+            self._device.close()
+
+    def allocate(self, size: int) -> Fields:
+        try:
+            return [self.launcher.heap.allocate(size)]
+        except InputError as error:
+            raise Failure("memory", str(error)) from None
+
+    def free(self, address: int) -> None:
+        self.launcher.heap.free(address)
+
+    def usage(self) -> Fields:
+        heap = self.launcher.heap
+        return max(heap.capacity - heap.used, 0), heap.used
+
+    def read(self, *spans: int) -> Fields:
+        """Takes addresses and sizes in turn."""
+        return list(map(self.device.read, spans[::2], spans[1::2]))
+
+    def write(self, *spans: int | bytes) -> None:
+        """Takes addresses and bytes in turn."""
+        for address, data in zip(spans[::2], spans[1::2], strict=True):
+            assert isinstance(address, int)
+            self.device.write(address, data)

@@ -1,0 +1,143 @@
+"""The operations behind `vortex.h`."""
+
+import os
+import time
+from collections.abc import Callable, Generator
+
+from ...backends.interface import Launch
+from ...config import Sizes
+from ...errors import InputError
+from ...isa import csrs, memory_map
+from ...isa.memory_map import STACK_CHECK_MARK
+from ...runtime.loaders import parse_vxbin
+from ...runtime.result import Result
+from ...runtime.run import Run
+from .channel import Failure, Fields
+from .session import Session, Task
+
+_ALL_CORES = 0xFFFF_FFFF
+#: Hosts size and align their buffers by this, so it does not follow `line_bytes`, which is never larger.
+_CACHE_LINE_BYTES = 64
+#: VX_ISA_EXT_ICACHE, DCACHE, LMEM and ZICOND.
+_EXTENSIONS = 0b110011 << 32
+
+
+class VortexService:
+    """`spawn` takes a task that goes on after the request that began it has been answered."""
+
+    OPERATIONS = (
+        "open", "capability", "occupancy", "reserve", "upload_kernel", "start", "wait", "counter", "report",
+        "closing_report",
+    )  # fmt: skip
+
+    def __init__(self, session: Session, spawn: Callable[[Task], None]) -> None:
+        self._session, self._spawn = session, spawn
+        self._running = False
+        self._timeout_explained = False
+        self._result: Result | None = None
+        #: Why the last run failed, until a call has said so.
+        self._failure: Exception | None = None
+
+    def open(self) -> Fields:
+        _ = self._session.device
+        return [memory_map.STARTUP_ADDRESS]
+
+    def capability(self, number: int) -> Fields:
+        config, memory = self._session.config, self._session.launcher.heap.capacity
+        # In the order of the VX_CAPS_ numbers. Memory is one bank.
+        values = (
+            0, config.threads, config.warps, config.cores, _CACHE_LINE_BYTES, memory,
+            config.local_memory_bytes, _EXTENSIONS | csrs.MISA_VALUE, 1, memory,
+        )  # fmt: skip
+        if number >= len(values):
+            raise InputError(f"There is no capability {number}; the last is {len(values) - 1}")
+        return [values[number]]
+
+    def occupancy(self, group_size: int) -> Fields:
+        config = self._session.config
+        most = Sizes(config).core_threads
+        if not 1 <= group_size <= most:
+            raise InputError(f"A block has from 1 to {most} threads on this GPU, not {group_size}")
+        warps_in_block = -(-group_size // config.threads)
+        return [config.local_memory_bytes // (config.warps // warps_in_block)]
+
+    def reserve(self, address: int, size: int) -> None:
+        stacks = memory_map.STACK_TOP - Sizes(self._session.config).total_threads * memory_map.STACK_STRIDE
+        if address < memory_map.STACK_TOP and address + size > stacks:
+            raise InputError(
+                f"{size:,} bytes at 0x{address:08x} overlap the stacks, which begin at 0x{stacks:08x}"
+            )
+        self._session.launcher.heap.reserve(address, size)
+
+    def upload_kernel(self, name: bytes, image: bytes) -> Fields:
+        if image.startswith(b"\x7fELF"):
+            raise InputError(
+                f"{os.fsdecode(name)} is an ELF file; make a .vxbin with `vortex-hdl cc -o kernel.vxbin`"
+            )
+        program = parse_vxbin(image, os.fsdecode(name))
+        ((address, _, size),) = program.segments
+        self.reserve(address, size)
+        self._session.device.load(program)
+        return address, size
+
+    def start(self, address: int, argument: int) -> Task:
+        while self._running:
+            yield
+        self._raise_failure()
+        if address % 4:
+            raise InputError(f"A kernel's address must be a multiple of 4, not 0x{address:08x}")
+        device = self._session.device
+        marked = int.from_bytes(device.read(address, 4), "little") == STACK_CHECK_MARK
+        run = device.start(Launch(start_address=address, argument=argument, stack_check=marked))
+        self._running, self._result, self._timeout_explained = True, None, False
+        self._spawn(self._follow(run))
+
+    def wait(self, milliseconds: int) -> Task:
+        deadline = time.monotonic() + milliseconds / 1000
+        while self._running:
+            yield
+            if self._running and time.monotonic() >= deadline:
+                # A host that polls hears this once.
+                explained, self._timeout_explained = self._timeout_explained, True
+                raise Failure(
+                    "run", "" if explained else f"The kernel is still running after {milliseconds} ms"
+                )
+        self._raise_failure()
+
+    def counter(self, csr: int, core: int) -> Fields:
+        cores = range(self._session.config.cores)
+        if csr - csrs.MPM_BASE not in range(csrs.MPM_COUNT):
+            last = csrs.MPM_BASE + csrs.MPM_COUNT - 1
+            raise InputError(f"The counters are {csrs.MPM_BASE:#x} to {last:#x}, not {csr:#x}")
+        if core != _ALL_CORES and core not in cores:
+            raise InputError(f"The cores are numbered 0 to {cores[-1]}, not {core}")
+        first = memory_map.COUNTER_DUMP_BASE + 8 * (csr - csrs.MPM_BASE)
+        addresses = [
+            first + memory_map.COUNTER_DUMP_STRIDE * each for each in cores if core in (each, _ALL_CORES)
+        ]
+        total = sum(int.from_bytes(self._session.device.read(address, 8), "little") for address in addresses)
+        return [total % (1 << 64)]
+
+    def report(self) -> Fields:
+        """The hardware's own totals, which are those of `run --stats`."""
+        result = self._result
+        instructions, cycles = (result.thread_instructions, result.cycles) if result else (0, 0)
+        return [f"PERF: instrs={instructions}, cycles={cycles}, IPC={instructions / max(cycles, 1):f}\n"]
+
+    def closing_report(self) -> Fields:
+        return self.report() if self._result else [""]
+
+    def _follow(self, run: Run) -> Generator[None, None, None]:
+        try:
+            while not run.step():
+                yield
+            self._result = run.wait()
+        except Exception as error:
+            self._failure = error
+        finally:
+            self._running = False
+
+    def _raise_failure(self) -> None:
+        failure, self._failure = self._failure, None
+        if failure:
+            raise failure

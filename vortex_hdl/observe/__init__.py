@@ -1,0 +1,1 @@
+"""What watches a run: traces, profiles and the lock-step check."""

@@ -1,0 +1,76 @@
+"""Hands the probes' records of each run to the trace and the profile."""
+
+from contextlib import ExitStack
+from functools import cache
+
+from ..backends.interface import Backend
+from ..backends.program import Program
+from ..config import Config
+from .probe_arrays import Splitter
+from .profile.page import Page
+from .profile.profiler import Profiler
+from .profile.report import Profile
+from .settings import Recording
+from .trace import Tracer
+from .trace_formats import open_trace
+
+#: Records wait until there are enough to be worth numpy's overhead.
+_BATCH_BYTES = 1 << 18
+
+
+class Recorder:
+    """`receive` observes a backend. A run calls `begin`, then `digest` as it goes, and then `end`."""
+
+    def __init__(self, recording: Recording, config: Config) -> None:
+        self._recording, self._config = recording, config
+        self._page = None if recording.page is None else Page(recording.page)
+        self._trace = None if recording.trace is None else open_trace(recording.trace, config)
+        self._waiting = bytearray()
+        self.running = False
+
+    def receive(self, words: memoryview) -> None:
+        self._waiting += words
+
+    def begin(self, backend: Backend, name: str, program: Program | None) -> None:
+        @cache
+        def word_at(pc: int) -> int:
+            return int.from_bytes(backend.read(pc & ~3, 4), "little")
+
+        recording, config = self._recording, self._config
+        self._waiting.clear()
+        self._splitter = Splitter(config)
+        self._tracer = self._trace and Tracer(self._trace, recording, config, name, word_at)
+        self._profiler = (
+            Profiler(config, name, program, word_at, recording.cycles) if recording.profile else None
+        )
+        self.running = True
+
+    def digest(self) -> None:
+        if len(self._waiting) >= _BATCH_BYTES:
+            self._digest(None)
+
+    def end(self, cycles: int, *, stopped: bool) -> Profile | None:
+        """What a GPU that was `stopped` did after `cycles` is left out."""
+        self.running = False
+        self._digest(cycles if stopped else None)
+        if self._tracer:
+            self._tracer.end(cycles)
+        profile = self._profiler and self._profiler.profile(cycles)
+        if profile and self._page:
+            self._page.add(profile)
+        return profile
+
+    def close(self) -> None:
+        with ExitStack() as files:
+            for output in filter(None, (self._page, self._trace)):
+                files.callback(output.file.close)
+
+    def _digest(self, limit: int | None) -> None:
+        if not self._waiting:
+            return
+        records = self._splitter.split(bytes(self._waiting))
+        self._waiting.clear()
+        if self._tracer:
+            self._tracer.add(records, limit)
+        if self._profiler:
+            self._profiler.add(records, limit)

@@ -1,0 +1,1 @@
+"""The GPU as a block of someone else's SoC, on AXI4 or Wishbone."""

@@ -1,0 +1,76 @@
+"""Valid bits that a reset clears in one cycle, without a flip-flop for each."""
+
+from typing import Any
+
+from amaranth import Module, Signal
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from ...config import log2
+from .bits import gate, one_hot
+from .ram import Ram
+
+
+class ClearedRam(wiring.Component):
+    """An asynchronous RAM whose words read as zero from a reset, or from `clear`, until they are written."""
+
+    def __init__(self, width: int, depth: int, *, read_ports: int = 1) -> None:
+        self._width = width
+        self._depth = depth
+        super().__init__({
+            "clear": In(1),
+            "write_enable": In(1),
+            "write_address": In(range(depth)),
+            "write_data": In(width),
+            "read_address": In(range(depth)).array(read_ports),
+            "read_data": Out(width).array(read_ports),
+        })  # fmt: skip
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        written = Signal(self._depth)
+        with m.If(self.clear):
+            m.d.sync += written.eq(0)
+        with m.Elif(self.write_enable):
+            m.d.sync += written.eq(written | one_hot(self.write_address, self._depth))
+
+        for port, (address, data) in enumerate(zip(self.read_address, self.read_data, strict=True)):
+            m.submodules[f"copy{port}"] = ram = Ram(self._width, self._depth, asynchronous=True)
+            m.d.comb += [
+                ram.write_enable.eq(self.write_enable),
+                ram.write_address.eq(self.write_address),
+                ram.write_data.eq(self.write_data),
+                ram.read_address.eq(address),
+                data.eq(gate(written.bit_select(address, 1), ram.read_data)),
+            ]
+        return m
+
+
+class ValidBits(wiring.Component):
+    """`count` bits, clear after a reset. A read takes no cycle."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        super().__init__({
+            "write_enable": In(1),
+            "write_address": In(range(count)),
+            "write_data": In(1),
+            "read_address": In(range(count)),
+            "read_data": Out(1),
+        })  # fmt: skip
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        width = min(max(self._count // 16, 1), 32)
+        low = log2(width)
+        m.submodules.rows = rows = ClearedRam(width, self._count // width, read_ports=2)
+        bit = one_hot(self.write_address[:low], width)
+        m.d.comb += [
+            rows.read_address[0].eq(self.read_address[low:]),
+            self.read_data.eq(rows.read_data[0].bit_select(self.read_address[:low], 1)),
+            rows.read_address[1].eq(self.write_address[low:]),
+            rows.write_enable.eq(self.write_enable),
+            rows.write_address.eq(self.write_address[low:]),
+            rows.write_data.eq(rows.read_data[1] & ~bit | gate(self.write_data, bit)),
+        ]
+        return m

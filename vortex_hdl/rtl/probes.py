@@ -1,0 +1,48 @@
+"""What a simulation can watch a core do. Probes are only wires: they change no cycle."""
+
+from amaranth.lib import enum, wiring
+from amaranth.lib.wiring import Out
+
+from ..config import Config, log2
+from ..isa.control import Counter
+from .layouts import RegisterWrite
+
+
+class PassKind(enum.Enum, shape=3):
+    HIT = 0
+    #: A load whose line is absent or still in flight.
+    MISS = 1
+    STORE = 2
+    LOCAL = 3
+    #: Uncached, or part of an atomic.
+    SINGLE = 4
+
+
+class PassProbe(wiring.Signature):
+    """A pass of the load-store unit. Passes come in the order of their accesses, and `last` ends one."""
+
+    def __init__(self) -> None:
+        super().__init__({"valid": Out(1), "last": Out(1), "kind": Out(PassKind)})
+
+
+class Probes(wiring.Signature):
+    """`issue` is the instruction in stage X, and in a cycle without one, `stall` says why.
+
+    Register writes follow their instruction, in program order for any one register of a warp. An `access` is
+    a load, store or atomic, with logical addresses; a core's accesses take effect in that order.
+    """
+
+    def __init__(self, config: Config) -> None:
+        warp, mask = Out(log2(config.warps)), Out(config.threads)
+        words = Out(32).array(config.threads)
+        access = {"valid": Out(1), "warp": warp, "mask": mask, "address": words, "data": words}
+        super().__init__({
+            "issue": Out(wiring.Signature({"valid": Out(1), "warp": warp, "pc": Out(32), "mask": mask})),
+            "stall": Out(Counter),
+            "stall_warp": warp,
+            "stall_pc": Out(32),
+            "integer": Out(RegisterWrite(config)),
+            "float": Out(RegisterWrite(config)),
+            "access": Out(wiring.Signature(access)),
+            "pass": Out(PassProbe()),
+        })  # fmt: skip

@@ -1,1 +1,0 @@
-"""What a host sees of the GPU: control registers and buses."""

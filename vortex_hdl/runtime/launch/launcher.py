@@ -1,0 +1,133 @@
+"""Starts kernels on a device, given their arguments as the hardware sees them."""
+
+import difflib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary, proxy
+
+from ...backends.interface import Launch
+from ...backends.program import Location, Program
+from ...backends.regions import Region, declare
+from ...compiler.opencl import Binary, Kernel, Kind, Space, descriptor, entries
+from ...compiler.opencl.layout import align
+from ...config import Sizes
+from ..loaders import parse_elf
+from ..run import Run
+from .heap import Heap
+from .limits import BUFFER_ALIGNMENT, LaunchError
+from .plan import Plan, describe, make_plan
+from .ranges import checked_range
+
+if TYPE_CHECKING:
+    from ..device import Device
+
+_launchers: "WeakKeyDictionary[Device, Launcher]" = WeakKeyDictionary()
+
+
+class Launcher:
+    """A device's allocator, and its way of starting kernels. Get it with `of`."""
+
+    def __init__(self, device: "Device") -> None:
+        self._device = device
+        self.heap = Heap(device.backend)
+
+    @classmethod
+    def of(cls, device: "Device") -> "Launcher":
+        if device not in _launchers:
+            _launchers[device] = cls(proxy(device))
+        return _launchers[device]
+
+    def plan(
+        self, kernel: Kernel, global_size: Any, local_size: Any, arguments: Sequence[int | bytes],
+        offset: Any = None,
+    ) -> Plan:  # fmt: skip
+        """Checks a launch, and changes nothing.
+
+        An argument is a device address for a buffer, a size for local memory, and bytes for a value.
+        """
+        config = self._device.config
+        return make_plan(
+            config, kernel, checked_range(config, kernel, global_size, local_size, offset), arguments
+        )
+
+    def start(
+        self, binary: Binary, kernel_name: str, global_size: Any, local_size: Any,
+        arguments: Sequence[int | bytes], offset: Any = None, max_cycles: int | None = None,
+    ) -> Run:  # fmt: skip
+        device, kernel = self._device, find_kernel(binary, kernel_name)
+        plan = self.plan(kernel, global_size, local_size, arguments, offset)
+        program = _program(binary.payload, tuple(binary.sources.items()))
+        data = descriptor.pack(plan.fields | _entries(program, kernel, plan)) + plan.arguments
+        address = align(max(segment.end for segment in program.segments), BUFFER_ALIGNMENT)
+
+        regions = self._buffers(kernel, arguments) + [
+            Region(name, at, size) for at, size, name in plan.windows
+        ]
+        pieces = [(at, contents.ljust(size, b"\0")) for at, contents, size in program.segments]
+        for at, contents in [*pieces, (address, data)]:
+            device.write(at, contents)
+            regions.append(Region("the program", at, len(contents), internal=True))
+        declare(device.backend, regions)
+        launch = Launch(
+            start_address=program.entry, argument=address, stack_stride=plan.stack_stride,
+            stack_size=plan.stack_stride * Sizes(device.config).total_threads, stack_check=True,
+        )  # fmt: skip
+        return device.start(launch, program=program, max_cycles=max_cycles, name=kernel.name)
+
+    def _buffers(self, kernel: Kernel, arguments: Sequence[int | bytes]) -> list[Region]:
+        """Every allocation, since a pointer may come from anywhere. Those that are arguments are named so."""
+        names = {}
+        for index, (argument, value) in enumerate(zip(kernel.arguments, arguments, strict=True)):
+            if argument.kind in (Space.GLOBAL, Space.CONSTANT) and isinstance(value, int):
+                names.setdefault(self.heap.find(value), describe(kernel, index))
+        return [
+            Region(
+                names.get(block) or block.name or "a buffer that is no argument", block.address, block.size
+            )
+            for block in self.heap
+        ]
+
+
+def find_kernel(binary: Binary, name: str) -> Kernel:
+    if binary.kind is not Kind.EXECUTABLE:
+        raise LaunchError("The program has not been linked", "CL_INVALID_PROGRAM_EXECUTABLE")
+    if isinstance(name, str) and name in binary.kernels:
+        return binary.kernels[name]
+    nearest = difflib.get_close_matches(str(name), binary.kernels, n=1)
+    hint = f"did you mean {nearest[0]!r}?" if nearest else f"it has {', '.join(binary.kernels) or 'none'}"
+    raise LaunchError(f"The program has no kernel named {name!r}; {hint}", "CL_INVALID_KERNEL_NAME")
+
+
+def _entries(program: Program, kernel: Kernel, plan: Plan) -> dict[str, int]:
+    if not kernel.cooperative:
+        return {"entry": kernel.entry}
+    if plan.uses_contexts:
+        return {"entry": program.symbols[entries.CONTEXT_DISPATCHER], "group_entry": kernel.context_entry}
+    return {"entry": program.symbols[entries.GROUP_DISPATCHER], "group_entry": kernel.entry}
+
+
+@dataclass(frozen=True, kw_only=True)
+class _KernelProgram(Program):
+    """An ELF whose messages call a kernel's entries by the kernel's name."""
+
+    elf: Program = field(repr=False)
+    sources: dict[str, str] = field(repr=False)
+
+    @property
+    def symbols(self) -> Any:
+        return self.elf.symbols
+
+    def locate(self, pc: int) -> Location:
+        location = self.elf.locate(pc)
+        return location._replace(function=location.function and location.function.partition(".")[0])
+
+    def source_text(self, file: str) -> str | None:
+        return self.sources[file] if file in self.sources else self.elf.source_text(file)
+
+
+@lru_cache(maxsize=32)
+def _program(data: bytes, sources: tuple[tuple[str, str], ...]) -> Program:
+    elf = parse_elf(data, "the OpenCL program")
+    return _KernelProgram(elf.name, elf.entry, elf.segments, elf=elf, sources=dict(sources))

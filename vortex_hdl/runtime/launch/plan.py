@@ -1,0 +1,164 @@
+"""How a launch is laid onto cores, warps and memory: the values of its descriptor."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import prod
+
+from ...compiler.opencl import Kernel, Space
+from ...compiler.opencl.descriptor import SCHEDULER_BYTES, divisor
+from ...compiler.opencl.layout import align
+from ...config import Config, Sizes, log2
+from ...isa.memory_map import LOCAL_MEMORY_BASE, MIN_STACK_STRIDE, STACK_TOP
+from . import limits
+from .heap import Block
+from .limits import LaunchError
+from .ranges import Range
+
+Fields = dict[str, int | Sequence[int]]
+
+
+@dataclass(frozen=True)
+class Plan:
+    #: The descriptor, but for its entries.
+    fields: Fields
+    arguments: bytes
+    stack_stride: int
+    uses_contexts: bool
+    #: The parts of local memory that the kernel may touch.
+    windows: list[Block]
+
+
+def make_plan(config: Config, kernel: Kernel, range_: Range, arguments: Sequence[int | bytes]) -> Plan:
+    check_count(kernel, arguments)
+    if kernel.required_sub_group_size not in (None, config.threads):
+        raise LaunchError(
+            f"Kernel {kernel.name} requires sub-groups of {kernel.required_sub_group_size}, "
+            f"and a warp of this device has {config.threads} threads",
+            "CL_INVALID_OPERATION",
+        )
+    sizes = _local_sizes(kernel, arguments)
+    offsets, local_bytes = limits.local_layout(kernel, sizes)
+    if local_bytes > config.local_memory_bytes:
+        raise LaunchError(
+            f"A group of kernel {kernel.name} needs {local_bytes:,} bytes of local memory, and a core has "
+            f"{config.local_memory_bytes:,} (local_memory_bytes)",
+            "CL_OUT_OF_RESOURCES",
+        )
+    fields: Fields = {"dimensions": range_.dimensions, "global_offset": range_.offset}
+    for name, triple in (
+        ("global", range_.global_size),
+        ("local", range_.local_size),
+        ("groups", range_.groups),
+    ):
+        fields |= {f"{name}_{axis}": divisor(max(size, 1)) for axis, size in zip("xyz", triple, strict=True)}
+
+    contexts, windows = 1, []
+    if kernel.cooperative:
+        alignment = max([kernel.local_alignment, *(kernel.arguments[index].alignment for index in sizes)])
+        window_bytes = align(local_bytes, alignment)
+        slots, group_fields = _deal_groups(config, range_, window_bytes)
+        fields |= group_fields | {"context_bytes": limits.context_bytes(kernel)}
+        contexts = -(-prod(range_.local_size) // Sizes(config).core_threads)
+        parts = [Block(0, kernel.local_bytes, "the local variables")] if kernel.local_bytes else []
+        parts += [Block(offsets[index], size, describe(kernel, index)) for index, size in sizes.items()]
+        bases = [LOCAL_MEMORY_BASE + slot * window_bytes for slot in range(slots)]
+        windows = [part._replace(address=base + part.address) for base in bases for part in parts]
+    else:
+        fields |= _deal_items(config, range_, kernel.rank)
+
+    stride = _stack_stride(config, kernel, contexts)
+    fields |= {"stack_top": STACK_TOP, "stack_stride": stride}
+    return Plan(fields, _packed(kernel, arguments, offsets), stride, contexts > 1, windows)
+
+
+def describe(kernel: Kernel, index: int) -> str:
+    name = kernel.arguments[index].name
+    return f"argument {index} ({name})" if name else f"argument {index}"
+
+
+def check_count(kernel: Kernel, arguments: Sequence[object]) -> None:
+    if len(arguments) != len(kernel.arguments):
+        expected = ", ".join(f"{each.type_name} {each.name}" for each in kernel.arguments)
+        raise LaunchError(
+            f"Kernel {kernel.name}({expected}) takes {len(kernel.arguments)} arguments, not {len(arguments)}",
+            "CL_INVALID_KERNEL_ARGS",
+        )
+
+
+def _rounds(config: Config, units: int, core_units: int) -> Fields:
+    round_units = config.cores * core_units
+    last = units % round_units
+    return {
+        "core_units": core_units,
+        "round_units": round_units,
+        "whole_units": units - last,
+        "last_units": last,
+    }
+
+
+def _deal_items(config: Config, range_: Range, rank: int) -> Fields:
+    items = prod(range_.global_size[:rank]) if all(range_.global_size) else 0
+    # A small range takes few warps of every core, and not every warp of a few.
+    warps = max(min(config.warps, -(-items // (config.cores * config.threads))), 1)
+    repeats = prod(range_.global_size[rank:])
+    return {"warps": warps, "repeats": repeats} | _rounds(config, items, warps * config.threads)
+
+
+def _deal_groups(config: Config, range_: Range, window_bytes: int) -> tuple[int, Fields]:
+    """The groups that a core runs at once, and the fields that say so."""
+    sizes, items, groups = Sizes(config), prod(range_.local_size), prod(range_.groups)
+    # Groups of up to half a warp share one, each in a segment that the shuffle hardware keeps apart.
+    lanes = min(1 << (items - 1).bit_length(), config.threads)
+    threads = min(align(items, lanes), sizes.core_threads)
+    slots = min(sizes.core_threads // threads, -(-groups // config.cores))
+    if window_bytes:
+        slots = min(slots, config.local_memory_bytes // window_bytes)
+    slots = max(slots, 1)
+    return slots, _rounds(config, groups, slots) | {
+        "warps": -(-slots * threads // config.threads),
+        "group_items": items,
+        "group_threads": divisor(threads),
+        "group_warps": -(-threads // config.threads),
+        "end_barrier": slots if 2 * slots <= sizes.barriers else 0,
+        "window_bytes": window_bytes,
+        "lane_bits": log2(lanes),
+        "shuffle_control": (config.threads - lanes) << 12 | (lanes - 1) << 6,
+    }
+
+
+def _stack_stride(config: Config, kernel: Kernel, contexts: int) -> int:
+    need = SCHEDULER_BYTES + contexts * limits.context_bytes(kernel) if contexts > 1 else kernel.private_bytes
+    if need > limits.max_stack_bytes(config):
+        raise LaunchError(
+            f"A work-item of kernel {kernel.name} needs {need:,} bytes of private memory, and the limit on "
+            f"this device is {limits.max_stack_bytes(config):,}",
+            "CL_OUT_OF_RESOURCES",
+        )
+    return max(1 << (need - 1).bit_length(), MIN_STACK_STRIDE)
+
+
+def _local_sizes(kernel: Kernel, arguments: Sequence[int | bytes]) -> dict[int, int]:
+    sizes = {}
+    for index, (argument, size) in enumerate(zip(kernel.arguments, arguments, strict=True)):
+        if argument.kind is Space.LOCAL:
+            if not isinstance(size, int) or size < 1:
+                raise _bad_argument(kernel, index, "a size of at least 1 byte", "CL_INVALID_ARG_SIZE")
+            sizes[index] = size
+    return sizes
+
+
+def _packed(kernel: Kernel, arguments: Sequence[int | bytes], local_offsets: dict[int, int]) -> bytes:
+    data = b""
+    for index, (argument, value) in enumerate(zip(kernel.arguments, arguments, strict=True)):
+        if argument.kind is not Space.VALUE:
+            if not isinstance(value, int) or not 0 <= value < 1 << 32:
+                raise _bad_argument(kernel, index, "a device address", "CL_INVALID_ARG_VALUE")
+            value = local_offsets.get(index, value).to_bytes(argument.size, "little")
+        elif isinstance(value, int) or len(value) != argument.size:
+            raise _bad_argument(kernel, index, f"{argument.size} bytes", "CL_INVALID_ARG_SIZE")
+        data = data.ljust(argument.offset, b"\0") + value
+    return data
+
+
+def _bad_argument(kernel: Kernel, index: int, expected: str, code: str) -> LaunchError:
+    return LaunchError(f"In kernel {kernel.name}, {describe(kernel, index)} needs {expected}", code)

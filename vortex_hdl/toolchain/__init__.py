@@ -1,1 +1,0 @@
-"""Finds or installs the outside tools, and compiles device programs with them."""

@@ -27,7 +27,7 @@ test-fpga: $(INSTALLED)
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/lint-imports --no-cache
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/pyright
 
 # Records the cycle counts that the tests compare with, and rewrites docs/performance.md.

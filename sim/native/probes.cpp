@@ -46,7 +46,8 @@ void Probes::sample(const Core& core, bool busy) {
     for (uint32_t floating = 0; floating < 2 && observes(Probe::WRITE); ++floating) {
         const RegisterFile& file = core.files[floating];
         if (!file.valid.get()) continue;
-        begin(Probe::WRITE, core.index, file.warp.get(), file.number.get() | floating << 5 | LAST * file.last.get());
+        begin(Probe::WRITE, core.index, file.warp.get(),
+              file.number.get() | floating << 5 | LAST * file.last.get());
         add(file.mask);
         add(file.data);
     }

@@ -19,6 +19,8 @@ class Context:
 
     depth: int = 0
     automatic: bool = False
+    #: No loop yields by itself.
+    directed: bool = False
     #: Every lane of every warp comes here equally often, so they can all meet.
     whole: bool = True
     #: No meeting follows, so lanes may sync unevenly, end or deadlock.
@@ -76,6 +78,7 @@ class Structured:
             self.respawn: context.whole * 0.2,
             self.divergent_loop: loops * automatic * 3,
             self.leave: automatic * bool(context.exits) * 3,
+            self.give_way: 0.5,
             self.meeting: nests * automatic * context.whole,
             self.lock: loops * automatic * context.unblocked * (context.repeats <= 2) * 0.4,
             self.stray: context.ragged * context.unblocked * (context.depth > 0) * 2,
@@ -226,8 +229,10 @@ class Structured:
         return [read_csr(saved, Csr.ACTIVE_THREADS), *narrow, body, op("tmc", saved)]
 
     def automatic_phase(self, context, size):
-        body = self.body(replace(context, automatic=True), size)
-        return [op("csrrwi", 0, Csr.RECONVERGE, 1), body, op("sync"), op("csrrwi", 0, Csr.RECONVERGE, 0)]
+        directed = self.rng.random() < 0.5
+        body = self.body(replace(context, automatic=True, directed=directed), size)
+        enter = op("csrrwi", 0, Csr.RECONVERGE, 1 + 2 * directed)
+        return [enter, body, op("sync"), op("csrrwi", 0, Csr.RECONVERGE, 0)]
 
     def barrier(self, *_):
         """Barriers 0 and 1 are for all warps or all cores, and the others for pairs of warps."""
@@ -276,9 +281,13 @@ class Structured:
             parts += [op("add", address, address, scratch)]
         inner = context.inside(times=16, exits=(), unblocked=False)
         return [
-            *parts, top, op("addi", scratch, 0, 1), op("amoswap.w", scratch, scratch, address),
+            *parts, top, *[op("yield")] * context.directed, op("addi", scratch, 0, 1),
+            op("amoswap.w", scratch, scratch, address),
             op("bne", scratch, 0, top), self.body(inner, min(size, 3)), op("amoswap.w", 0, 0, address),
         ]  # fmt: skip
+
+    def give_way(self, *_):
+        return [op("yield")]
 
     def stray(self, *_):
         """Some lanes end, or wait for the others, wherever those are."""

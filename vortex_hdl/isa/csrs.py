@@ -9,8 +9,10 @@ class Csr(IntEnum):
     FCSR = 0x003
     MISA = 0x301
     MSCRATCH = 0x340
-    #: Bit 0 turns on automatic reconvergence for the warp.
+    #: The warp's mode of divergence: the bits of `reconvergence.Mode`.
     RECONVERGE = 0x800
+    #: 1 if some lane of the warp has yielded.
+    YIELDED = 0x801
     MCYCLE = 0xB00
     MINSTRET = 0xB02
     MCYCLE_H = 0xB80

@@ -52,7 +52,7 @@ class CsrOp(Enum):
 
 class ControlOp(Enum):
     BRANCH, JAL, JALR, ECALL, EBREAK, SYNC, WSPAWN, BARRIER = range(8)
-    TMC, TMC_COUNT, SPLIT, SPLIT_ALWAYS, JOIN, JOIN_ALWAYS, PRED = range(8, 15)
+    TMC, TMC_COUNT, SPLIT, SPLIT_ALWAYS, JOIN, JOIN_ALWAYS, PRED, YIELD = range(8, 16)
 
 
 class Rounding(Enum):
@@ -251,6 +251,7 @@ INSTRUCTIONS: tuple[Instruction, ...] = (
     _variant("pred", _PRED, PRED_INVERT_BIT, 0),
     _variant("pred_n", _PRED, PRED_INVERT_BIT, 1),
     _simt("sync", "", ControlOp.SYNC, 7),
+    _simt("yield", "", ControlOp.YIELD, 7, 0x40),
     _simt("vote.all", "xd x1", ExchangeOp.VOTE_ALL, 0, 1),
     _simt("vote.any", "xd x1", ExchangeOp.VOTE_ANY, 1, 1),
     _simt("vote.uni", "xd x1", ExchangeOp.VOTE_UNI, 2, 1),

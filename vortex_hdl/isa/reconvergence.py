@@ -1,5 +1,17 @@
 """The constants of automatic reconvergence, which `docs/divergence.md` defines."""
 
+from enum import IntFlag
+
+
+class Mode(IntFlag):
+    """The bits of the CSR RECONVERGE."""
+
+    #: Each lane goes its own way at a branch.
+    AUTOMATIC = 1
+    #: Lanes yield at the `yield` instruction alone, and never at a back edge.
+    DIRECTED = 2
+
+
 #: Call depths are this many bits, and wrap.
 DEPTH_BITS = 8
 #: The call depth of a whole warp.

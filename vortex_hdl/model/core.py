@@ -91,5 +91,5 @@ class Core:
                 _, count, address, _ = caller.request
                 for warp in self.warps[:count]:
                     if warp is not caller:
-                        warp.start(address, automatic=caller.automatic)
+                        warp.start(address, caller.mode)
                 self.wake(caller)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from ..isa import memory_map
 from ..isa.control import Wait
 from ..isa.csrs import MISA_VALUE, READ_AS_ZERO, Csr
+from ..isa.reconvergence import Mode
 from .integer import WORD
 from .warp import Warp
 
@@ -24,7 +25,8 @@ READERS: dict[int, Callable[[Warp, int], int]] = {
     Csr.FCSR: lambda warp, _: warp.rounding << 5 | warp.flags,
     Csr.MISA: lambda warp, _: MISA_VALUE,
     Csr.MSCRATCH: lambda warp, _: warp.core.scratch,
-    Csr.RECONVERGE: lambda warp, _: int(warp.automatic),
+    Csr.RECONVERGE: lambda warp, _: int(warp.mode),
+    Csr.YIELDED: lambda warp, _: int(bool(warp.paths.yielded)),
     Csr.MCYCLE: lambda warp, _: warp.core.machine.cycles & WORD,
     Csr.MCYCLE_H: lambda warp, _: warp.core.machine.cycles >> 32,
     Csr.MINSTRET: lambda warp, _: warp.core.thread_instructions & WORD,
@@ -75,7 +77,7 @@ def write(warp: Warp, number: int, value: int) -> None:
         case Csr.MSCRATCH:
             warp.core.scratch = value
         case Csr.RECONVERGE:
-            warp.automatic = bool(value & 1)
+            warp.mode = Mode(value & 3)
             if not warp.automatic:
                 warp.paths.clear()
                 warp.request = None

@@ -242,6 +242,8 @@ def _control(operands: Operands) -> Action:
             return _trap(Cause[operation.name])
         case ControlOp.SYNC:
             return flow.sync
+        case ControlOp.YIELD:
+            return flow.give_way
         case ControlOp.TMC:
             return lambda warp: flow.set_thread_mask(warp, warp.read_lowest(first) & warp.full_mask)
         case ControlOp.TMC_COUNT:

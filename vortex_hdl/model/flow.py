@@ -6,6 +6,7 @@ Each function runs with `warp.pc` at the address after the instruction.
 from ..isa import memory_map
 from ..isa.control import Cause, Wait
 from ..isa.instructions import ControlOp
+from ..isa.reconvergence import Mode
 from .trap import Trap
 from .warp import IpdomEntry, Request, Warp, lanes_of
 
@@ -54,7 +55,7 @@ def branch(warp: Warp, target: int, takers: int) -> None:
     check_target(target, takers)
     warp.paths.add(warp.pc, warp.mask & ~takers)
     if target <= pc:
-        warp.paths.back_edge(target, takers)
+        warp.paths.back_edge(target, takers, directed=Mode.DIRECTED in warp.mode)
     else:
         warp.paths.add(target, takers)
     choose_path(warp, pc)
@@ -88,6 +89,11 @@ def sync(warp: Warp, request: Request | None = None) -> None:
         choose_path(warp, warp.pc - 4)
     else:
         _take_effect(warp)
+
+
+def give_way(warp: Warp) -> None:
+    warp.paths.add_yielded(warp.pc, warp.mask)
+    choose_path(warp, warp.pc - 4)
 
 
 def _take_effect(warp: Warp) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..config import Config
 from ..isa.control import Cause, Wait
+from ..isa.reconvergence import Mode
 from . import flow
 from .core import Core
 from .execute import Action, decode
@@ -61,7 +62,7 @@ class Machine:
         self.cores = [Core(self, index) for index in range(config.cores)]
         for core in self.cores:
             core.scratch = argument
-            core.warps[0].start(start_address, automatic=False)
+            core.warps[0].start(start_address, Mode(0))
 
     @property
     def finished(self) -> bool:

@@ -37,14 +37,17 @@ class Paths:
     def add_synced(self, pc: int, mask: int) -> None:
         _add(self.synced, (-self.depth, pc), mask)
 
-    def back_edge(self, pc: int, mask: int) -> None:
+    def add_yielded(self, pc: int, mask: int) -> None:
+        _add(self.yielded, (-self.depth, pc), mask)
+
+    def back_edge(self, pc: int, mask: int, *, directed: bool = False) -> None:
         """Sends lanes back to `pc`. The rest of the current path must have been added already."""
-        if not self.runnable and not self.yielded:
+        if directed or not (self.runnable or self.yielded):
             self.loop_count = 0
             self.add(pc, mask)
         elif self.did_atomic or self.yielded or self.loop_count == YIELD_INTERVAL - 1:
             self.loop_count = 0
-            _add(self.yielded, (-self.depth, pc), mask)
+            self.add_yielded(pc, mask)
         else:
             self.loop_count += 1
             self.add(pc, mask)

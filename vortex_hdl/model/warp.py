@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..isa.control import Cause, Wait
 from ..isa.instructions import ControlOp
+from ..isa.reconvergence import Mode
 from ..isa.registers import STACK_POINTER
 from .paths import Paths
 from .trap import Trap
@@ -62,7 +63,7 @@ class Warp:
         self.mask = 0
         self.lanes: tuple[int, ...] = ()
         self.whole = False
-        self.automatic = False
+        self.mode = Mode(0)
         self.ipdom: list[IpdomEntry] = []
         self.paths = Paths()
         self.request: Request | None = None
@@ -108,10 +109,14 @@ class Warp:
             self.reserved_in.reservations.pop(self, None)
             self.reserved_in = None
 
-    def start(self, pc: int, *, automatic: bool) -> None:
+    @property
+    def automatic(self) -> bool:
+        return Mode.AUTOMATIC in self.mode
+
+    def start(self, pc: int, mode: Mode) -> None:
         self.pc = pc
         self.set_mask(1)
-        self.automatic = automatic
+        self.mode = mode
         self.ipdom.clear()
         self.paths = Paths()
         self.request = None

@@ -313,6 +313,33 @@ one_warp spin_on_a_load
     sw a1, 0(a0)
     end
 
+// Lane 0 makes 1,500 trips, each with an atomic, while the others wait after the loop.
+one_warp directed_loop
+    csrwi 0x800, 3
+    li a0, DATA
+    li a2, 1500
+    bnez LANE, 2f
+1:  amoadd.w zero, a2, (a0)
+    addi a2, a2, -1
+    bnez a2, 1b
+2:  log_mask
+    end
+
+// Lane 0 yields to the others, which see that it has.
+one_warp directed_yield
+    csrwi 0x800, 3
+    li a0, DATA
+    bnez LANE, 2f
+    yield
+    lw a1, 0(a0)
+    log a1
+    log_csr 0x801
+    end
+2:  li a1, 7
+    sw a1, 0(a0)
+    log_csr 0x801
+    end
+
 .macro count_cycles_of_a_loop
     li a0, 100
     csrr a1, mcycle

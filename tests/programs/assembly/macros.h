@@ -17,6 +17,7 @@
 .macro pred test, mask;       .insn r 0x0B, 5, 0, x0, \test, \mask; .endm
 .macro pred_n test, mask;     .insn r 0x0B, 5, 0, x1, \test, \mask; .endm
 .macro sync;                  .insn r 0x0B, 7, 0, x0, x0, x0; .endm
+.macro yield;                 .insn r 0x0B, 7, 0x40, x0, x0, x0; .endm
 .macro vote kind, to, test;   .insn r 0x0B, \kind, 1, \to, \test, x0; .endm
 .macro shfl kind, to, from, control; .insn r 0x0B, \kind, 1, \to, \from, \control; .endm
 

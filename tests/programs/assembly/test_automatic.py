@@ -100,6 +100,14 @@ def test_a_path_without_atomics_yields_at_its_1024th_back_edge(run):
     assert run("spin_on_a_load") == [[1025]]
 
 
+def test_no_loop_of_a_directed_warp_yields_by_itself(run):
+    assert run("directed_loop") == [[15]] * 4
+
+
+def test_yield_lets_later_lanes_run_first(run):
+    assert run("directed_yield") == [[7, 0], [1], [1], [1]]
+
+
 def test_converged_code_loses_no_cycles(run):
     explicit, automatic = run("converged_cost")[0]
     assert 200 <= automatic <= explicit

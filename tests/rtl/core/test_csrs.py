@@ -45,7 +45,7 @@ def test_writes_sets_and_clears_reach_their_own_fields_of_their_own_warp():
     # The register that holds each CSR, with its lowest bit and its width there.
     fields = {
         Csr.FFLAGS: ("fcsr", 0, 5), Csr.FRM: ("fcsr", 5, 3), Csr.FCSR: ("fcsr", 0, 8),
-        Csr.RECONVERGE: ("mode", 0, 1), Csr.MSCRATCH: ("scratch", 0, 32),
+        Csr.RECONVERGE: ("mode", 0, 2), Csr.MSCRATCH: ("scratch", 0, 32),
     }  # fmt: skip
 
     async def bench(context):

@@ -56,19 +56,14 @@ class Recipe:
     def key(self) -> str:
         sources = [*self.sources, *self.shared_sources]
         headers = sorted({header for source in sources for header in source.parent.glob("*.h")})
-        settings = (
-            self.top,
-            self.prefix,
-            self.control_files,
-            self.headers,
-            self.link_flags,
-            self.waves,
-            self.vpi,
-        )
+        settings = self.top, self.prefix, self.link_flags, self.waves, self.vpi
+        files = self.control_files, self.headers
         flags = _VERILATOR_FLAGS, _FAST_FLAGS, _SLOW_FLAGS, _SHARED_FLAGS
         # The libraries that write waves are found where the tools were at the time of the build.
         tools = VERILATOR.found_version(), self.waves and VERILATOR.directory()
-        return digest(repr((settings, flags, tools)), *(path.read_bytes() for path in sources + headers))
+        return digest(
+            repr((settings, files, flags, tools)), *(path.read_bytes() for path in sources + headers)
+        )
 
 
 def build_simulator(recipe: Recipe, verilog: str, description: str) -> Path:

@@ -206,6 +206,8 @@ class Core(Replicated):
             u.issue.flushed.eq(u.warps.redirect.warps),
             u.issue.resumed.eq(u.thread_mask.resumed | u.warps.resumed),
             u.thread_mask.automatic.eq(u.csrs.automatic),
+            u.thread_mask.directed.eq(u.csrs.directed),
+            u.csrs.yielded.eq(u.paths.summary.yielded),
             u.thread_mask.started.eq(u.warps.started),
             u.paths.cleared.eq(u.csrs.made_explicit),
             u.accesses.remasked.eq(u.warps.remasked),

@@ -45,6 +45,8 @@ class CsrFile(wiring.Component):
             "adds_lane": Out(1),
             "flags": In(Flags(config)).array(2),
             "automatic": Out(config.warps),
+            "directed": Out(config.warps),
+            "yielded": In(config.warps),
             "made_explicit": Out(config.warps),
             "warp_instructions": Out(COUNTER_BITS),
             "thread_instructions": Out(COUNTER_BITS),
@@ -108,14 +110,11 @@ class CsrFile(wiring.Component):
             m.d.sync += scratch.eq(written(Csr.MSCRATCH))
 
         switching = wire(m, gate(is_chosen(Csr.RECONVERGE), writer), "switching")
-        turns_on = wire(m, written(Csr.RECONVERGE)[0], "turns_on")
-        inherited = gate(self.automatic.bit_select(self.starter, 1), self.started)
-        m.d.sync += [
-            self.automatic.eq(
-                self.automatic & ~switching & ~self.started | gate(turns_on, switching) | inherited
-            ),
-            self.made_explicit.eq(gate(~turns_on, switching)),
-        ]
+        turns_on = wire(m, written(Csr.RECONVERGE)[:2], "turns_on")
+        for bits, on in zip((self.automatic, self.directed), turns_on, strict=True):
+            inherited = gate(bits.bit_select(self.starter, 1), self.started)
+            m.d.sync += bits.eq(bits & ~switching & ~self.started | gate(on, switching) | inherited)
+        m.d.sync += self.made_explicit.eq(gate(~turns_on[0], switching))
 
         lanes = Signal(range(config.threads + 1))
         m.d.sync += [
@@ -136,7 +135,8 @@ class CsrFile(wiring.Component):
             (Csr.FCSR,): Cat(flags, mode),
             (Csr.MISA,): MISA_VALUE,
             (Csr.MSCRATCH,): scratch,
-            (Csr.RECONVERGE,): self.automatic.bit_select(x.warp, 1),
+            (Csr.RECONVERGE,): Cat(bits.bit_select(x.warp, 1) for bits in (self.automatic, self.directed)),
+            (Csr.YIELDED,): self.yielded.bit_select(x.warp, 1),
             (Csr.MCYCLE, Csr.CYCLE_2020): self.cycles[:32],
             (Csr.MCYCLE_H, Csr.CYCLE_H_2020): self.cycles[32:],
             (Csr.MINSTRET,): self.thread_instructions[:32],

@@ -17,7 +17,8 @@ class LoopWatch(wiring.Component):
 
     `warp` is that of the instruction in stage X, and `atomic` says that it is one. A cycle later,
     `back_edge` says that it was one, `alone` that every runnable lane took it, and `others_yielded` that
-    some lane had yielded. `yields` then says whether these lanes must. Warps in `started` begin afresh.
+    some lane had yielded. `yields` then says whether these lanes must, which those of a `directed` warp never
+    do. Warps in `started` begin afresh.
     """
 
     def __init__(self, config: Config) -> None:
@@ -25,6 +26,7 @@ class LoopWatch(wiring.Component):
         super().__init__({
             "warp": In(log2(config.warps)),
             "atomic": In(1),
+            "directed": In(config.warps),
             "back_edge": In(1),
             "alone": In(1),
             "others_yielded": In(1),
@@ -40,7 +42,9 @@ class LoopWatch(wiring.Component):
         x_warps = wire(m, one_hot(self.warp, self._warps), "x_warps")
         x_count = wire(m, gate((counting & x_warps).any(), counts.read_data), "x_count")
         warp, count, due = Signal.like(self.warp), Signal(range(YIELD_INTERVAL)), Signal()
+        watched = Signal()
         m.d.sync += [
+            watched.eq(~(self.directed & x_warps).any()),
             warp.eq(self.warp),
             count.eq(x_count),
             due.eq((did_atomic & x_warps).any() | (x_count == YIELD_INTERVAL - 1)),
@@ -52,10 +56,12 @@ class LoopWatch(wiring.Component):
             counts.write_enable.eq(self.back_edge),
             counts.write_address.eq(warp),
             counts.write_data.eq(count + 1),
-            self.yields.eq(self.back_edge & ~self.alone & (due | self.others_yielded)),
+            self.yields.eq(self.back_edge & watched & ~self.alone & (due | self.others_yielded)),
         ]
         m.d.sync += [
-            counting.eq(counting & ~looping & ~self.started | gate(~self.alone & ~self.yields, looping)),
+            counting.eq(
+                counting & ~looping & ~self.started | gate(watched & ~self.alone & ~self.yields, looping)
+            ),
             did_atomic.eq(did_atomic & ~looping & ~self.started | gate(self.atomic, x_warps)),
         ]
         return m

@@ -43,6 +43,7 @@ class ThreadMaskUnit(wiring.Component):
             "less": In(config.threads),
             "equal": In(config.threads),
             "automatic": In(config.warps),
+            "directed": In(config.warps),
             "started": In(config.warps),
             "paths": In(PathSummary(config)),
             "value": Out(32),
@@ -78,6 +79,7 @@ class ThreadMaskUnit(wiring.Component):
             ipdom.emptied.eq(self.started),
             loops.warp.eq(x.warp),
             loops.atomic.eq(x.valid & (x.needs.unit == Unit.ATOMIC)),
+            loops.directed.eq(self.directed),
             loops.started.eq(self.started),
         ]
         valid = Signal()
@@ -118,6 +120,13 @@ class ThreadMaskUnit(wiring.Component):
                     m.d.comb += [fault.valid.eq(1), fault.cause.eq(cause)]
             with m.Case(ControlOp.SYNC.value):
                 m.d.comb += [divides.eq(c.parked), division.syncs.eq(1), division.forgets.eq(1)]
+            with m.Case(ControlOp.YIELD.value):
+                m.d.comb += [divides.eq(c.parked), division.yields.eq(1)]
+                m.d.comb += [
+                    division.fallers.eq(0),
+                    division.takers.eq(c.mask),
+                    division.target[2:].eq(c.next_pc),
+                ]
             with m.Case(ControlOp.WSPAWN.value, ControlOp.BARRIER.value, ControlOp.TMC.value):
                 m.d.comb += [divides.eq(c.parked), changes.eq(1), division.forgets.eq(1)]
                 self._request(m, c)

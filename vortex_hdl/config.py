@@ -43,7 +43,7 @@ class Config:
     dcache_ways: int = _power_of_two(4, 1, 8, "Associativity of the data cache")
     l2_bytes: int = _power_of_two(0, 1024, 1 << 18, "Size of the cache that all cores share; 0 leaves it out")
     l2_ways: int = _power_of_two(4, 1, 8, "Associativity of the shared cache")
-    local_memory_bytes: int = _power_of_two(16384, 1024, 32768, "Size of local memory")
+    local_memory_bytes: int = _power_of_two(32768, 1024, 32768, "Size of local memory")
     memory_banks: int = _power_of_two(
         16, 1, 16, "Words that one pass of the load-store unit moves; never more than the lanes or a line"
     )
@@ -114,7 +114,7 @@ NUMBER_FIELDS = tuple(spec for spec in dataclasses.fields(Config) if spec.type i
 
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
-    "vortex": {"warps": 4, "threads": 4},
+    "vortex": {"warps": 4, "threads": 4, "local_memory_bytes": 16384},
     "tiny": {
         "warps": 2, "threads": 2, "line_bytes": 16, "icache_bytes": 1024, "dcache_bytes": 1024,
         "dcache_ways": 2, "local_memory_bytes": 4096, "instruction_buffer_depth": 2,
@@ -124,11 +124,11 @@ PRESETS: dict[str, dict[str, Any]] = {
         "warps": 4, "threads": 4, "instruction_buffer_depth": 2, "miss_queue_depth": 2, "forwarding": False,
         "branch_prediction": False, "issue_burst": 1, "coalescing": False, "stack_interleaving": False,
         "icache_prefetch_lines": 0, "prefetch_distance": 0, "divider_bits_per_cycle": 1,
-        "divider_early_exit": False,
+        "divider_early_exit": False, "local_memory_bytes": 16384,
     },
     "ulx3s": {
         "warps": 4, "threads": 8, "line_bytes": 32, "icache_bytes": 8192, "dcache_bytes": 16384,
-        "miss_queue_depth": 16,
+        "local_memory_bytes": 16384, "miss_queue_depth": 16,
     },
 }  # fmt: skip
 

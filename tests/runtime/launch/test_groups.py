@@ -31,7 +31,7 @@ def test_groups_that_fill_local_memory_take_turns(device):
     x = np.arange(24, dtype=np.int32)
     device.launch(GROUPS, "reverse", 24, 4, x, device.config.local_memory_bytes)
     assert x.tolist() == [i ^ 3 for i in range(24)]
-    with pytest.raises(InputError, match="needs 16,385 bytes of local memory, and a core has 16,384"):
+    with pytest.raises(InputError, match="needs 32,769 bytes of local memory, and a core has 32,768"):
         device.launch(GROUPS, "reverse", 24, 4, x, device.config.local_memory_bytes + 1)
 
 

@@ -1,3 +1,4 @@
+import cProfile
 from itertools import pairwise
 
 import pytest
@@ -59,3 +60,45 @@ def test_blocks_stay_aligned_and_apart(steps):
             del held[address]
     assert heap.used == sum(held.values())
     assert all(first + held[first] < second for first, second in pairwise(sorted(held)))
+
+
+@given(st.lists(st.tuples(st.sampled_from("avrf"), st.integers(0, 3000), st.integers(1, 600))))
+def test_a_new_block_covers_no_byte_that_is_taken_or_avoided(steps):
+    heap, held, avoided = Heap(ModelBackend(TINY)), {}, set()
+    for step, offset, size in steps:
+        taken = {byte for block in held.values() for byte in block}
+        span = range(USER_BASE + offset, USER_BASE + offset + size)
+        if step == "a":
+            address = heap.allocate(size)
+            held[address] = range(address, address + size)
+            assert (taken | avoided).isdisjoint(range(address - 128, address + size + 128))
+        elif step == "v":
+            heap.avoid(span.start, size)
+            avoided |= set(span) - taken
+        elif step == "r" and taken.isdisjoint(span):
+            heap.reserve(span.start, size)
+            held[span.start] = span
+            avoided -= set(span)
+        elif step == "f" and held:
+            heap.free(held.pop(list(held)[offset % len(held)]).start)
+    assert [(block.address, block.size) for block in heap] == sorted((at, len(held[at])) for at in held)
+
+
+def test_freed_neighbours_join_up():
+    heap = Heap(SmallBackend())
+    blocks = [heap.allocate(128) for _ in range(32)]
+    for address in blocks[::2] + blocks[1::2]:
+        heap.free(address)
+    assert heap.allocate(4096) == USER_BASE
+
+
+def test_the_work_of_a_call_does_not_grow_with_the_blocks():
+    def calls_among(count):
+        heap = Heap(ModelBackend(TINY))
+        for address in [heap.allocate(16) for _ in range(count)][::2]:
+            heap.free(address)
+        with cProfile.Profile() as profile:
+            heap.free(heap.allocate(1000))
+        return sum(entry.callcount for entry in profile.getstats())
+
+    assert calls_among(4000) < 2 * calls_among(40)

@@ -1,8 +1,9 @@
 """The allocator of device memory."""
 
-from bisect import bisect, insort
 from collections.abc import Iterator
 from typing import NamedTuple
+
+from sortedcontainers import SortedDict, SortedList
 
 from ...backends.interface import Backend
 from ...compiler.opencl.layout import align
@@ -21,39 +22,38 @@ class Block(NamedTuple):
         return self.address + self.size
 
 
+class _Avoided(Block):
+    """A range that belongs to nobody, but holds data."""
+
+
 class Heap:
-    """First fit, upward from USER_BASE.
+    """Best fit, upward from USER_BASE. An operation takes time logarithmic in the number of blocks.
 
     Where addresses are plentiful a gap follows each block, so that a small overrun lands in no other one.
     """
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
-        self._blocks: list[Block] = []
         self._gap = BUFFER_ALIGNMENT if backend.heap_bytes is None else 0
         self.capacity = min(backend.heap_bytes or STARTUP_ADDRESS, STARTUP_ADDRESS - USER_BASE)
+        self.used = 0
+        #: Blocks and avoided ranges by address. None overlaps another.
+        self._taken = SortedDict()
+        #: The size and address of the room between each two neighbours there.
+        self._holes = SortedList(self._hole(None, None))
 
     def __iter__(self) -> Iterator[Block]:
-        return iter(self._blocks)
-
-    @property
-    def used(self) -> int:
-        return sum(block.size for block in self._blocks)
+        return (block for block in self._taken.values() if not isinstance(block, _Avoided))
 
     def allocate(self, size: int, name: str = "") -> int:
         """The address of `size` bytes, which hold whatever they held before."""
-        address, limit = USER_BASE, USER_BASE + self.capacity
-        for block in self._blocks:
-            if address + size + self._gap <= block.address or block.address >= limit:
-                break
-            address = max(address, align(block.end + self._gap, BUFFER_ALIGNMENT))
-        if address + size > limit:
-            raise InputError(
-                f"The device has no room for {size:,} bytes{f' for {name}' if name else ''}: "
-                f"{self.used:,} of its {self.capacity:,} are in use"
-            )
-        self.reserve(address, size, name)
-        return address
+        for _, address in self._holes.irange((size, 0)):
+            self.reserve(address, size, name)
+            return address
+        raise InputError(
+            f"The device has no room for {size:,} bytes{f' for {name}' if name else ''}: "
+            f"{self.used:,} of its {self.capacity:,} are in use"
+        )
 
     def reserve(self, address: int, size: int, name: str = "") -> None:
         """Claims a given range, which may lie beyond those that `allocate` hands out."""
@@ -61,20 +61,72 @@ class Heap:
             raise InputError(f"A block of memory needs at least one byte, not {size}")
         if not IO_BASE <= address <= LOCAL_MEMORY_BASE - size:
             raise InputError(f"{size:,} bytes at 0x{address:08x} lie outside the device's global memory")
-        index = bisect(self._blocks, address, key=lambda block: block.address)
-        for block in self._blocks[max(index - 1, 0) : index + 1]:
-            if block.address < address + size and address < block.end:
+        in_the_way = self._overlapping(address, address + size)
+        for block in in_the_way:
+            if not isinstance(block, _Avoided):
                 raise InputError(f"{size:,} bytes at 0x{address:08x} overlap those at 0x{block.address:08x}")
         self._backend.reserve(address, size)
-        insort(self._blocks, Block(address, size, name))
+        for avoided in in_the_way:
+            self._remove(avoided)
+        self._insert(Block(address, size, name))
+        self.used += size
+        for avoided in in_the_way:
+            self.avoid(avoided.address, avoided.size)
+
+    def avoid(self, address: int, size: int) -> None:
+        """Keeps `allocate` away from the bytes of a range that are in no block now."""
+        end = address + size
+        for block in [*self._overlapping(address, end), Block(end, 0, "")]:
+            if address < block.address:
+                before = self._neighbours(address)[0]
+                if isinstance(before, _Avoided) and before.end == address:
+                    self._remove(before)
+                    address = before.address
+                self._insert(_Avoided(address, block.address - address, ""))
+            address = block.end
 
     def free(self, address: int) -> None:
         block = self.find(address)
         if block is None or block.address != address:
             raise InputError(f"No block of memory starts at 0x{address:08x}")
-        self._blocks.remove(block)
+        self._remove(block)
+        self.used -= block.size
 
     def find(self, address: int) -> Block | None:
         """The block that holds an address."""
-        index = bisect(self._blocks, address, key=lambda block: block.address)
-        return self._blocks[index - 1] if index and address < self._blocks[index - 1].end else None
+        block = self._neighbours(address)[0]
+        return block if block and address < block.end and not isinstance(block, _Avoided) else None
+
+    def _neighbours(self, address: int) -> tuple[Block | None, Block | None]:
+        """The last range that starts at or below an address, and the one after it."""
+        below = next(self._taken.irange(maximum=address, reverse=True), None)
+        above = next(self._taken.irange(address + 1), None)
+        return self._taken.get(below), self._taken.get(above)
+
+    def _overlapping(self, start: int, end: int) -> list[Block]:
+        first = self._neighbours(start)[0]
+        later = [self._taken[address] for address in self._taken.irange(start + 1, end - 1)]
+        return [first, *later] if first and first.end > start else later
+
+    def _hole(self, before: Block | None, after: Block | None) -> list[tuple[int, int]]:
+        """The entry of `_holes` for two neighbours, if there is room between them."""
+        start, end = USER_BASE, USER_BASE + self.capacity
+        if before:
+            start = max(start, align(before.end + self._gap, BUFFER_ALIGNMENT))
+        if after and after.address < end:
+            end = after.address - self._gap
+        return [(end - start, start)] if start < end else []
+
+    def _insert(self, block: Block) -> None:
+        before, after = self._neighbours(block.address)
+        self._taken[block.address] = block
+        for hole in self._hole(before, after):
+            self._holes.remove(hole)
+        self._holes.update(self._hole(before, block) + self._hole(block, after))
+
+    def _remove(self, block: Block) -> None:
+        del self._taken[block.address]
+        before, after = self._neighbours(block.address)
+        for hole in self._hole(before, block) + self._hole(block, after):
+            self._holes.remove(hole)
+        self._holes.update(self._hole(before, after))

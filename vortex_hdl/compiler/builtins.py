@@ -15,7 +15,7 @@ from ..tools.cache import cached, digest, digest_sources
 from ..tools.toolsets import LLVM
 
 SOURCES = PACKAGE / "firmware" / "opencl" / "builtins"
-MATH_SOURCES = PACKAGE / "firmware" / "math"
+MATH_SOURCES = PACKAGE / "firmware" / "math" / "float"
 
 # Element types, by the letters that stand for them in mangled names.
 _TYPES = {

@@ -65,7 +65,7 @@ def _digest(directories: tuple[str, ...]) -> str:
 
 def _library(directories: tuple[str, ...], api: str) -> Path:
     def build(entry: Path) -> None:
-        sources = [path for name in directories for path in sorted((FIRMWARE / name).glob("*.[cS]"))]
+        sources = [path for name in directories for path in sorted((FIRMWARE / name).rglob("*.[cS]"))]
         automatic = int(api == "2.x")
         flags = [*header_flags(api), *code_flags(api), *_FLAGS, f"-D__VX_AUTOMATIC={automatic}"]
         LLVM.directory()  # so that an installation shows its own progress first
@@ -87,7 +87,7 @@ def _compile(source: Path, flags: list[str], scratch: Path) -> Path:
         clang([*flags, "-c", source, "-o", output], failure=failure)
         return output
     assembly = order_blocks(clang([*flags, "-S", source, "-o", "-"], failure=failure)[0])
-    if source.parent.name in _ANY_MODE_DIRECTORIES:
+    if source.relative_to(FIRMWARE).parts[0] in _ANY_MODE_DIRECTORIES:
         assembly = _any_mode_macros(tuple(flags)) + _EXPORTED_FUNCTION.sub(_with_any_mode_entry, assembly)
     assemble(assembly, output, failure=failure)
     return output

@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "include/math.h"
+#include "../include/math.h"
 
 // The exact sums and products below rely on every rounding being where it is written.
 #pragma STDC FP_CONTRACT OFF

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from .config import Config
 from .errors import CheckError, CompileError, InputError, Mismatch, OutOfBounds, ToolError, VortexError
 from .isa.control import Cause, Wait
-from .runtime.result import CycleLimit, Deadlock, HardwareFault, Result, RunError
+from .runtime.result import CycleLimit, Deadlock, HardwareFault, Result, RunError, StrayStore
 from .version import __version__ as __version__
 
 if TYPE_CHECKING:
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Cause", "CheckError", "CompileError", "Config", "CycleLimit", "Deadlock", "Device", "Gpu",
-    "HardwareFault", "InputError", "Mismatch", "OutOfBounds", "Result", "RunError", "ToolError",
-    "VortexError", "Wait",
+    "HardwareFault", "InputError", "Mismatch", "OutOfBounds", "Result", "RunError", "StrayStore",
+    "ToolError", "VortexError", "Wait",
 ]  # fmt: skip
 
 # Importing Amaranth takes longer than a short cached run, so these load on first use.

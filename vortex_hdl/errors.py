@@ -41,4 +41,4 @@ class Mismatch(CheckError):
 
 
 class OutOfBounds(CheckError):
-    """An OpenCL kernel accessed memory outside every buffer and local window."""
+    """A kernel accessed memory outside every buffer and local window."""

@@ -50,7 +50,8 @@ void run(Testbench& bench, uint32_t cycles, Words& reply) {
     const uint64_t cycle = bench.cycle();
     reply.insert(reply.end(), {bench.busy(), uint32_t(cycle), uint32_t(cycle >> 32)});
     reply.push_back(bench.console.size());
-    for (Words* output : {&bench.console, &bench.records()}) {
+    reply.push_back(bench.guard().suspects.size());
+    for (Words* output : {&bench.console, &bench.guard().suspects, &bench.records()}) {
         reply.insert(reply.end(), output->begin(), output->end());
         output->clear();
     }
@@ -79,6 +80,7 @@ void serve(int channel, const char* waves) {
             break;
         case Request::CONTROL: control(*bench, payload, reply); break;
         case Request::RUN: run(*bench, payload[0], reply); break;
+        case Request::GUARD: bench->guard().instruct(payload); break;
         case Request::RESET: bench->reset(); break;
         default: throw std::runtime_error("Unknown request");
         }
@@ -94,6 +96,9 @@ int main(int count, char** arguments) {
         const char* channel = std::getenv(CHANNEL_VARIABLE);
         if (!channel) throw std::runtime_error("This simulator is started by vortex-hdl");
         serve(std::atoi(channel), count > 1 ? arguments[1] : nullptr);
+    } catch (const std::bad_alloc&) {
+        std::fprintf(stderr, "The host is out of memory\n");
+        return 1;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "%s\n", error.what());
         return 1;

@@ -1,8 +1,9 @@
 #include "memory.h"
 
-Memory::Memory(const Design& design, const Settings& settings, Probes& probes)
+Memory::Memory(const Design& design, const Settings& settings, Probes& probes, const Guard& guard)
     : settings_(settings),
       probes_(probes),
+      guard_(guard),
       back_pressure_(settings.jitter_seed, 1),
       latency_(settings.jitter_seed, 2),
       request_valid_(design.port("memory_request_valid")),
@@ -65,7 +66,7 @@ void Memory::accept_write(uint32_t address, uint64_t mask) {
     uint8_t* target = storage.at(address);
     for (unsigned byte = 0; byte < bus_bytes_; ++byte) {
         if (byte % 4 == 0 && (mask >> byte & 15)) backlog_ += 4;
-        if (!(mask >> byte & 1)) continue;
+        if (!(mask >> byte & 1) || guard_.frozen()) continue;
         if (!is_unmapped(address + byte, address + byte)) target[byte] = data[byte];
         else if (!failed_write_) failed_write_ = address + byte;
     }

@@ -1,9 +1,10 @@
-// The memory behind the GPU's memory port. sim/testbench/memory.py has the same timing.
+// The memory behind the GPU's memory port. sim/testbench/memory_port.py has the same timing.
 #pragma once
 
 #include <deque>
 
 #include "design.h"
+#include "guard.h"
 #include "jitter.h"
 #include "probes.h"
 #include "settings.h"
@@ -13,7 +14,7 @@
 // A read uses up the bandwidth of the whole bus, and a write that of the words that it changes.
 class Memory {
 public:
-    Memory(const Design& design, const Settings& settings, Probes& probes);
+    Memory(const Design& design, const Settings& settings, Probes& probes, const Guard& guard);
 
     // Each cycle: drives the GPU's inputs, and then acts on the handshakes.
     void drive();
@@ -36,6 +37,7 @@ private:
 
     const Settings& settings_;
     Probes& probes_;
+    const Guard& guard_;
     Jitter back_pressure_, latency_;
     Port request_valid_, request_ready_, request_write_, request_address_, request_mask_, request_data_;
     Port response_valid_, response_ready_, response_data_, response_error_;

@@ -11,7 +11,8 @@ Testbench::Testbench(const Settings& settings, const char* waves)
     : settings_(settings),
       design_(settings.state_seed, waves),
       probes_(design_, settings.observe, cycle_),
-      memory_(design_, settings_, probes_),
+      guard_(design_),
+      memory_(design_, settings_, probes_, guard_),
       console_pressure_(settings.jitter_seed, 3),
       reset_(design_.port("rst")),
       busy_(design_.port("busy")),
@@ -50,6 +51,7 @@ void Testbench::tick() {
 
     const bool was_busy = busy();
     probes_.sample(was_busy);
+    guard_.sample();
     memory_.sample();
     if (console_valid_.get() && console_ready_.get())
         console.push_back(console_core_.get() | console_warp_.get() << 8 | console_lane_.get() << 16 |
@@ -61,7 +63,8 @@ void Testbench::tick() {
 }
 
 void Testbench::run(uint32_t cycles) {
-    for (; cycles && busy() && console.size() + records().size() < MOST_WAITING_WORDS; --cycles) tick();
+    const auto has_room = [&] { return console.size() + records().size() < MOST_WAITING_WORDS; };
+    for (; cycles && busy() && guard_.suspects.empty() && has_room(); --cycles) tick();
 }
 
 uint32_t Testbench::read_register(uint32_t address) {

@@ -9,7 +9,8 @@ public:
 
     void reset();
     void tick();
-    // Runs until the GPU is idle, `cycles` have passed, or enough output waits to be worth handing over.
+    // Runs until the GPU is idle, `cycles` have passed, the guard suspects a store, or enough output waits to
+    // be worth handing over.
     void run(uint32_t cycles);
     uint32_t read_register(uint32_t address);
     void write_register(uint32_t address, uint32_t value);
@@ -18,6 +19,7 @@ public:
     // The busy cycles of the latest run.
     uint64_t cycle() const { return cycle_; }
     Storage& storage() { return memory_.storage; }
+    Guard& guard() { return guard_; }
     std::vector<uint32_t>& records() { return probes_.records; }
 
     // A word for each byte: core, warp, lane and value.
@@ -28,6 +30,7 @@ private:
     uint64_t cycle_ = 0;
     Design design_;
     Probes probes_;
+    Guard guard_;
     Memory memory_;
     Jitter console_pressure_;
     Port reset_, busy_;

@@ -6,15 +6,16 @@ from typing import Any
 
 import cocotb
 from gpu_bench import GpuBench
+from store_guard import StoreGuard
 
-from vortex_hdl.backends.simulator.protocol import CHANNEL_VARIABLE, Request, Step, pack, unpack
+from vortex_hdl.backends.simulator.protocol import CHANNEL_VARIABLE, Request, Step, Stores, pack, unpack
 
 
 @cocotb.test()
 async def serve(dut: Any) -> None:
     # Blocking on the socket holds simulated time still between requests.
     with socket.socket(fileno=int(os.environ[CHANNEL_VARIABLE])) as channel, channel.makefile("rb") as stream:
-        bench = None
+        bench, guard = None, StoreGuard(dut)
         while len(header := stream.read(8)) == 8:
             kind, size = unpack(header)
             payload = stream.read(size)
@@ -22,7 +23,7 @@ async def serve(dut: Any) -> None:
                 return
             if bench is None:
                 bench, kind = _set_up(dut, unpack(payload).tolist()), Request.RESET
-            reply = await _answer(bench, kind, payload)
+            reply = await _answer(bench, guard, kind, payload)
             channel.sendall(pack([len(reply)]) + reply)
 
 
@@ -34,7 +35,7 @@ def _set_up(dut: Any, words: list[int]) -> GpuBench:
     )  # fmt: skip
 
 
-async def _answer(bench: GpuBench, kind: int, payload: bytes) -> bytes:
+async def _answer(bench: GpuBench, guard: StoreGuard, kind: int, payload: bytes) -> bytes:
     match Request(kind):
         case Request.READ:
             return bench.memory.read(*unpack(payload))
@@ -43,16 +44,27 @@ async def _answer(bench: GpuBench, kind: int, payload: bytes) -> bytes:
         case Request.CONTROL:
             return pack(await _control(bench, unpack(payload).tolist()))
         case Request.RUN:
-            await bench.advance(unpack(payload)[0])
-            console = b"".join(map(bytes, bench.console))
-            bench.console.clear()
-            return (
-                pack([bench.busy, bench.cycles & 0xFFFF_FFFF, bench.cycles >> 32, len(console) // 4])
-                + console
-            )
+            return await _run(bench, guard, unpack(payload)[0])
+        case Request.GUARD:
+            stores, *ends = unpack(payload)
+            guard.instruct(stores, ends)
+            bench.port.frozen = stores == Stores.NOWHERE
         case _:
             await bench.reset()
     return b""
+
+
+async def _run(bench: GpuBench, guard: StoreGuard, cycles: int) -> bytes:
+    end = bench.cycles + cycles
+    while bench.busy and bench.cycles < end and not guard.suspects:
+        await bench.tick()
+        guard.sample()
+    state = bench.busy, bench.cycles & 0xFFFF_FFFF, bench.cycles >> 32
+    reply = pack([*state, len(bench.console), len(guard.suspects)])
+    reply += b"".join(map(bytes, bench.console)) + pack(guard.suspects)
+    bench.console.clear()
+    guard.suspects.clear()
+    return reply
 
 
 async def _control(bench: GpuBench, steps: list[int]) -> list[int]:

@@ -31,12 +31,12 @@ class GpuBench:
     ) -> None:
         self._dut = dut
         self._jitter = Jitter(jitter_seed)
-        self._port = MemoryPort(
+        self.port = MemoryPort(
             dut, latency=memory_latency, bandwidth=memory_bandwidth, jitter=self._jitter, unmapped=unmapped
         )
         self._falling_edge = FallingEdge(dut.clk)
         self._console_ready = dut.console_ready.value = True
-        self.memory = self._port.storage
+        self.memory = self.port.storage
         #: Bytes as (core, warp, lane, value).
         self.console: list[tuple[int, int, int, int]] = []
         self.busy = False
@@ -50,7 +50,7 @@ class GpuBench:
         return bytes(value for *_, value in self.console).decode(errors="replace")
 
     async def reset(self) -> None:
-        self._port.reset()
+        self.port.reset()
         self._dut.control_write.value = 0
         self._dut.rst.value = 1
         await ClockCycles(self._dut.clk, RESET_CYCLES)
@@ -61,7 +61,7 @@ class GpuBench:
 
     async def tick(self) -> None:
         dut = self._dut
-        self._port.cycle()
+        self.port.cycle()
         if self._console_ready != (ready := not self._jitter.stall()):
             self._console_ready = dut.console_ready.value = ready
         if ready and dut.console_valid.value:

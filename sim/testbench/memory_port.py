@@ -37,6 +37,8 @@ class MemoryPort:
         self, dut: Any, *, latency: int, bandwidth: int, jitter: Jitter, unmapped: Sequence[range]
     ) -> None:
         self.storage = Storage()
+        #: Whether the GPU's writes are ignored.
+        self.frozen = False
         self._dut, self._latency, self._bandwidth = dut, latency, bandwidth
         self._jitter, self._unmapped = jitter, unmapped
         self._bus_bytes = len(dut.memory_request_mask)
@@ -82,7 +84,7 @@ class MemoryPort:
         mask = int(self._dut.memory_request_mask.value)
         data = int(self._dut.memory_request_data.value).to_bytes(self._bus_bytes, "little")
         enabled = [byte for byte in range(self._bus_bytes) if mask >> byte & 1]
-        for byte in enabled:
+        for byte in () if self.frozen else enabled:
             if not any(address + byte in hole for hole in self._unmapped):
                 self.storage.store(address + byte, 1, data[byte])
             elif self._failed_write is None:

@@ -69,9 +69,10 @@ class HardwareBackend(Backend):
 
     def _stop(self) -> list[ConsoleByte]:
         self.transact([control.STOP])
-        progress = self.advance(1)
+        progress = self.run_cycles(1)
         console, deadline = list(progress.console), progress.cycles + self.drain_cycles
         while not progress.finished and progress.cycles < deadline:
-            progress = self.advance(deadline - progress.cycles)
+            progress = self.run_cycles(deadline - progress.cycles)
             console += progress.console
+        self._running = not progress.finished
         return console

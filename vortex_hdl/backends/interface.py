@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..isa import memory_map
 from ..isa.control import Cause, Wait
+from .regions import Bounds
 
 #: Large ranges of memory move in pieces of this size.
 CHUNK_BYTES = 1 << 20
@@ -13,7 +14,10 @@ CHUNK_BYTES = 1 << 20
 
 @dataclass(frozen=True)
 class Launch:
-    """The values of the launch registers. `stack_size` None means a stack for every thread."""
+    """The values of the launch registers. `stack_size` None means a stack for every thread.
+
+    A simulated GPU ends the run at the first store outside `bounds`, and memory does not take that store.
+    """
 
     start_address: int = memory_map.STARTUP_ADDRESS
     argument: int = 0
@@ -21,6 +25,7 @@ class Launch:
     stack_size: int | None = None
     stack_stride: int = memory_map.STACK_STRIDE
     stack_check: bool = False
+    bounds: Bounds | None = None
 
 
 class ConsoleByte(NamedTuple):
@@ -51,6 +56,17 @@ class Stop:
     global_pointer: int
 
 
+class Stray(NamedTuple):
+    """A lane's store outside the bounds of its launch."""
+
+    core: int
+    warp: int
+    lane: int
+    pc: int
+    address: int
+    size: int
+
+
 @dataclass(frozen=True)
 class WarpState:
     core: int
@@ -72,6 +88,7 @@ class Outcome:
     exit_word: int | None = None
     stops: list[Stop] = field(default_factory=list)
     deadlock: bool = False
+    stray: Stray | None = None
     #: The warps that had not stopped.
     warps: list[WarpState] = field(default_factory=list)
     #: PCs of conditional branches on which lanes disagreed in explicit mode: at most one for each core.

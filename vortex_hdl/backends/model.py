@@ -8,7 +8,7 @@ from ..isa.registers import GLOBAL_POINTER
 from ..model.machine import Machine, Stacks
 from ..model.memory import Memory
 from ..model.warp import Warp
-from .interface import Backend, ConsoleByte, Launch, Outcome, Progress, Stop, WarpState
+from .interface import Backend, ConsoleByte, Launch, Outcome, Progress, Stop, Stray, WarpState
 
 
 def new_machine(config: Config, memory: Memory, launch: Launch, unmapped: Sequence[range] = ()) -> Machine:
@@ -16,13 +16,17 @@ def new_machine(config: Config, memory: Memory, launch: Launch, unmapped: Sequen
     return Machine(
         config, memory, start_address=launch.start_address, argument=launch.argument,
         checked_stacks=stacks, unmapped=unmapped,
+        first_stray=launch.bounds.first_outside if launch.bounds else None,
     )  # fmt: skip
 
 
 def outcome_of(machine: Machine) -> Outcome:
     cores = machine.cores
-    stops = []
-    for cause, warp, lane, pc, value in sorted(machine.halts, key=lambda halt: halt.warp.global_index):
+    stops, halts, stray = [], list(machine.halts), None
+    if machine.stray_size:
+        _, warp, lane, pc, address = halts.pop()
+        stray = Stray(warp.core.index, warp.index, lane, pc, address, machine.stray_size)
+    for cause, warp, lane, pc, value in sorted(halts, key=lambda halt: halt.warp.global_index):
         global_pointer = warp.core.warps[0].registers[GLOBAL_POINTER][0]
         stops.append(Stop(cause, warp.core.index, warp.index, lane, pc, value, global_pointer))
     return Outcome(
@@ -33,6 +37,7 @@ def outcome_of(machine: Machine) -> Outcome:
         },
         exit_word=machine.exit_word,
         stops=stops,
+        stray=stray,
         deadlock=machine.deadlocked,
         warps=[_state_of(warp) for core in cores for warp in core.live_warps()],
         disagreements=[core.disagreement for core in cores if core.disagreement is not None],

@@ -12,6 +12,7 @@ from .program import ADDRESS_SPACE
 LONGEST_LATENCY = 1_000_000
 LARGEST_BANDWIDTH = 1 << 16
 LARGEST_SEED = ADDRESS_SPACE - 1
+MOST_CYCLES = (1 << 63) - 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,3 +53,7 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
     if not isinstance(value, bool) and hasattr(value, "__index__") and low <= operator.index(value) <= high:
         return operator.index(value)
     raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}")
+
+
+def cycle_limit(max_cycles: int | None) -> int | None:
+    return None if max_cycles is None else whole_number("max_cycles", max_cycles, 1, MOST_CYCLES)

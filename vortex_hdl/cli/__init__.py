@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from ..errors import InputError, VortexError
+from ..runtime.environment import DEVICE_VARIABLE
 from ..version import __version__
 
 COMMANDS = ("generate", "cc", "run", "env", "bench", "sweep", "build", "setup", "doctor")
@@ -59,7 +60,13 @@ def _execute(words: Sequence[str]) -> int:
         arguments = _parser(words).parse_args(words)
     except SystemExit as done:  # --help and --version
         return int(done.code or 0)
-    return arguments.execute(arguments)
+    # A command's GPU is the one that its options describe, whatever `env` has set for host programs.
+    inherited = os.environ.pop(DEVICE_VARIABLE, None)
+    try:
+        return arguments.execute(arguments)
+    finally:
+        if inherited is not None:
+            os.environ[DEVICE_VARIABLE] = inherited
 
 
 def _parser(words: Sequence[str]) -> argparse.ArgumentParser:

@@ -7,12 +7,12 @@ import sys
 
 from . import options, recording
 
-HELP = 'Print settings that give OpenCL, SYCL and vortex.h programs this GPU: eval "$(vortex-hdl env)"'
+HELP = 'Print settings that give host programs and Device() this GPU: eval "$(vortex-hdl env)"'
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_hardware(parser)
-    options.add_simulation(parser)
+    options.add_stray_stores(options.add_simulation(parser))
     files = recording.add_recording(parser)
     files.description = "A file has every kernel launch of a host program. %p in its name is the process id."
     files.add_argument("--stats", metavar="FILE.json", help="write the cycles and counters")
@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> int:
     from ..host.libraries import host_environment
-    from ..host.server.settings import Settings
+    from ..runtime.environment import Settings
     from ..tools.sycl import sycl_environment
 
     paths = {name: getattr(arguments, name) for name in ("profile", "trace", "stats")}

@@ -103,10 +103,17 @@ def add_simulation(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup"
     return group
 
 
+def add_stray_stores(group: "argparse._ArgumentGroup") -> None:
+    group.add_argument(
+        "--allow-stray-stores", action="store_true", help="let a host's kernels store outside their buffers"
+    )
+
+
 def device_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    """Device's keyword arguments, from the options of `add_simulation`."""
+    """Device's keyword arguments, from the options of `add_simulation` and `add_stray_stores`."""
     names = "backend", "port", "check", "memory_latency", "memory_bandwidth", "max_cycles"
-    return {name: getattr(arguments, name) for name in names}
+    given = {name: getattr(arguments, name) for name in names}
+    return given | ({"allow_stray_stores": True} if getattr(arguments, "allow_stray_stores", False) else {})
 
 
 def add_compiler(parser: argparse.ArgumentParser) -> None:

@@ -53,12 +53,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     where.add_argument("--scheduler", metavar="ADDRESS", help="run the points on this Dask cluster")
     run.add_load(parser)
     options.add_hardware(parser)
-    options.add_simulation(parser)
+    options.add_stray_stores(options.add_simulation(parser))
     options.add_compiler(parser)
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from ..host.server.settings import Settings
+    from ..runtime.environment import Settings
     from ..sweep.grid import points_of
     from ..sweep.plot import plot
     from ..sweep.results import Results

@@ -22,6 +22,9 @@ LOCAL_MEMORY_BASE = 0xFFFF_0000
 #: Thread g's stack ends just below STACK_TOP - g * STACK_STRIDE.
 STACK_TOP = 0xFFFF_0000
 STACK_STRIDE = 8192
+#: The same for the start-up code of Vortex's 2020 generation, whose threads share one stride above the top.
+STACK_TOP_2020 = 0x6FFF_F000
+STACK_STRIDE_2020 = 1024
 #: The strides that the hardware can interleave: the powers of two in this range.
 MIN_STACK_STRIDE = 256
 MAX_STACK_STRIDE = 1 << 20

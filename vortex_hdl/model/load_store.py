@@ -49,12 +49,19 @@ class LoadStoreUnit:
                 if self.memory_at(address) is not self.local:
                     self.machine.check_mapped(address, lane)
 
+    def check_bounds(self, warp: Warp, addresses: Sequence[int], size: int) -> None:
+        machine = self.machine
+        if machine.first_stray and (index := machine.first_stray(addresses, size)) is not None:
+            machine.stray_size = size
+            raise Trap(Cause.BUS_ERROR, addresses[index], warp.lanes[index])
+
     def load(self, warp: Warp, addresses: Sequence[int], size: int) -> list[int]:
         self.check(warp, addresses, size)
         return [self.memory_at(address).load(address, size) for address in addresses]
 
     def store(self, warp: Warp, addresses: Sequence[int], size: int, values: Sequence[int]) -> None:
         self.check(warp, addresses, size)
+        self.check_bounds(warp, addresses, size)
         machine = self.machine
         for lane, address, value in zip(warp.lanes, addresses, values, strict=True):
             if is_console(address):
@@ -73,6 +80,8 @@ class LoadStoreUnit:
         comparands: Sequence[int],
     ) -> list[int]:
         self.check(warp, addresses, 4)
+        if operation is not AtomicOp.LR:
+            self.check_bounds(warp, addresses, 4)
         warp.paths.did_atomic = True
         if operation is AtomicOp.SC:
             failed = not self.store_conditional(warp, addresses[0], operands[0])

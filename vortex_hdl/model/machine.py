@@ -1,7 +1,7 @@
 """One run of the whole GPU, an instruction at a time."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..config import Config
@@ -42,12 +42,17 @@ class Machine:
         argument: int = 0,
         checked_stacks: Stacks | None = None,
         unmapped: Sequence[range] = (),
+        first_stray: Callable[[Sequence[int], int], int | None] | None = None,
     ) -> None:
         self.config = config
         self.memory = memory
         self.checked_stacks = checked_stacks
         #: Addresses that answer with a bus error.
         self.unmapped = unmapped
+        #: Given a store's addresses and size, the index of one that must not be written.
+        self.first_stray = first_stray
+        #: The size of the store that was refused so. Its halt is a bus error.
+        self.stray_size = 0
         #: Warp instructions so far, on all cores.
         self.cycles = 0
         #: Bytes as (core, warp, lane, value).

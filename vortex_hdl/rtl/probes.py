@@ -29,13 +29,15 @@ class Probes(wiring.Signature):
     """`issue` is the instruction in stage X, and in a cycle without one, `stall` says why.
 
     Register writes follow their instruction, in program order for any one register of a warp. An `access` is
-    a load, store or atomic, with logical addresses; a core's accesses take effect in that order.
+    a load, store or atomic, with logical addresses; a core's accesses take effect in that order. It
+    `stores` if it is valid and may change memory, and its `size` is log2 of a lane's bytes.
     """
 
     def __init__(self, config: Config) -> None:
         warp, mask = Out(log2(config.warps)), Out(config.threads)
         words = Out(32).array(config.threads)
         access = {"valid": Out(1), "warp": warp, "mask": mask, "address": words, "data": words}
+        access |= {"stores": Out(1), "size": Out(2), "pc": Out(32)}
         super().__init__({
             "issue": Out(wiring.Signature({"valid": Out(1), "warp": warp, "pc": Out(32), "mask": mask})),
             "stall": Out(Counter),

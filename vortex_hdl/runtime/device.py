@@ -1,64 +1,82 @@
 """A GPU and its memory, as a host program sees them."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from functools import partial
-from typing import Any, Self
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Self
+from weakref import proxy
 
+from ..backends.control import stack_size
 from ..backends.interface import Backend, Launch
-from ..backends.options import Options, whole_number
+from ..backends.options import Options, cycle_limit, whole_number
 from ..backends.program import ADDRESS_SPACE, Program
 from ..config import Config
-from ..errors import InputError, VortexError
+from ..errors import InputError, ToolError, VortexError
 from ..files import PathLike
 from ..isa.memory_map import IO_BASE, STARTUP_ADDRESS
 from ..observe.settings import Recording
 from .backend_choice import open_backend
+from .environment import Settings
+from .host_data import HostData
+from .launch_stats import launch_stats
 from .loaders import load_program
 from .result import Result
 from .run import Run
 
-MOST_CYCLES = (1 << 63) - 1
+if TYPE_CHECKING:
+    from .launch import Launcher
 
 
 class Device:
     """Loads and runs programs. Memory is kept from run to run; the cores and caches are reset.
 
-    `console` receives the programs' output as it appears, in whole lines, in place of `Result.console`.
-    `docs/python.md` describes the other arguments.
+    What is not given comes from `vortex-hdl env`, if the shell has its settings; our own drivers pass them
+    as `settings`. `console` receives the programs' output as it appears, in whole lines, in place of
+    `Result.console`. `docs/python.md` describes the other arguments.
     """
 
     def __init__(
         self,
         config: Config | None = None,
-        backend: str | Backend = "verilator",
+        backend: str | Backend | None = None,
         *,
-        memory_latency: int = Options.memory_latency,
-        memory_bandwidth: int = Options.memory_bandwidth,
+        memory_latency: int | None = None,
+        memory_bandwidth: int | None = None,
         max_cycles: int | None = None,
-        check: bool = False,
+        check: bool | None = None,
+        allow_stray_stores: bool | None = None,
         waves: PathLike | None = None,
         port: str | None = None,
         console: Callable[[bytes], object] | None = None,
         jitter_seed: int | None = None,
         state_seed: int | None = None,
         unmapped: Iterable[range] = (),
-        profile: bool | PathLike | None = False,
+        profile: bool | PathLike | None = None,
         trace: PathLike | None = None,
         trace_cycles: range | None = None,
         trace_warps: Collection[int] | None = None,
+        settings: Settings | None = None,
     ) -> None:
         if not isinstance(config, Config | None):
             raise InputError(f"config must be a Config, such as Config.preset('tiny'), not {config!r}")
+        settings = (settings or Settings.of_this_process()).for_backend(backend)
+        inherited = settings.options | settings.next_recording()
+
+        def choose(name: str, given: Any, default: Any = None) -> Any:
+            return inherited.get(name, default) if given is None else given
+
+        config, chosen = config or settings.config, choose("backend", backend, "verilator")
         options = Options(
-            memory_latency=memory_latency, memory_bandwidth=memory_bandwidth, jitter_seed=jitter_seed,
-            state_seed=state_seed, unmapped=tuple(unmapped), waves=waves,
+            memory_latency=choose("memory_latency", memory_latency, Options.memory_latency),
+            memory_bandwidth=choose("memory_bandwidth", memory_bandwidth, Options.memory_bandwidth),
+            jitter_seed=jitter_seed, state_seed=state_seed, unmapped=tuple(unmapped), waves=waves,
         )  # fmt: skip
         recording = Recording(
-            profile=profile, trace=trace, trace_cycles=trace_cycles, trace_warps=trace_warps
-        )
-        recording.check(backend, config)
+            profile=choose("profile", profile), trace=choose("trace", trace),
+            trace_cycles=choose("trace_cycles", trace_cycles), trace_warps=choose("trace_warps", trace_warps),
+        )  # fmt: skip
+        recording.check(chosen, config)
         self._recorder = None
         if recording.probes:
             from ..observe.recorder import Recorder
@@ -67,15 +85,21 @@ class Device:
             options = replace(options, recorder=self._recorder.receive, recorded=recording.probes)
         #: For our own drivers: receives the name and the result of each run.
         self.on_result: Callable[[str, Result], object] | None = None
-        self._max_cycles = cycle_limit(max_cycles)
+        if path := settings.path("stats"):
+            self.on_result = launch_stats(path).add
+        self._max_cycles = cycle_limit(choose("max_cycles", max_cycles))
+        self._allow_stray_stores = choose("allow_stray_stores", allow_stray_stores)
         self._console = console
+        self._host_data = HostData()
         self._program: Program | None = None
         self._run: Run | None = None
         self._backend: Backend | None
-        if isinstance(backend, Backend):
-            self._backend, self.config = backend, config or Config()
+        if isinstance(chosen, Backend):
+            self._backend, self.config = chosen, config or Config()
         else:
-            self._backend, self.config = open_backend(backend, config, options, check=check, port=port)
+            self._backend, self.config = open_backend(
+                chosen, config, options, check=choose("check", check, False), port=choose("port", port)
+            )
 
     @property
     def closed(self) -> bool:
@@ -86,6 +110,14 @@ class Device:
         if self._backend is None:
             raise InputError("The device is closed")
         return self._backend
+
+    @cached_property
+    def launcher(self) -> "Launcher":
+        """For our own drivers: the allocator, and the way to start OpenCL kernels."""
+        from .launch import Launcher
+
+        # With no circle of references, a device that is dropped ends its simulator at once.
+        return Launcher(proxy(self))
 
     def load(
         self,
@@ -105,6 +137,7 @@ class Device:
                 program, api=api, include_dirs=include_dirs, defines=defines, optimization=optimization
             )
         for address, data, size in program.segments:
+            self._host_data.before_write(self.backend, address, address + size)
             self.backend.write(address, data)
             self.backend.clear(address + len(data), size - len(data))
         self._program = program
@@ -116,7 +149,9 @@ class Device:
             data = memoryview(data).tobytes()
         except (TypeError, ValueError):
             raise InputError(f"data must be bytes or a numpy array, not {type(data).__name__}") from None
-        self.backend.write(check_range(address, len(data))[0], data)
+        address, size = check_range(address, len(data))
+        self._host_data.before_write(self.backend, address, address + size)
+        self.backend.write(address, data)
 
     def read(self, address: int, size: int) -> bytes:
         return self.backend.read(*check_range(address, size))
@@ -150,6 +185,11 @@ class Device:
         earlier, self._run = self._run, None
         if earlier:
             earlier.abort()
+        if self._allow_stray_stores:
+            launch = replace(launch, bounds=None)
+        # A change in the stacks' layout also disturbs what lies where they usually are.
+        stacks = max(stack_size(self.config, each) for each in (launch, Launch()))
+        self._host_data.before_run(backend, range(launch.stack_top - stacks, launch.stack_top))
         name = name or (program.name if program else f"the kernel at 0x{launch.start_address:08x}")
         if self._recorder:
             self._recorder.begin(backend, name, program)
@@ -166,6 +206,18 @@ class Device:
         from .launch.arrays import launch
 
         return launch(self, source, kernel, global_size, local_size, *arguments, **options)
+
+    @contextmanager
+    def borrowing_memory(self) -> Iterator[None]:
+        """Afterwards the host finds its own data again, wherever the block's writes and stacks lay."""
+        self._host_data.lend()
+        try:
+            yield
+        except BaseException:
+            with suppress(ToolError):
+                self._host_data.restore(self.backend)
+            raise
+        self._host_data.restore(self.backend)
 
     def close(self) -> None:
         """Ends the simulator, and completes the files of waves, trace and profile."""
@@ -194,7 +246,3 @@ def check_range(address: int, size: int) -> tuple[int, int]:
     if address + size > ADDRESS_SPACE:
         raise InputError(f"{size:,} bytes at 0x{address:08x} run past the end of memory")
     return address, size
-
-
-def cycle_limit(max_cycles: int | None) -> int | None:
-    return None if max_cycles is None else whole_number("max_cycles", max_cycles, 1, MOST_CYCLES)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from ..backends.interface import Launch, Stop, WarpState
+from ..backends.interface import Launch, Stop, Stray, WarpState
 from ..backends.program import Program
 from ..config import Config
 from ..isa.control import Cause, Wait
@@ -41,6 +41,15 @@ def fault(stop: Stop, launch: Launch, program: Program | None) -> str:
     elif stop.cause is Cause.ILLEGAL_INSTRUCTION and stop.value & 3 != 3:
         lines.append("  This is data, or a compressed instruction, which the GPU lacks.")
     return "\n".join(lines)
+
+
+def stray_store(stray: Stray, launch: Launch, program: Program | None) -> str:
+    assert launch.bounds is not None
+    return (
+        f"The kernel writes {stray.size} byte{'s' * (stray.size > 1)} at 0x{stray.address:08x}, "
+        f"outside every buffer and local window\n  {launch.bounds.describe(stray.address)}\n"
+        f"  core {stray.core}, warp {stray.warp}, lane {stray.lane}: {place(stray.pc, program)}"
+    )
 
 
 def disagreement(pc: int, program: Program | None) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ..backends.interface import Stop, WarpState
 from ..backends.program import Location
 from ..config import Config
-from ..errors import VortexError
+from ..errors import OutOfBounds, VortexError
 from ..isa.control import Cause
 
 if TYPE_CHECKING:
@@ -117,3 +117,7 @@ class HardwareFault(RunError):
         self.value = stop.value
         self.address = stop.value if stop.cause in _ADDRESS_CAUSES else None
         self.function, self.file, self.line = location
+
+
+class StrayStore(HardwareFault, OutOfBounds):
+    """A kernel stored outside its buffers. The simulator refused, as a bus would."""

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ..backends.interface import Backend, Launch, Outcome
+from ..backends.interface import Backend, Launch, Outcome, Stop
 from ..backends.program import Location, Program
 from ..config import Config
 from ..errors import CheckError, VortexError
@@ -16,7 +16,7 @@ from ..tools.interrupts import deferred_interrupt
 from . import explain
 from .console import Console
 from .exit_code import exit_code
-from .result import CycleLimit, Deadlock, HardwareFault, Result, RunError
+from .result import CycleLimit, Deadlock, HardwareFault, Result, RunError, StrayStore
 
 if TYPE_CHECKING:
     from ..observe.profile.report import Profile
@@ -132,11 +132,14 @@ class Run:
         program = self._program
         warnings = [explain.disagreement(pc, program) for pc in sorted(set(outcome.disagreements))]
         faults = [stop for stop in outcome.stops if stop.cause not in (Cause.ECALL, Cause.EBREAK)]
+        # A store through a null pointer, or below a stack, is stray too, but its fault says more.
         if faults:
             message = explain.fault(faults[0], self._launch, program)
-            result = self._result(outcome, HardwareFault.exit_status, warnings)
-            location = program.locate(faults[0].pc) if program else Location()
-            raise HardwareFault(message, result, outcome.warps, faults[0], location)
+            raise self._faulted(HardwareFault, message, faults[0], outcome, warnings)
+        if stray := outcome.stray:
+            stop = Stop(Cause.BUS_ERROR, stray.core, stray.warp, stray.lane, stray.pc, stray.address, 0)
+            message = explain.stray_store(stray, self._launch, program)
+            raise self._faulted(StrayStore, message, stop, outcome, warnings)
         code, remarks = exit_code(outcome, program)
         if outcome.deadlock:
             headline = f"Deadlock after {outcome.cycles:,} cycles: every running warp waits for another"
@@ -145,6 +148,12 @@ class Run:
             headline = f"The program was still running at the cycle limit of {outcome.cycles}"
             raise self._stalled(CycleLimit, headline, outcome, warnings + remarks)
         return self._result(outcome, code, warnings + remarks)
+
+    def _faulted(
+        self, kind: type[HardwareFault], message: str, stop: Stop, outcome: Outcome, warnings: list[str]
+    ) -> HardwareFault:
+        location = self._program.locate(stop.pc) if self._program else Location()
+        return kind(message, self._result(outcome, kind.exit_status, warnings), outcome.warps, stop, location)
 
     def _stalled(
         self, kind: type[RunError], headline: str, outcome: Outcome, warnings: list[str]

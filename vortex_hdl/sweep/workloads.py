@@ -96,7 +96,7 @@ class HostWorkload(Workload):
 
     def run(self, config: Config, options: dict[str, Any]) -> Figures:
         from ..host.libraries import host_environment
-        from ..host.server.settings import Settings
+        from ..runtime.environment import Settings
 
         totals = Counter[str]()
         with tempfile.TemporaryDirectory() as scratch:

@@ -3,7 +3,6 @@ import pytest
 
 from tests.runtime.launch.sources import ARGUMENTS
 from vortex_hdl import InputError
-from vortex_hdl.runtime.launch import Launcher
 
 RECORD = np.dtype(
     {"names": ["tag", "big", "point", "pair"], "formats": ["i1", "i8", "3f4", "2i2"],
@@ -123,4 +122,4 @@ def test_a_read_only_array_may_only_be_read(device):
 def test_a_bad_argument_is_named_and_leaks_nothing(device, kernel, arguments, message):
     with pytest.raises(InputError, match=message):
         device.launch(ARGUMENTS, kernel, 1, None, *arguments)
-    assert Launcher.of(device).heap.used == 0
+    assert device.launcher.heap.used == 0

@@ -10,7 +10,6 @@ from tests.runtime.launch.test_arguments import RECORD
 from tests.runtime.launch.test_ranges import expected_ids
 from vortex_hdl import CompileError, InputError
 from vortex_hdl.compiler.opencl import link, spirv, translate_spirv
-from vortex_hdl.runtime.launch import Launcher
 from vortex_hdl.tools.toolsets import LLVM
 
 COLLECTIVES = KERNELS / "collectives.cl"
@@ -111,7 +110,7 @@ def test_specialization_constants_replace_their_defaults(device, module_of):
         kernel void k(global long *x) { *x = __spirv_SpecConstant(5, 3L) + __spirv_SpecConstant(6, (bool)0); }
     """)
     assert spirv.specialization_sizes(data) == {5: 8, 6: 1}
-    launcher = Launcher.of(device)
+    launcher = device.launcher
     address = launcher.heap.allocate(8)
     for constants, expected in ({}, 3), ({5: struct.pack("<q", -(2**40)), 6: b"\1"}, 1 - 2**40):
         launcher.start(link([translate_spirv(data, "", constants)]), "k", 1, 1, [address]).wait()

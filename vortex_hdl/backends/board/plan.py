@@ -5,14 +5,13 @@ from contextlib import suppress
 from ...config import Config, Sizes
 from ...errors import InputError
 from ...isa import memory_map
+from ...isa.memory_map import STACK_STRIDE_2020, STACK_TOP_2020
 from ..control import stack_size
 from ..interface import Launch
 from .ram import MappedRam
 
-#: Where programs of the 2020 generation have their buffers and their stacks. 1 KiB above those is shared.
+#: Where programs of the 2020 generation have their buffers.
 _BUFFERS_2020 = 0x1000_0000
-_STACK_TOP_2020 = 0x6FFF_F000
-_STACK_STRIDE_2020 = 1024
 
 
 class MemoryPlan:
@@ -27,7 +26,7 @@ class MemoryPlan:
         self._customary = [
             (memory_map.HIGH_IO_BASE, 256),
             (memory_map.USER_BASE, self._spare),
-            (_STACK_TOP_2020 - threads * _STACK_STRIDE_2020, (threads + 1) * _STACK_STRIDE_2020),
+            (STACK_TOP_2020 - threads * STACK_STRIDE_2020, (threads + 1) * STACK_STRIDE_2020),
             (_BUFFERS_2020, self._spare),
         ]
         self._io = (

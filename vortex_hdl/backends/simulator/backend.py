@@ -1,7 +1,7 @@
 """The host's side of a simulator that speaks `protocol`."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -12,10 +12,11 @@ from ...files import replacing
 from ...isa.control import COUNTER_CYCLES, SELECT_CYCLES, Register
 from ..control import Access
 from ..hardware import HardwareBackend
-from ..interface import CHUNK_BYTES, ConsoleByte, Launch, Outcome, Progress
+from ..interface import CHUNK_BYTES, ConsoleByte, Launch, Outcome, Progress, Stray
 from ..options import Options
+from ..regions import Bounds
 from .process import SimulatorProcess
-from .protocol import Request, Step, pack, unpack
+from .protocol import SUSPECT_WORDS, Request, Step, Stores, pack, unpack
 
 _LONGEST_RUN = (1 << 32) - 1
 
@@ -33,6 +34,9 @@ class SimulatorBackend(HardwareBackend):
         self.drain_cycles += 1000 * options.memory_latency
         self._observers = [each for each in (observer, options.recorder) if each]
         self._has_run = False
+        self._cycles = 0
+        self._bounds: Bounds | None = None
+        self._stray: Stray | None = None
         with ExitStack() as cleanup:
             waves = None if options.waves is None else cleanup.enter_context(replacing(options.waves))
             self._process = SimulatorProcess(*self.command(waves))
@@ -68,17 +72,49 @@ class SimulatorBackend(HardwareBackend):
         return unpack(self._process.request(Request.CONTROL, pack(steps))).tolist()
 
     def run_cycles(self, cycles: int) -> Progress:
-        reply = unpack(self._process.request(Request.RUN, pack([min(cycles, _LONGEST_RUN)])))
-        busy, low, high, count = reply[:4]
-        console = [ConsoleByte(*word.to_bytes(4, "little")) for word in reply[4 : 4 + count]]
-        if records := reply[4 + count :]:
-            for observer in self._observers:
-                observer(records)
-        return Progress(not busy, high << 32 | low, console)
+        end, console = self._cycles + min(cycles, _LONGEST_RUN), []
+        while True:
+            reply = unpack(self._process.request(Request.RUN, pack([max(end - self._cycles, 0)])))
+            busy, low, high, printed, suspected = reply[:5]
+            self._cycles, reply = high << 32 | low, reply[5:]
+            console += [ConsoleByte(*word.to_bytes(4, "little")) for word in reply[:printed]]
+            if records := reply[printed + suspected :]:
+                for observer in self._observers:
+                    observer(records)
+            if not suspected or not self._admit(reply[printed : printed + suspected]):
+                return Progress(not busy, self._cycles, console)
+
+    def _admit(self, suspects: memoryview) -> bool:
+        """Lets the stores that the simulator paused at go on, unless one is stray."""
+        assert self._bounds is not None
+        spans = set()
+        for at in range(0, len(suspects), SUSPECT_WORDS):
+            thread, pc, address = suspects[at : at + SUSPECT_WORDS]
+            core, warp, lane, size = thread.to_bytes(4, "little")
+            if (span := self._bounds.find(address, size)) is None:
+                self._stray = Stray(core, warp, lane, pc, address, size)
+                self._guard(Stores.NOWHERE)
+                return False
+            spans.add(span)
+        self._guard(Stores.ALSO, spans)
+        return True
+
+    def _guard(self, stores: Stores, spans: Iterable[range] = ()) -> None:
+        ends = [end for span in spans for end in (span[0], span[-1])]
+        self._process.request(Request.GUARD, pack([stores, *ends]))
 
     def start(self, launch: Launch) -> None:
         self._has_run = True
         super().start(launch)
+        if launch.bounds:
+            self._guard(Stores.ONLY, launch.bounds.spans)
+        elif self._bounds:
+            self._guard(Stores.ANYWHERE)
+        self._cycles, self._bounds, self._stray = 0, launch.bounds, None
+
+    def advance(self, cycles: int) -> Progress:
+        progress = super().advance(cycles)
+        return progress._replace(finished=True) if self._stray else progress
 
     def settle(self) -> None:
         self._process.request(Request.CONTROL, pack([Step.WAIT, 0, COUNTER_CYCLES]))
@@ -89,7 +125,7 @@ class SimulatorBackend(HardwareBackend):
         if not late.finished:
             # Only broken hardware ignores STOP. Its registers have told what they can.
             self.reset()
-        return replace(outcome, console=outcome.console + late.console)
+        return replace(outcome, console=outcome.console + late.console, stray=self._stray)
 
     def reset(self) -> None:
         """Pulses the GPU's reset input. Memory is kept."""

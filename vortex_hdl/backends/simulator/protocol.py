@@ -21,13 +21,32 @@ class Request(IntEnum):
     WRITE = 2
     #: (Step, register, value) for each step at the control port. Replies with the values that were read.
     CONTROL = 3
-    #: The most cycles to run. Replies with busy, the run's cycles (low, high), the number of console bytes,
-    #: a word for each (core, warp, lane and value in bytes 0 to 3), and then the probes' records.
+    #: The most cycles to run. Replies with busy, the run's cycles (low, high), the numbers of words in
+    #: the next two parts, a word for each console byte (core, warp, lane and value in bytes 0 to 3), the
+    #: stores that the guard suspects, and then the probes' records. A suspect ends the request early.
     RUN = 4
     #: Pulses `rst`. Memory is kept.
     RESET = 5
     #: Completes the waves and exits, with no reply.
     QUIT = 6
+    #: A member of Stores, then (first, last) for each range.
+    GUARD = 7
+
+
+class Stores(IntEnum):
+    """Where the GPU may store from now on."""
+
+    ANYWHERE = 0
+    #: In the ranges that follow. A store elsewhere is a suspect.
+    ONLY = 1
+    #: In those too.
+    ALSO = 2
+    #: Memory ignores every write.
+    NOWHERE = 3
+
+
+#: A suspect is a word with its core, warp, lane and size in bytes 0 to 3, then its PC and its address.
+SUSPECT_WORDS = 3
 
 
 class Step(IntEnum):
@@ -57,6 +76,7 @@ def cxx_header() -> str:
     tables = {
         "Request": {request.name: request.value for request in Request},
         "Step": {step.name: step.value for step in Step},
+        "Stores": {stores.name: stores.value for stores in Stores},
         "Probe": {probe.name: probe.bit_length() - 1 for probe in Probe},
     }
     lines = ["#pragma once", "#include <cstdint>", f"constexpr uint32_t LAST = {LAST};"]

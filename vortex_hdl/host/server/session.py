@@ -1,15 +1,15 @@
 """The GPU that a server keeps alive, and the operations on its memory that both host interfaces use."""
 
+import os
 from collections.abc import Callable, Generator
 from functools import cached_property
 
 from ...config import Config
 from ...errors import InputError, VortexError
 from ...runtime.device import Device
+from ...runtime.environment import Settings
 from ...runtime.launch import Launcher
 from .channel import Failure, Fields
-from .launch_stats import LaunchStats
-from .settings import Settings
 
 #: An operation in progress. It returns the fields of its reply.
 Task = Generator[None, None, Fields | None]
@@ -26,7 +26,7 @@ class Session:
 
     @cached_property
     def settings(self) -> Settings:
-        return Settings.from_environment()
+        return Settings.from_environment(os.getppid())
 
     @property
     def on_board(self) -> bool:
@@ -40,19 +40,14 @@ class Session:
     def device(self) -> Device:
         if self._device is None:
             try:
-                settings = self.settings
-                self._device = Device(
-                    settings.config, console=self._console, **settings.options, **settings.recording()
-                )
-                if path := settings.path("stats"):
-                    self._device.on_result = LaunchStats(path).add
+                self._device = Device(console=self._console, settings=self.settings)
             except VortexError as error:
                 raise Failure("lost", str(error)) from None
         return self._device
 
     @property
     def launcher(self) -> Launcher:
-        return Launcher.of(self.device)
+        return self.device.launcher
 
     def close(self) -> None:
         if self._device:

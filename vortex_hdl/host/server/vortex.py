@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Generator
 
 from ...backends.interface import Launch
+from ...backends.regions import Bounds, Region
 from ...config import Sizes
 from ...errors import InputError
 from ...isa import csrs, memory_map
@@ -88,9 +89,26 @@ class VortexService:
             raise InputError(f"A kernel's address must be a multiple of 4, not 0x{address:08x}")
         device = self._session.device
         marked = int.from_bytes(device.read(address, 4), "little") == STACK_CHECK_MARK
-        run = device.start(Launch(start_address=address, argument=argument, stack_check=marked))
+        bounds = self._bounds(address, foreign=not marked)
+        run = device.start(Launch(address, argument, stack_check=marked, bounds=bounds))
         self._running, self._result, self._timeout_explained = True, None, False
         self._spawn(self._follow(run))
+
+    def _bounds(self, start: int, *, foreign: bool) -> Bounds:
+        """The buffers, and all from the usual start address up: there a program lays out its own memory.
+
+        `foreign` start-up code may keep thread-local data after its image, and stacks where 2020's were.
+        """
+        config, heap = self._session.config, self._session.launcher.heap
+        spans = [(memory_map.LOCAL_MEMORY_BASE, config.local_memory_bytes)]
+        if foreign:
+            size = (Sizes(config).total_threads + 1) * memory_map.STACK_STRIDE_2020
+            spans.append((memory_map.STACK_TOP_2020 + memory_map.STACK_STRIDE_2020 - size, size))
+            if (image := heap.find(start)) and image.end < memory_map.STARTUP_ADDRESS:
+                spans.append((image.end, size))
+        own = range(memory_map.STARTUP_ADDRESS, memory_map.STACK_TOP)
+        regions = [Region("the program", *span, internal=True) for span in spans]
+        return Bounds(regions, own, config.cores, heap, cover_loads=False)
 
     def wait(self, milliseconds: int) -> Task:
         deadline = time.monotonic() + milliseconds / 1000

@@ -1,12 +1,10 @@
 """The Verilator backend with the model beside it."""
 
-from collections.abc import Iterable
+from dataclasses import replace
 
-from ...backends.control import stack_size
 from ...backends.interface import Backend, ConsoleByte, Launch, Outcome, Progress
 from ...backends.model import new_machine
 from ...backends.options import Options
-from ...backends.regions import Bounds, Region
 from ...backends.stacks import StackLayout
 from ...backends.verilator import NativeBackend
 from ...config import Config
@@ -29,16 +27,12 @@ class CheckedBackend(Backend):
         self.config = config
         self._options = options
         self._shadow = Shadow(config)
-        self._regions: list[Region] | None = None
         self._run: LockStep | None = None
         self._outcome: Outcome | None = None
         self._error: CheckError | None = None
         self._rtl = NativeBackend(config, options, observer=self._observe, observe=_OBSERVED)
         # A shared cache shows a store to other cores before the memory port, where the checker learns of it.
         self._lag = self._rtl.drain_cycles // 4 if config.l2_bytes and config.cores > 1 else 0
-
-    def declare_regions(self, regions: Iterable[Region]) -> None:
-        self._regions = list(regions)
 
     def read(self, address: int, size: int) -> bytes:
         return self._rtl.read(address, size)
@@ -53,10 +47,9 @@ class CheckedBackend(Backend):
         if self._run and not self._outcome:
             self._stop()
         config, shadow = self.config, self._shadow
-        regions, self._regions = self._regions, None
-        stacks = range(launch.stack_top - stack_size(config, launch), launch.stack_top)
+        bounds = launch.bounds
         shadow.begin_run(StackLayout.of(config, launch))
-        machine = new_machine(config, shadow.memory, launch, self._options.unmapped)
+        machine = new_machine(config, shadow.memory, replace(launch, bounds=None), self._options.unmapped)
         # The best guess at undefined registers: Verilator starts from zeros, and a reset keeps them.
         for index, core in enumerate(machine.cores):
             for warp in core.warps:
@@ -64,9 +57,7 @@ class CheckedBackend(Backend):
                 warp.registers = last.registers if last else [[0] * config.threads for _ in warp.registers]
         self._run = None
         self._rtl.start(launch)
-        self._run = LockStep(
-            machine, shadow, None if regions is None else Bounds(regions, stacks, config.cores)
-        )
+        self._run = LockStep(machine, shadow, bounds if bounds and bounds.covers_loads else None)
         self._consoles = Consoles()
         self._outcome = self._error = None
         self._idle = self._hung = False
@@ -93,6 +84,10 @@ class CheckedBackend(Backend):
             self._stop()
             raise self._error
         outcome = self._outcome = self._rtl.finish()
+        if outcome.stray:
+            # Memory has ignored the last stores, so there is no ending to compare.
+            self._shadow.reconcile(self._rtl.read_physical)
+            return outcome
         try:
             run.compare(final=True, cut_short=bool(outcome.stops))
         finally:

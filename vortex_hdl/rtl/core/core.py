@@ -8,7 +8,7 @@ from amaranth.lib.wiring import In, Out, connect, flipped
 
 from ...config import Config, Sizes, log2
 from ...isa.control import Counter
-from ...isa.instructions import DivideOp, FloatDivideOp, SquareRootOp
+from ...isa.instructions import AtomicOp, DivideOp, FloatDivideOp, SquareRootOp
 from ..lanes.divider import Divider
 from ..lanes.fpu import FloatDivider, SquareRoot
 from ..lanes.shared import SharedDivider
@@ -326,6 +326,7 @@ class Core(Replicated):
     def _connect_probes(self, m: Module, u: Units) -> None:
         x = u.operands.x
         probes, port = self.probes, u.accesses.accesses
+        updates = (port.payload.kind == Kind.ATOMIC) & (port.payload.atomic != AtomicOp.LR)
         connect(m, u.writeback.writes[INTEGER], flipped(probes.integer))
         connect(m, u.writeback.writes[FLOAT], flipped(probes.float))
         connect(m, u.load_store.probe, flipped(getattr(probes, "pass")))
@@ -340,6 +341,9 @@ class Core(Replicated):
             probes.access.valid.eq(port.valid & (port.payload.kind != Kind.FENCE)),
             probes.access.warp.eq(x.warp),
             probes.access.mask.eq(x.mask),
+            probes.access.stores.eq(port.valid & ((port.payload.kind == Kind.STORE) | updates)),
+            probes.access.size.eq(port.payload.size),
+            probes.access.pc.eq(port.payload.pc << 2),
             *(probe.eq(value) for probe, value in zip(probes.access.address, port.addresses, strict=True)),
             *(probe.eq(value) for probe, value in zip(probes.access.data, port.operands, strict=True)),
         ]

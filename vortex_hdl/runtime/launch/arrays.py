@@ -15,7 +15,7 @@ from ...errors import InputError
 from ...files import read_bytes
 from ..result import Deadlock, Result
 from . import values
-from .launcher import Launcher, find_kernel
+from .launcher import find_kernel
 from .limits import LaunchError
 from .plan import check_count, describe
 
@@ -32,13 +32,13 @@ def launch(
     offset: Any = None, options: str = "", max_cycles: int | None = None,
 ) -> Result:  # fmt: skip
     """The arrays change only if the kernel runs to its end."""
-    launcher = Launcher.of(device)
+    launcher = device.launcher
     binary = _built(source, options)
     kernel = find_kernel(binary, kernel_name)
     raw, arrays = _converted(kernel, arguments)
     launcher.plan(kernel, global_size, local_size, raw, offset)
 
-    with ExitStack() as allocations:
+    with device.borrowing_memory(), ExitStack() as allocations:
         # An array that is passed twice is one buffer.
         buffers: dict[object, tuple[int, bytes]] = {}
         for index, array in arrays.items():

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
-from weakref import WeakKeyDictionary, proxy
 
 from ...backends.interface import Launch
 from ...backends.program import Location, Program
-from ...backends.regions import Region, declare
+from ...backends.regions import Bounds, Region
 from ...compiler.opencl import Binary, Kernel, Kind, Space, descriptor, entries
 from ...compiler.opencl.layout import align
 from ...config import Sizes
+from ...isa.memory_map import STACK_TOP
 from ..loaders import parse_elf
 from ..run import Run
 from .heap import Heap
@@ -23,21 +23,13 @@ from .ranges import checked_range
 if TYPE_CHECKING:
     from ..device import Device
 
-_launchers: "WeakKeyDictionary[Device, Launcher]" = WeakKeyDictionary()
-
 
 class Launcher:
-    """A device's allocator, and its way of starting kernels. Get it with `of`."""
+    """A device's allocator, and its way of starting kernels. It is `Device.launcher`."""
 
     def __init__(self, device: "Device") -> None:
         self._device = device
         self.heap = Heap(device.backend)
-
-    @classmethod
-    def of(cls, device: "Device") -> "Launcher":
-        if device not in _launchers:
-            _launchers[device] = cls(proxy(device))
-        return _launchers[device]
 
     def plan(
         self, kernel: Kernel, global_size: Any, local_size: Any, arguments: Sequence[int | bytes],
@@ -69,25 +61,21 @@ class Launcher:
         for at, contents in [*pieces, (address, data)]:
             device.write(at, contents)
             regions.append(Region("the program", at, len(contents), internal=True))
-        declare(device.backend, regions)
+        stack_size = plan.stack_stride * Sizes(device.config).total_threads
+        bounds = Bounds(regions, range(STACK_TOP - stack_size, STACK_TOP), device.config.cores, self.heap)
         launch = Launch(
             start_address=program.entry, argument=address, stack_stride=plan.stack_stride,
-            stack_size=plan.stack_stride * Sizes(device.config).total_threads, stack_check=True,
+            stack_size=stack_size, stack_check=True, bounds=bounds,
         )  # fmt: skip
         return device.start(launch, program=program, max_cycles=max_cycles, name=kernel.name)
 
     def _buffers(self, kernel: Kernel, arguments: Sequence[int | bytes]) -> list[Region]:
-        """Every allocation, since a pointer may come from anywhere. Those that are arguments are named so."""
+        """The allocations that are arguments, named so."""
         names = {}
         for index, (argument, value) in enumerate(zip(kernel.arguments, arguments, strict=True)):
             if argument.kind in (Space.GLOBAL, Space.CONSTANT) and isinstance(value, int):
                 names.setdefault(self.heap.find(value), describe(kernel, index))
-        return [
-            Region(
-                names.get(block) or block.name or "a buffer that is no argument", block.address, block.size
-            )
-            for block in self.heap
-        ]
+        return [Region(name, block.address, block.size) for block, name in names.items() if block]
 
 
 def find_kernel(binary: Binary, name: str) -> Kernel:

@@ -3,22 +3,32 @@
 import json
 from collections import Counter
 from dataclasses import asdict
+from functools import cache
+from threading import Lock
 from weakref import finalize
 
-from ...observe.growing_file import GrowingFile
-from ...runtime.result import Result
+from ..observe.growing_file import GrowingFile
+from .result import Result
 
 
 class LaunchStats:
     def __init__(self, path: str) -> None:
         self._file = GrowingFile(path, '{"launches": [\n')
         self._totals: Counter[str] = Counter()
+        self._lock = Lock()
         finalize(self, self._file.close)
 
     def add(self, name: str, result: Result) -> None:
         figures = {"cycles": result.cycles, **result.counters, "seconds": result.seconds}
         launch = json.dumps({"kernel": name, "exit_code": result.exit_code, **figures})
-        self._file.write(f",\n{launch}" if self._totals else launch)
-        self._totals.update(figures)
-        rest = json.dumps({**self._totals, "config": asdict(result.config)}, indent=2)
-        self._file.complete(f"\n],{rest.removeprefix('{')}\n")
+        with self._lock:
+            self._file.write(f",\n{launch}" if self._totals else launch)
+            self._totals.update(figures)
+            rest = json.dumps({**self._totals, "config": asdict(result.config)}, indent=2)
+            self._file.complete(f"\n],{rest.removeprefix('{')}\n")
+
+
+@cache
+def launch_stats(path: str) -> LaunchStats:
+    """All the devices of a process add to one file."""
+    return LaunchStats(path)

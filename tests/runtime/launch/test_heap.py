@@ -84,6 +84,14 @@ def test_a_new_block_covers_no_byte_that_is_taken_or_avoided(steps):
     assert [(block.address, block.size) for block in heap] == sorted((at, len(held[at])) for at in held)
 
 
+def test_margins_keep_blocks_far_apart_until_their_room_is_needed():
+    heap = Heap(ModelBackend(TINY))
+    first, second, _ = (heap.allocate(size) for size in (100 << 20, 16, 16))
+    assert second - first == (200 << 20) + 128
+    heap.allocate(heap.capacity - (210 << 20))
+    assert first < heap.allocate(90 << 20) < second
+
+
 def test_freed_neighbours_join_up():
     heap = Heap(SmallBackend())
     blocks = [heap.allocate(128) for _ in range(32)]

@@ -1,6 +1,7 @@
 """The allocator of device memory."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from sortedcontainers import SortedDict, SortedList
@@ -10,6 +11,11 @@ from ...compiler.opencl.layout import align
 from ...errors import InputError
 from ...isa.memory_map import IO_BASE, LOCAL_MEMORY_BASE, STARTUP_ADDRESS, USER_BASE
 from .limits import BUFFER_ALIGNMENT
+
+#: A margin is a multiple of this, so it moves no buffer to another set of a cache.
+_MARGIN_UNIT = 1 << 20
+#: Blocks that end above this have no margin, which leaves the rest of memory in one piece.
+_MARGINS_END = 512 << 20
 
 
 class Block(NamedTuple):
@@ -30,6 +36,7 @@ class Heap:
     """Best fit, upward from USER_BASE. An operation takes time logarithmic in the number of blocks.
 
     Where addresses are plentiful a gap follows each block, so that a small overrun lands in no other one.
+    While there is room, so does a margin at least as large as the block, for overruns that go further.
     """
 
     def __init__(self, backend: Backend) -> None:
@@ -39,17 +46,18 @@ class Heap:
         self.used = 0
         #: Blocks and avoided ranges by address. None overlaps another.
         self._taken = SortedDict()
-        #: The size and address of the room between each two neighbours there.
-        self._holes = SortedList(self._hole(None, None))
+        #: The size and address of the room between each two neighbours there: with margins, and without.
+        self._holes = {margins: SortedList(self._hole(None, None, margins)) for margins in (True, False)}
 
     def __iter__(self) -> Iterator[Block]:
         return (block for block in self._taken.values() if not isinstance(block, _Avoided))
 
     def allocate(self, size: int, name: str = "") -> int:
         """The address of `size` bytes, which hold whatever they held before."""
-        for _, address in self._holes.irange((size, 0)):
-            self.reserve(address, size, name)
-            return address
+        for margins, holes in self._holes.items():
+            for _, address in holes.irange((size + margins * self._margin(size), 0)):
+                self.reserve(address, size, name)
+                return address
         raise InputError(
             f"The device has no room for {size:,} bytes{f' for {name}' if name else ''}: "
             f"{self.used:,} of its {self.capacity:,} are in use"
@@ -108,11 +116,15 @@ class Heap:
         later = [self._taken[address] for address in self._taken.irange(start + 1, end - 1)]
         return [first, *later] if first and first.end > start else later
 
-    def _hole(self, before: Block | None, after: Block | None) -> list[tuple[int, int]]:
+    def _margin(self, size: int) -> int:
+        return align(size, _MARGIN_UNIT) if self._gap else 0
+
+    def _hole(self, before: Block | None, after: Block | None, margins: bool) -> list[tuple[int, int]]:
         """The entry of `_holes` for two neighbours, if there is room between them."""
         start, end = USER_BASE, USER_BASE + self.capacity
         if before:
-            start = max(start, align(before.end + self._gap, BUFFER_ALIGNMENT))
+            margin = self._margin(before.size) if margins and start < before.end <= _MARGINS_END else 0
+            start = max(start, align(before.end + self._gap, BUFFER_ALIGNMENT) + margin)
         if after and after.address < end:
             end = after.address - self._gap
         return [(end - start, start)] if start < end else []
@@ -120,13 +132,18 @@ class Heap:
     def _insert(self, block: Block) -> None:
         before, after = self._neighbours(block.address)
         self._taken[block.address] = block
-        for hole in self._hole(before, after):
-            self._holes.remove(hole)
-        self._holes.update(self._hole(before, block) + self._hole(block, after))
+        self._replace_holes([before, after], [before, block, after])
 
     def _remove(self, block: Block) -> None:
         del self._taken[block.address]
         before, after = self._neighbours(block.address)
-        for hole in self._hole(before, block) + self._hole(block, after):
-            self._holes.remove(hole)
-        self._holes.update(self._hole(before, after))
+        self._replace_holes([before, block, after], [before, after])
+
+    def _replace_holes(self, old: list[Block | None], new: list[Block | None]) -> None:
+        """Takes a row of neighbours as it was, and as it is."""
+        for margins, holes in self._holes.items():
+            for pair in pairwise(old):
+                for hole in self._hole(*pair, margins):
+                    holes.remove(hole)
+            for pair in pairwise(new):
+                holes.update(self._hole(*pair, margins))

@@ -15,6 +15,9 @@ WORDS = {
     ".word VX_CSR_ACTIVE_THREADS": 0xCC4, ".word VX_CSR_MPM_BASE_H": 0xB80,
     ".word VX_DCR_BASE_STARTUP_ARG0": 3, ".word VX_DCR_BASE_MPM_CLASS": 5,
     ".word LMEM_BASE_ADDR": 0xFFFF0000, ".word IO_MPM_ADDR": 0x80, ".word USER_BASE_ADDR": 0x10000,
+    ".word RISCV_CUSTOM0": 0x0B, ".word RISCV_CUSTOM1": 0x2B, ".word RISCV_CUSTOM2": 0x5B,
+    ".word RISCV_CUSTOM3": 0x7B, ".word VX_CSR_MVENDORID": 0xF11, ".word VX_CSR_MPM_LOAD_LT_H": 0xB92,
+    ".word VX_CSR_MPM_COALESCER_MISS": 0xB1F, ".word XLEN": 32, ".word ISA_STD_V": 21,
 }  # fmt: skip
 
 

@@ -7,10 +7,7 @@ from ..isa import csrs, memory_map
 from ..isa.csrs import Csr
 from ..isa.instructions import INSTRUCTIONS, SIMT_2020_OPCODE, SIMT_OPCODE, Instruction, field_of
 from ..tools.cache import cached, digest
-
-#: The numbers of Vortex's device configuration registers, which only its host API uses.
-_CONFIGURATION_REGISTERS = ("STARTUP_ADDR0", "STARTUP_ADDR1", "STARTUP_ARG0", "STARTUP_ARG1", "MPM_CLASS")
-_COUNTER_CLASSES = ("NONE", "CORE", "MEM")
+from . import vortex_names
 
 
 def header_directory() -> Path:
@@ -28,7 +25,12 @@ def generated_headers() -> dict[str, str]:
     simt = [row for row in INSTRUCTIONS if row.match & 0x7F in (SIMT_OPCODE, SIMT_2020_OPCODE)]
     return {
         "VX_types.h": _header("The numbers of CSRs and device configuration registers.", _numbers(_types())),
-        "VX_config.h": _header("The memory map.", _numbers(_addresses())),
+        "vx_addresses.h": _header("The memory map.", _numbers(_addresses())),
+        "VX_config.h": _header(
+            "The memory map, and what all shapes have in common.",
+            ['#include "vx_addresses.h"']
+            + [f"#define {name} {value}" for name, value in vortex_names.facts().items()],
+        ),
         "vx_instructions.h": _header(
             'The SIMT instructions, for assembly. In C, write __asm__(VX_TEXT(VX_TMC(%0)) :: "r"(mask)).',
             ["#define VX_TEXT(...) __VX_TEXT(__VA_ARGS__)", "#define __VX_TEXT(...) #__VA_ARGS__"]
@@ -43,8 +45,7 @@ def _types() -> dict[str, int]:
         {f"VX_CSR_{csr.name}": csr.value for csr in Csr}
         | {"VX_CSR_MPM_BASE": csrs.MPM_BASE, "VX_CSR_MPM_BASE_H": csrs.MPM_BASE_H}
         | {"VX_CSR_MPM_COUNT": csrs.MPM_COUNT}
-        | {f"VX_DCR_BASE_{name}": number for number, name in enumerate(_CONFIGURATION_REGISTERS, 1)}
-        | {f"VX_DCR_MPM_CLASS_{name}": number for number, name in enumerate(_COUNTER_CLASSES)}
+        | vortex_names.numbers()
     )
 
 
@@ -56,6 +57,7 @@ def _addresses() -> dict[str, int]:
         "STACK_LOG2_SIZE": memory_map.STACK_STRIDE.bit_length() - 1,
         "LMEM_BASE_ADDR": memory_map.LOCAL_MEMORY_BASE,
         "IO_BASE_ADDR": memory_map.IO_BASE,
+        "IO_END_ADDR": memory_map.USER_BASE,
         "IO_COUT_ADDR": memory_map.CONSOLE_BASE,
         "IO_COUT_SIZE": memory_map.CONSOLE_SIZE,
         "IO_MPM_ADDR": memory_map.COUNTER_DUMP_BASE,

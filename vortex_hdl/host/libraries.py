@@ -31,7 +31,7 @@ OPENCL = _Files("opencl", "2025.06.13", ("opencl-headers ==2025.06.13", "clhpp",
 
 _SOURCES = Path(__file__).resolve().parent
 _DRIVER = f"libvortex-opencl{_SUFFIX}"
-_HOST_HEADERS = ("VX_config.h", "VX_types.h")
+_HOST_HEADERS = ("VX_config.h", "VX_types.h", "vx_addresses.h")
 _FLAGS = ("-std=c++17", "-Og", "-fPIC", "-shared", "-pthread", "-fvisibility=hidden", "-Wall", "-Wextra")
 #: A host may have any C++ library loaded, or none, so ours is linked in and hidden. The loader unloads
 #: drivers at exit, when a thread of ours may still be running, hence `nodelete`.

@@ -30,6 +30,7 @@ static void capabilities(void) {
            capability(VX_CAPS_NUM_MEM_BANKS) * capability(VX_CAPS_MEM_BANK_SIZE));
     EXPECT(32, VX_ISA_ARCH(flags));
     EXPECT(VX_ISA_STD_A | VX_ISA_STD_F, flags & (VX_ISA_STD_A | VX_ISA_STD_C | VX_ISA_STD_D | VX_ISA_STD_F));
+    EXPECT(0, flags & (VX_ISA_STD_V | VX_ISA_EXT_TCU));
     EXPECT(VX_ISA_EXT_ICACHE | VX_ISA_EXT_DCACHE | VX_ISA_EXT_LMEM | VX_ISA_EXT_ZICOND, flags >> 32 << 32);
     FAILS(vx_dev_caps(device, 10, &value));
     FAILS(vx_dev_caps(device, 0, NULL));
@@ -67,6 +68,14 @@ static void memory(void) {
     FAILS(vx_copy_from_dev(text, buffer, UINT64_MAX, 2));
     FAILS(vx_copy_from_dev(NULL, buffer, 0, 2));
     FAILS(vx_copy_from_dev(text, device, 0, 2));
+    WORKS(vx_upload_bytes(device, "abcdefg", 8, &other));
+    WORKS(vx_copy_dev_to_dev(other, 1, buffer, 94, 3));
+    WORKS(vx_copy_dev_to_dev(other, 2, other, 0, 4));
+    WORKS(vx_copy_from_dev(text, other, 0, 8));
+    EXPECT(0, strcmp(text, "avavorg"));
+    FAILS(vx_copy_dev_to_dev(other, 5, buffer, 0, 4));
+    FAILS(vx_copy_dev_to_dev(buffer, 0, other, 1, UINT64_MAX));
+    WORKS(vx_mem_free(other));
     WORKS(vx_mem_access(buffer, 50, 50, VX_MEM_READ));
     FAILS(vx_mem_access(buffer, 50, 51, VX_MEM_READ));
 
@@ -148,6 +157,7 @@ static void runs(void) {
     WORKS(vx_dev_open(&second));
     WORKS(vx_upload_kernel_file(second, "kernel.vxbin", &again));
     FAILS(vx_start(second, again, word));
+    FAILS(vx_copy_dev_to_dev(word, 0, again, 0, 4));
     WORKS(vx_dev_close(second));
 
     /* A host that gives up on a kernel can still clean up. */

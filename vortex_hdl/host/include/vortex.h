@@ -4,6 +4,7 @@
 #ifndef VORTEX_H
 #define VORTEX_H
 
+#include <VX_config.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -28,26 +29,28 @@ typedef void *vx_buffer_h;
 #define VX_CAPS_MEM_BANK_SIZE 9
 
 /* The low word of VX_CAPS_ISA_FLAGS is misa, which has a bit for each letter. */
-#define VX_ISA_STD_A (1ull << 0)
-#define VX_ISA_STD_C (1ull << 2)
-#define VX_ISA_STD_D (1ull << 3)
-#define VX_ISA_STD_E (1ull << 4)
-#define VX_ISA_STD_F (1ull << 5)
-#define VX_ISA_STD_H (1ull << 7)
-#define VX_ISA_STD_I (1ull << 8)
-#define VX_ISA_STD_M (1ull << 12)
-#define VX_ISA_STD_N (1ull << 13)
-#define VX_ISA_STD_Q (1ull << 16)
-#define VX_ISA_STD_S (1ull << 18)
-#define VX_ISA_STD_U (1ull << 20)
+#define VX_ISA_STD_A (1ull << ISA_STD_A)
+#define VX_ISA_STD_C (1ull << ISA_STD_C)
+#define VX_ISA_STD_D (1ull << ISA_STD_D)
+#define VX_ISA_STD_E (1ull << ISA_STD_E)
+#define VX_ISA_STD_F (1ull << ISA_STD_F)
+#define VX_ISA_STD_H (1ull << ISA_STD_H)
+#define VX_ISA_STD_I (1ull << ISA_STD_I)
+#define VX_ISA_STD_M (1ull << ISA_STD_M)
+#define VX_ISA_STD_N (1ull << ISA_STD_N)
+#define VX_ISA_STD_Q (1ull << ISA_STD_Q)
+#define VX_ISA_STD_S (1ull << ISA_STD_S)
+#define VX_ISA_STD_U (1ull << ISA_STD_U)
+#define VX_ISA_STD_V (1ull << ISA_STD_V)
 /* The width of a register, in bits. */
 #define VX_ISA_ARCH(flags) (16ull << ((flags) >> 30 & 3))
-#define VX_ISA_EXT_ICACHE (1ull << 32)
-#define VX_ISA_EXT_DCACHE (1ull << 33)
-#define VX_ISA_EXT_L2CACHE (1ull << 34)
-#define VX_ISA_EXT_L3CACHE (1ull << 35)
-#define VX_ISA_EXT_LMEM (1ull << 36)
-#define VX_ISA_EXT_ZICOND (1ull << 37)
+#define VX_ISA_EXT_ICACHE (1ull << (32 + ISA_EXT_ICACHE))
+#define VX_ISA_EXT_DCACHE (1ull << (32 + ISA_EXT_DCACHE))
+#define VX_ISA_EXT_L2CACHE (1ull << (32 + ISA_EXT_L2CACHE))
+#define VX_ISA_EXT_L3CACHE (1ull << (32 + ISA_EXT_L3CACHE))
+#define VX_ISA_EXT_LMEM (1ull << (32 + ISA_EXT_LMEM))
+#define VX_ISA_EXT_ZICOND (1ull << (32 + ISA_EXT_ZICOND))
+#define VX_ISA_EXT_TCU (1ull << (32 + ISA_EXT_TCU))
 
 /* What kernels may do with a buffer. Nothing enforces these. */
 #define VX_MEM_READ 1
@@ -77,6 +80,9 @@ int vx_mem_info(vx_device_h device, uint64_t *free_bytes, uint64_t *used_bytes);
 /* The offset is into the buffer. */
 int vx_copy_to_dev(vx_buffer_h buffer, const void *host, uint64_t offset, uint64_t size);
 int vx_copy_from_dev(void *host, vx_buffer_h buffer, uint64_t offset, uint64_t size);
+/* The buffers are of one device. The ranges may overlap. */
+int vx_copy_dev_to_dev(vx_buffer_h target, uint64_t target_offset, vx_buffer_h source, uint64_t source_offset,
+                       uint64_t size);
 
 /* These allocate a buffer and fill it. */
 int vx_upload_bytes(vx_device_h device, const void *data, uint64_t size, vx_buffer_h *buffer);

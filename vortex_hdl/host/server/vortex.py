@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator
 
 from ...backends.interface import Launch
 from ...backends.regions import Bounds, Region
+from ...compiler.vortex_names import ISA_EXTENSIONS
 from ...config import Sizes
 from ...errors import InputError
 from ...isa import csrs, memory_map
@@ -19,8 +20,6 @@ from .session import Session, Task
 _ALL_CORES = 0xFFFF_FFFF
 #: Hosts size and align their buffers by this, so it does not follow `line_bytes`, which is never larger.
 _CACHE_LINE_BYTES = 64
-#: VX_ISA_EXT_ICACHE, DCACHE, LMEM and ZICOND.
-_EXTENSIONS = 0b110011 << 32
 
 
 class VortexService:
@@ -45,10 +44,12 @@ class VortexService:
 
     def capability(self, number: int) -> Fields:
         config, memory = self._session.config, self._session.launcher.heap.capacity
+        units = ["ICACHE", "DCACHE", "LMEM", "ZICOND"] + ["L2CACHE"] * bool(config.l2_bytes)
+        extensions = sum(1 << 32 + ISA_EXTENSIONS.index(unit) for unit in units)
         # In the order of the VX_CAPS_ numbers. Memory is one bank.
         values = (
             0, config.threads, config.warps, config.cores, _CACHE_LINE_BYTES, memory,
-            config.local_memory_bytes, _EXTENSIONS | csrs.MISA_VALUE, 1, memory,
+            config.local_memory_bytes, extensions | csrs.MISA_VALUE, 1, memory,
         )  # fmt: skip
         if number >= len(values):
             raise InputError(f"There is no capability {number}; the last is {len(values) - 1}")

@@ -244,6 +244,19 @@ int vx_copy_from_dev(void *host, vx_buffer_h handle, uint64_t offset, uint64_t s
     });
 }
 
+int vx_copy_dev_to_dev(vx_buffer_h target_handle, uint64_t target_offset, vx_buffer_h source_handle,
+                       uint64_t source_offset, uint64_t size) {
+    return guarded(__func__, [&] {
+        Buffer target = handles.buffer(target_handle), source = handles.buffer(source_handle);
+        require(target.device == source.device, "The buffers belong to different devices");
+        check_range(source, source_offset, size);
+        check_range(target, target_offset, size);
+        std::string bytes(size, 0);
+        source.device->server.read({span_of(source, bytes.data(), source_offset, size)});
+        target.device->server.write({span_of(target, bytes.data(), target_offset, size)});
+    });
+}
+
 int vx_upload_bytes(vx_device_h device, const void *data, uint64_t size, vx_buffer_h *result) {
     return guarded(__func__, [&] { upload(device, data, size, output(result)); });
 }

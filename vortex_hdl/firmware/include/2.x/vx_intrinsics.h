@@ -1,9 +1,9 @@
 /* The intrinsics of Vortex's 2.x API. */
 #pragma once
-#include <VX_config.h>
 #include <VX_types.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <vx_addresses.h>
 
 #include "../common/vx_common.h"
 

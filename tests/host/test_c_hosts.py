@@ -39,7 +39,9 @@ def test_clinfo_runs_clean_and_builds_no_simulator():
     assert facts["Local memory size"].startswith("8192 ")
     assert facts["Image support"] == "No"
     assert facts["Double-precision Floating-point support"] == "(n/a)"
-    assert {"cl_khr_subgroups", "cl_khr_subgroup_shuffle"} <= set(facts["Device Extensions"].split())
+    extensions = set(facts["Device Extensions"].split())
+    assert {"cl_khr_subgroups", "cl_khr_subgroup_shuffle"} <= extensions
+    assert set(facts["Platform Extensions"].split()) == extensions | {"cl_khr_icd"}
 
 
 def test_threads_may_share_every_object(tmp_path):

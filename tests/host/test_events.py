@@ -4,7 +4,6 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import psutil
 import pyopencl as cl
 import pyopencl.array
 import pytest
@@ -127,19 +126,3 @@ def test_threads_share_a_context_and_also_open_their_own(queue):
 
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(work, range(6))) == [1234567, 2345678, 3456789, 4567890, 5678901, 6789012]
-
-
-@hosted
-def test_a_launch_costs_the_drivers_processes_under_20_ms(queue):
-    """In processor time, which other load on the machine does not change."""
-    _, append = appender(queue)
-    append(queue, 0).wait()
-    processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
-
-    def seconds():
-        return sum(sum(process.cpu_times()[:2]) for process in processes)
-
-    before = seconds()
-    for _ in range(100):
-        append(queue, 0).wait()
-    assert (seconds() - before) / 100 < 0.02

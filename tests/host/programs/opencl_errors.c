@@ -175,6 +175,10 @@ static void absent_features(void) {
     REFUSED(CL_INVALID_OPERATION, clCreateImage2D, context, 0, &format, 4, 4, 0, NULL);
     REFUSED(CL_INVALID_OPERATION, clCreateSampler, context, CL_FALSE, CL_ADDRESS_NONE, CL_FILTER_NEAREST);
     REFUSED(CL_INVALID_OPERATION, clCreatePipe, context, 0, 4, 4, NULL);
+    EXPECT(CL_INVALID_MEM_OBJECT, clGetPipeInfo(buffer, CL_PIPE_PACKET_SIZE, sizeof bytes, bytes, NULL));
+    clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof bytes, bytes, NULL);
+    cl_int half_code = strstr(bytes, "cl_khr_fp16") ? CL_SUCCESS : CL_INVALID_VALUE;
+    EXPECT(half_code, clGetDeviceInfo(device, CL_DEVICE_HALF_FP_CONFIG, sizeof bytes, bytes, NULL));
     EXPECT(0, clSVMAlloc(context, CL_MEM_READ_WRITE, 4, 0) != NULL);
     EXPECT(CL_INVALID_OPERATION, clGetHostTimer(device, (cl_ulong *)bytes));
 

@@ -2,8 +2,10 @@
  * module. */
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_ext.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "expect.h"
 
@@ -39,6 +41,18 @@ static cl_kernel linked_kernel(size_t size) {
     return clCreateKernel(clLinkProgram(context, 0, NULL, NULL, 1, &object, NULL, NULL, NULL), "scale", NULL);
 }
 
+static void *open_soon(void *gate) {
+    usleep(50000);
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    return NULL;
+}
+
+static cl_int status_of(cl_event event) {
+    cl_int status;
+    clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+    return status;
+}
+
 int main(int count, char **arguments) {
     size_t size = fread(module, 1, sizeof module, fopen(arguments[1], "rb"));
     cl_platform_id platform;
@@ -52,6 +66,7 @@ int main(int count, char **arguments) {
     LOAD(clDeviceMemAllocINTEL);
     LOAD(clSharedMemAllocINTEL);
     LOAD(clMemFreeINTEL);
+    LOAD(clMemBlockingFreeINTEL);
     LOAD(clGetMemAllocInfoINTEL);
     LOAD(clSetKernelArgMemPointerINTEL);
     LOAD(clEnqueueMemcpyINTEL);
@@ -92,6 +107,25 @@ int main(int count, char **arguments) {
     EXPECT(CL_SUCCESS, clFinish(queue));
     const int wanted[COUNT] = {100, 112, 127, 127, 103, 106, 100, 100, 100, 100};
     for (int i = 0; i < COUNT; i++) EXPECT(wanted[i], out[i]);
+
+    /* A blocking free waits for a launch that may use the memory, and for no other. */
+    for (int indirect = 0; indirect < 2; indirect++) {
+        int *unused = clDeviceMemAllocINTEL(context, device, NULL, 4, 0, NULL);
+        int *used = clSharedMemAllocINTEL(context, device, NULL, 4, 0, NULL);
+        *used = 1, *table = used;
+        clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL, 4, &indirect);
+        clSetKernelArgMemPointerINTEL(kernel, 1, indirect ? out : used);
+        cl_event launch;
+        pthread_t opener;
+        gate = clCreateUserEvent(context, NULL);
+        clEnqueueNDRangeKernel(queue, kernel, 1, NULL, (size_t[]){1}, NULL, 1, &gate, &launch);
+        if (!indirect) EXPECT(CL_SUCCESS, clMemBlockingFreeINTEL(context, unused));
+        pthread_create(&opener, NULL, open_soon, gate);
+        EXPECT(CL_SUCCESS, clMemBlockingFreeINTEL(context, used));
+        EXPECT(CL_COMPLETE, status_of(launch));
+        pthread_join(opener, NULL);
+    }
+    EXPECT(103, out[0]);
 
     /* Ordinary host memory is out of a kernel's reach. */
     EXPECT(CL_SUCCESS, clSetKernelArgMemPointerINTEL(kernel, 0, values));

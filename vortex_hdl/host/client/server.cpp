@@ -87,6 +87,19 @@ void in_batches(const std::vector<Span> &spans, Move move) {
     if (!batch.empty()) move(batch);
 }
 
+// In the form that host/server/spans.py reads. Evenly spaced spans of one size share an entry.
+std::string table_of(const std::vector<Span> &spans) {
+    std::string table;
+    for (const Span *span = spans.data(), *end = span + spans.size(); span < end;) {
+        uint64_t address = span->address, width = span->size, height = 1, pitch = width;
+        if (++span < end && span->address >= address + width) pitch = span->address - address;
+        for (; span < end && span->size == width && span->address == address + height * pitch; span++) height++;
+        uint64_t entry[] = {address, width, height, pitch};
+        table.append(reinterpret_cast<char *>(entry), sizeof entry);
+    }
+    return table;
+}
+
 }  // namespace
 
 Server::Server() : host_(getpid()) {
@@ -157,18 +170,17 @@ void Server::post(const Message &request) noexcept {
 
 void Server::read(const std::vector<Span> &spans) {
     in_batches(spans, [&](const std::vector<Span> &batch) {
-        Message request("read");
-        for (const Span &span : batch) request.add(span.address).add(span.size);
-        Message reply = call(request);
-        for (const Span &span : batch) reply.bytes().copy(span.host, span.size);
+        Message reply = call(Message("read", table_of(batch)));
+        std::string_view bytes = reply.bytes();
+        for (const Span &span : batch) bytes.remove_prefix(bytes.copy(span.host, span.size));
     });
 }
 
 void Server::write(const std::vector<Span> &spans) {
     in_batches(spans, [&](const std::vector<Span> &batch) {
-        Message request("write");
-        for (const Span &span : batch) request.add(span.address).add(std::string_view(span.host, span.size));
-        call(request);
+        std::string bytes;
+        for (const Span &span : batch) bytes.append(span.host, span.size);
+        call(Message("write", table_of(batch), bytes));
     });
 }
 

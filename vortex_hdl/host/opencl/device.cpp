@@ -12,12 +12,23 @@ std::shared_ptr<client::Server> current_server() {
     return server;
 }
 
+std::vector<cl_name_version> with_versions(const std::string &names, cl_version version) {
+    std::vector<cl_name_version> list;
+    for (size_t start = 0, end; start < names.size(); start = end + 1) {
+        end = std::min(names.find(' ', start), names.size());
+        list.push_back({version, {}});
+        names.copy(list.back().name, std::min<size_t>(end - start, CL_NAME_VERSION_MAX_NAME_SIZE - 1), start);
+    }
+    return list;
+}
+
 namespace {
 
 Device described_device() {
     client::Message reply = current_server()->call(client::Message("describe"));
     Device device;
-    for (std::string *text : {&device.name, &device.driver_version, &device.extensions, &device.features}) {
+    for (std::string *text :
+         {&device.name, &device.driver_version, &device.profile, &device.extensions, &device.features}) {
         *text = reply.text();
     }
     for (uint64_t *number :
@@ -34,16 +45,6 @@ Device described_device() {
     return device;
 }
 
-std::vector<cl_name_version> with_versions(const std::string &names, cl_version version) {
-    std::vector<cl_name_version> list;
-    for (size_t start = 0, end; start < names.size(); start = end + 1) {
-        end = std::min(names.find(' ', start), names.size());
-        list.push_back({version, {}});
-        names.copy(list.back().name, std::min<size_t>(end - start, CL_NAME_VERSION_MAX_NAME_SIZE - 1), start);
-    }
-    return list;
-}
-
 std::string spirv_names(const Device &gpu) {
     std::string names;
     for (const cl_name_version &each : gpu.spirv_versions) {
@@ -53,10 +54,11 @@ std::string spirv_names(const Device &gpu) {
     return names;
 }
 
+constexpr cl_device_fp_config IEEE_754 = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST |
+                                         CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
+
 cl_bitfield atomic_capabilities(const Device &gpu) {
-    auto with = [&](const char *feature, cl_bitfield bit) {
-        return gpu.features.find(feature) != std::string::npos ? bit : 0;
-    };
+    auto with = [&](const char *feature, cl_bitfield bit) { return gpu.has(feature) ? bit : 0; };
     return CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
            with("__opencl_c_atomic_order_acq_rel", CL_DEVICE_ATOMIC_ORDER_ACQ_REL) |
            with("__opencl_c_atomic_order_seq_cst", CL_DEVICE_ATOMIC_ORDER_SEQ_CST) |
@@ -72,7 +74,7 @@ void get_device_info(cl_device_id handle, cl_device_info name, Answer answer) {
     case CL_DEVICE_PLATFORM: return answer.value<cl_platform_id>(the_platform());
     case CL_DEVICE_NAME: return answer.text(gpu.name);
     case CL_DEVICE_VENDOR: return answer.text(VENDOR);
-    case CL_DEVICE_PROFILE: return answer.text(PROFILE);
+    case CL_DEVICE_PROFILE: return answer.text(gpu.profile);
     case CL_DEVICE_VERSION: return answer.text(VERSION);
     case CL_DEVICE_NUMERIC_VERSION: return answer.value<cl_version>(NUMERIC_VERSION);
     case CL_DRIVER_VERSION: return answer.text(gpu.driver_version);
@@ -94,14 +96,16 @@ void get_device_info(cl_device_id handle, cl_device_info name, Answer answer) {
                                              {NUMERIC_VERSION, "OpenCL C"}});
     case CL_DEVICE_OPENCL_C_FEATURES: return answer.list(with_versions(gpu.features, NUMERIC_VERSION));
     case CL_DEVICE_EXTENSIONS: return answer.text(gpu.extensions);
-    case CL_DEVICE_EXTENSIONS_WITH_VERSION:
-        return answer.list(with_versions(gpu.extensions, CL_MAKE_VERSION(1, 0, 0)));
+    case CL_DEVICE_EXTENSIONS_WITH_VERSION: return answer.list(with_versions(gpu.extensions));
     case CL_DEVICE_IL_VERSION: return answer.text(spirv_names(gpu));
     case CL_DEVICE_ILS_WITH_VERSION: return answer.list(gpu.spirv_versions);
     case CL_DEVICE_SINGLE_FP_CONFIG:
-        return answer.value<cl_device_fp_config>(CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST |
-                                                 CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA |
-                                                 CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
+        return answer.value<cl_device_fp_config>(IEEE_754 | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
+    case CL_DEVICE_DOUBLE_FP_CONFIG:
+        return answer.value<cl_device_fp_config>(gpu.has("cl_khr_fp64") ? IEEE_754 | CL_FP_SOFT_FLOAT : 0);
+    case CL_DEVICE_HALF_FP_CONFIG:
+        require(gpu.has("cl_khr_fp16"), CL_INVALID_VALUE);
+        return answer.value<cl_device_fp_config>(IEEE_754 | CL_FP_SOFT_FLOAT);
     case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES: return answer.value<cl_bitfield>(atomic_capabilities(gpu));
     case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
         return answer.value<cl_bitfield>(atomic_capabilities(gpu) | CL_DEVICE_ATOMIC_ORDER_ACQ_REL);
@@ -117,6 +121,10 @@ void get_device_info(cl_device_id handle, cl_device_info name, Answer answer) {
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return answer.value<cl_uint>(1);
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return answer.value<cl_uint>(gpu.has("cl_khr_fp64"));
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: return answer.value<cl_uint>(gpu.has("cl_khr_fp16"));
 
     // Execution
     case CL_DEVICE_MAX_COMPUTE_UNITS: return answer.value<cl_uint>(gpu.cores);
@@ -129,6 +137,7 @@ void get_device_info(cl_device_id handle, cl_device_info name, Answer answer) {
     case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return answer.value<size_t>(gpu.lanes);
     case CL_DEVICE_MAX_NUM_SUB_GROUPS: return answer.value<cl_uint>(gpu.most_sub_groups);
+    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return answer.value<cl_bool>(CL_TRUE);
     case CL_DEVICE_MAX_PARAMETER_SIZE: return answer.value<size_t>(gpu.argument_bytes);
     case CL_DEVICE_EXECUTION_CAPABILITIES: return answer.value<cl_bitfield>(CL_EXEC_KERNEL);
     case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: return answer.value<cl_bitfield>(Queue::SUPPORTED);
@@ -159,13 +168,8 @@ void get_device_info(cl_device_id handle, cl_device_info name, Answer answer) {
     case CL_DEVICE_HOST_UNIFIED_MEMORY:
     case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
     case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
-    case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
-    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return answer.value<cl_bool>(CL_FALSE);
+    case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: return answer.value<cl_bool>(CL_FALSE);
     case CL_DEVICE_VENDOR_ID:
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
     case CL_DEVICE_MAX_READ_IMAGE_ARGS:
     case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
     case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS:
@@ -192,8 +196,6 @@ void get_device_info(cl_device_id handle, cl_device_info name, Answer answer) {
     case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE:
     case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
     case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return answer.value<size_t>(0);
-    case CL_DEVICE_DOUBLE_FP_CONFIG:
-    case CL_DEVICE_HALF_FP_CONFIG:
     case CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
     case CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL:
     case CL_DEVICE_SVM_CAPABILITIES:

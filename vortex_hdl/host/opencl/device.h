@@ -8,14 +8,19 @@
 
 namespace opencl {
 
-constexpr const char *PROFILE = "FULL_PROFILE";
 constexpr const char *VENDOR = "vortex-hdl";
 constexpr const char *VERSION = "OpenCL 3.0 vortex-hdl";
 constexpr cl_version NUMERIC_VERSION = CL_MAKE_VERSION(3, 0, 0);
+constexpr cl_version EXTENSION_VERSION = CL_MAKE_VERSION(1, 0, 0);
 
 // What depends on the hardware or the compiler. host/server/description.py supplies it, in this order.
 struct Device {
-    std::string name, driver_version, extensions, features;
+    // Whether it has an extension, or a feature of OpenCL C.
+    bool has(const std::string &name) const {
+        return (" " + extensions + " " + features + " ").find(" " + name + " ") != std::string::npos;
+    }
+
+    std::string name, driver_version, profile, extensions, features;
     uint64_t cores, lanes, clock_mhz, bytes_per_cycle;
     uint64_t memory_bytes, largest_buffer, buffer_alignment, local_bytes, cache_bytes, line_bytes;
     uint64_t largest_group, most_sub_groups, argument_bytes, printf_bytes;
@@ -27,6 +32,9 @@ const Device &device();
 
 // The server for a new context: a new one, if the last has died. Throws Failure.
 std::shared_ptr<client::Server> current_server();
+
+// Splits names at their spaces.
+std::vector<cl_name_version> with_versions(const std::string &names, cl_version version = EXTENSION_VERSION);
 
 cl_platform_id the_platform();
 cl_device_id the_device();

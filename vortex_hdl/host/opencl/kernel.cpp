@@ -43,6 +43,7 @@ cl_kernel clone_kernel(cl_kernel handle) {
     auto original = Kernel::find(handle);
     auto kernel = new_kernel(original->program, original->binary, *original->signature);
     kernel->arguments = original->current_arguments();
+    kernel->indirect = original->indirect.load();
     return kernel->hand_out();
 }
 

@@ -13,6 +13,8 @@ struct Argument {
     std::string bytes;
     // What holds the memory at that address. Only a pending launch keeps it alive, as OpenCL specifies.
     std::weak_ptr<void> owner;
+    // Into unified memory.
+    const void *pointer = nullptr;
 };
 
 struct Kernel : Object<Kernel, cl_kernel, CL_INVALID_KERNEL> {
@@ -28,6 +30,8 @@ struct Kernel : Object<Kernel, cl_kernel, CL_INVALID_KERNEL> {
     std::shared_ptr<Program> program;
     std::shared_ptr<const Binary> binary;
     const Signature *signature = nullptr;
+    // The host has said that it follows pointers into unified memory that are not among its arguments.
+    std::atomic<bool> indirect{false};
 
     // Guards the rest.
     std::mutex mutex;

@@ -51,9 +51,12 @@ void enqueue_kernel(cl_command_type type, cl_command_queue queue_handle, cl_kern
 
     auto arguments = kernel->current_arguments();
     std::vector<std::shared_ptr<void>> owners;
+    UnifiedMemory &unified = queue->context->unified;
+    Allocations named;
     for (size_t index = 0; index < arguments.size(); index++) {
         require(arguments[index].has_value(), CL_INVALID_KERNEL_ARGS);
         if (kernel->signature->parameters[index].space == CL_KERNEL_ARG_ADDRESS_LOCAL) continue;
+        if (arguments[index]->pointer) named.push_back(unified.find(arguments[index]->pointer));
         // Its buffer may have been released since it was set.
         if (arguments[index]->number)
             require(!!owners.emplace_back(arguments[index]->owner.lock()), CL_INVALID_KERNEL_ARGS);
@@ -67,11 +70,10 @@ void enqueue_kernel(cl_command_type type, cl_command_queue queue_handle, cl_kern
         require(code == CL_OUT_OF_RESOURCES || code == CL_INVALID_OPERATION, code);
         queue->context->fail(failure.message, code);
     }
-    enqueue(queue, type, ordering,
-            [binary, owners, allocations = queue->context->unified.all(),
-             request = launch_request("launch", *kernel, range, arguments)] {
-                return launch_with(allocations, *binary->server, request);
-            });
+    auto work = [binary, owners, &unified, request = launch_request("launch", *kernel, range, arguments)] {
+        return unified.launch(*binary->server, request);
+    };
+    enqueue(queue, type, ordering, work, false, unified.claim(named, kernel->indirect));
 }
 
 void enqueue_range(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,

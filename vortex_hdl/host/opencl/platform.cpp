@@ -30,18 +30,30 @@ void get_devices(cl_platform_id platform, cl_device_type type, cl_uint capacity,
     list_one(device_of_type(type), capacity, devices, count);
 }
 
-// Nothing here needs the server, so a program that picks another platform never starts one.
+// Null if the GPU cannot be opened. The loader must list the platform even so: clGetDeviceIDs says why.
+const Device *device_if_any() {
+    try {
+        return &device();
+    } catch (const client::Failure &) {
+        return nullptr;
+    }
+}
+
+std::string platform_extensions() {
+    const Device *gpu = device_if_any();
+    return "cl_khr_icd" + (gpu ? " " + gpu->extensions : "");
+}
+
 void get_platform_info(cl_platform_id platform, cl_platform_info name, Answer answer) {
     check_platform(platform);
     switch (name) {
-    case CL_PLATFORM_PROFILE: return answer.text(PROFILE);
+    case CL_PLATFORM_PROFILE: return answer.text(device_if_any() ? device().profile : "FULL_PROFILE");
     case CL_PLATFORM_VERSION: return answer.text(VERSION);
     case CL_PLATFORM_NUMERIC_VERSION: return answer.value<cl_version>(NUMERIC_VERSION);
     case CL_PLATFORM_NAME: return answer.text("Vortex HDL");
     case CL_PLATFORM_VENDOR: return answer.text(VENDOR);
-    case CL_PLATFORM_EXTENSIONS: return answer.text("cl_khr_icd");
-    case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
-        return answer.value<cl_name_version>({CL_MAKE_VERSION(1, 0, 0), "cl_khr_icd"});
+    case CL_PLATFORM_EXTENSIONS: return answer.text(platform_extensions());
+    case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return answer.list(with_versions(platform_extensions()));
     case CL_PLATFORM_HOST_TIMER_RESOLUTION: return answer.value<cl_ulong>(0);
     case CL_PLATFORM_ICD_SUFFIX_KHR: return answer.text("Vortex");
     default: throw Error{CL_INVALID_VALUE};

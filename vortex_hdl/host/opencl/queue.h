@@ -49,6 +49,8 @@ struct Event : Object<Event, cl_event, CL_INVALID_EVENT> {
     std::shared_ptr<Queue> queue;
     cl_command_type type = CL_COMMAND_USER;
     Work work;
+    // On unified memory.
+    std::shared_ptr<void> claim;
 
     // The rest is guarded by the context's `schedule`.
     cl_int status = CL_QUEUED;
@@ -71,7 +73,7 @@ struct Ordering {
 };
 
 void enqueue(const std::shared_ptr<Queue> &queue, cl_command_type type, Ordering ordering, Work work,
-             bool blocking = false);
+             bool blocking = false, std::shared_ptr<void> claim = nullptr);
 
 // Blocks until the events have ended. Returns whether all succeeded.
 bool wait_for(Context &context, const std::vector<std::shared_ptr<Event>> &events);

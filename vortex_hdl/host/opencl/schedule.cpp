@@ -41,6 +41,7 @@ void execute(const std::shared_ptr<Event> &event) {
     // A command that merely followed a failure must not renew it, in case the host has been told meanwhile.
     if (failed_here || (event->doomed && event->gpu_at_fault)) event->queue->failed = true;
     set_status(event, status);
+    event->claim = nullptr;
 }
 
 void submit(const std::shared_ptr<Event> &event) {
@@ -111,13 +112,14 @@ void post_due_callbacks(const std::shared_ptr<Event> &event) {
 }
 
 void enqueue(const std::shared_ptr<Queue> &queue, cl_command_type type, Ordering ordering, Work work,
-             bool blocking) {
+             bool blocking, std::shared_ptr<void> claim) {
     auto wait_list = checked_wait_list(*queue, ordering);
     auto event = Event::create();
     event->context = queue->context;
     event->queue = queue;
     event->type = type;
     event->work = std::move(work);
+    event->claim = std::move(claim);
     event->queued_at = nanoseconds(elapsed_cycles);
     {
         std::lock_guard lock(queue->context->schedule);

@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "device.h"
 
 namespace opencl {
@@ -39,19 +41,32 @@ void *UnifiedMemory::allocate(const std::shared_ptr<client::Server> &server,
     alignment = std::max(alignment, usual);
     uint64_t block = server->call(client::Message("allocate", size + alignment - usual)).number();
     uint64_t address = round_up(block, alignment);
-    std::shared_ptr<Allocation> allocation(new Allocation{server, block, type, base + address, size});
+    std::shared_ptr<Allocation> allocation(new Allocation{server, block, type, base + address, size, {}});
     if (allocation->on_host()) {
         size_t lead = address % getpagesize();
         require(!mprotect(base + address - lead, lead + size, PROT_READ | PROT_WRITE), CL_OUT_OF_HOST_MEMORY);
     }
     std::lock_guard lock(mutex_);
     allocations_[allocation->pointer] = allocation;
+    if (allocation->on_host()) hosted_[allocation->pointer] = allocation;
     return allocation->pointer;
 }
 
-void UnifiedMemory::free(void *pointer) {
-    std::lock_guard lock(mutex_);
-    require(!pointer || allocations_.erase(pointer), CL_INVALID_VALUE);
+void UnifiedMemory::free(void *pointer, bool blocking) {
+    if (!pointer) return;
+    std::unique_lock lock(mutex_);
+    auto entry = allocations_.extract(pointer);
+    require(!entry.empty(), CL_INVALID_VALUE);
+    std::shared_ptr<Allocation> allocation = entry.mapped();
+    if (!claims_.empty()) freed_.emplace_back(last_claim_, allocation);
+    if (!blocking) return;
+
+    std::vector<uint64_t> users;
+    for (auto &[number, claim] : claims_) {
+        if (claim.indirect || std::count(claim.named.begin(), claim.named.end(), allocation))
+            users.push_back(number);
+    }
+    for (uint64_t user : users) claim_dropped_.wait(lock, [&] { return !claims_.count(user); });
 }
 
 bool UnifiedMemory::in_window(const void *pointer) {
@@ -68,37 +83,58 @@ std::shared_ptr<Allocation> UnifiedMemory::find(const void *pointer) {
     return pointer < allocation->pointer + allocation->size ? allocation : nullptr;
 }
 
-Allocations UnifiedMemory::all() {
+std::shared_ptr<void> UnifiedMemory::claim(Allocations named, bool indirect) {
+    std::lock_guard lock(mutex_);
+    uint64_t number = ++last_claim_;
+    claims_[number] = {std::move(named), indirect};
+    return {this, [number](UnifiedMemory *memory) { memory->drop_claim(number); }};
+}
+
+void UnifiedMemory::drop_claim(uint64_t number) {
+    std::lock_guard lock(mutex_);
+    claims_.erase(number);
+    uint64_t oldest = claims_.empty() ? last_claim_ + 1 : claims_.begin()->first;
+    while (!freed_.empty() && freed_.front().first < oldest) freed_.pop_front();
+    claim_dropped_.notify_all();
+}
+
+Allocations UnifiedMemory::hosted() {
     std::lock_guard lock(mutex_);
     Allocations allocations;
-    for (auto &[pointer, allocation] : allocations_) allocations.push_back(allocation);
+    for (auto each = hosted_.begin(); each != hosted_.end();) {
+        auto allocation = each->second.lock();
+        if (allocation) allocations.push_back(allocation);
+        each = allocation ? std::next(each) : hosted_.erase(each);
+    }
     return allocations;
 }
 
-uint64_t launch_with(const Allocations &allocations, client::Server &server, const client::Message &request) {
-    struct Copy {
-        char *host;
-        std::string before, after;
-    };
-    std::vector<Copy> copies;
-    for (auto &each : allocations) {
-        if (each->on_host())
-            copies.push_back({each->pointer, {each->pointer, each->size}, std::string(each->size, 0)});
+uint64_t UnifiedMemory::launch(client::Server &server, const client::Message &request) {
+    Allocations allocations = hosted();
+    // Each mirror is taken out meanwhile, so that a launch that fails leaves none behind.
+    std::vector<std::string> copies(allocations.size());
+    std::vector<client::Span> changed, all;
+    for (size_t index = 0; index < allocations.size(); index++) {
+        Allocation &each = *allocations[index];
+        std::string &before = copies[index] = std::exchange(each.mirror, {});
+        if (before == std::string_view(each.pointer, each.size)) continue;
+        before.assign(each.pointer, each.size);
+        changed.push_back({device_address(each.pointer), before.data(), each.size});
     }
-    auto spans = [&](std::string Copy::*bytes) {
-        std::vector<client::Span> list;
-        for (Copy &copy : copies)
-            list.push_back({device_address(copy.host), (copy.*bytes).data(), (copy.*bytes).size()});
-        return list;
-    };
-    server.write(spans(&Copy::before));
+    server.write(changed);
     uint64_t cycles = server.call(request).number();
-    server.read(spans(&Copy::after));
+
+    for (auto &each : allocations) {
+        each->mirror.resize(each->size);
+        all.push_back({device_address(each->pointer), each->mirror.data(), each->size});
+    }
+    server.read(all);
     // Only what the kernel changed, since the host may have written other bytes meanwhile.
-    for (auto &[host, before, after] : copies) {
+    for (size_t index = 0; index < allocations.size(); index++) {
+        const std::string &before = copies[index], &after = allocations[index]->mirror;
         if (before == after) continue;
-        for (size_t index = 0; index < after.size(); index++) {
-            if (after[index] != before[index]) host[index] = after[index];
+        for (size_t offset = 0; offset < after.size(); offset++) {
+            if (after[offset] != before[offset]) allocations[index]->pointer[offset] = after[offset];
         }
     }
     return cycles;

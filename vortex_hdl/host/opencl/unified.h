@@ -4,6 +4,8 @@
 // allocation's pointer is its device address within that window.
 #pragma once
 
+#include <condition_variable>
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -26,6 +28,8 @@ struct Allocation {
     cl_unified_shared_memory_type_intel type;
     char *pointer;
     size_t size;
+    // Of one on the host: what the device's copy holds, or nothing if that is unknown. Only launches use it.
+    std::string mirror;
 };
 
 using Allocations = std::vector<std::shared_ptr<Allocation>>;
@@ -40,25 +44,41 @@ public:
 
     void *allocate(const std::shared_ptr<client::Server> &server, cl_unified_shared_memory_type_intel type,
                    size_t size, size_t alignment);
-    // Commands that have been enqueued keep the memory until they end.
-    void free(void *pointer);
+    // The memory lasts until the commands enqueued so far have ended. `blocking` waits for those that use it.
+    void free(void *pointer, bool blocking);
 
     bool in_window(const void *pointer);
     // The allocation that holds a byte, or null.
     std::shared_ptr<Allocation> find(const void *pointer);
-    // A launch needs every one, since a pointer may reach a kernel inside any data.
-    Allocations all();
+
+    // A command holds the result until it ends. It uses the `named` allocations or, if `indirect`, any.
+    std::shared_ptr<void> claim(Allocations named, bool indirect);
+
+    // Sends a launch, with the host's allocations on the device for its duration. Returns its cycles.
+    uint64_t launch(client::Server &server, const client::Message &request);
 
 private:
+    struct Claim {
+        Allocations named;
+        bool indirect;
+    };
+
     char *window();
+    void drop_claim(uint64_t number);
+    Allocations hosted();
 
     std::mutex mutex_;
     void *reservation_ = nullptr;
     char *window_ = nullptr;
     std::map<const void *, std::shared_ptr<Allocation>> allocations_;
-};
+    // Those on the host, freed or not. A launch needs them all, since any data may hold a pointer.
+    std::map<const void *, std::weak_ptr<Allocation>> hosted_;
 
-// Sends a launch, with the host's allocations on the device for its duration. Returns its cycles.
-uint64_t launch_with(const Allocations &allocations, client::Server &server, const client::Message &request);
+    // Claims are numbered in order. Each freed allocation stands beside the last claim that preceded its end.
+    uint64_t last_claim_ = 0;
+    std::map<uint64_t, Claim> claims_;
+    std::deque<std::pair<uint64_t, std::shared_ptr<Allocation>>> freed_;
+    std::condition_variable claim_dropped_;
+};
 
 }  // namespace opencl

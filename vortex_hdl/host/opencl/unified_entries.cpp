@@ -1,4 +1,6 @@
 // The functions of cl_intel_unified_shared_memory.
+#include <algorithm>
+
 #include "device.h"
 #include "kernel.h"
 #include "queue.h"
@@ -33,7 +35,10 @@ void *allocate_for_device(cl_context context, cl_device_id target, const cl_mem_
     return allocate_unified(TYPE, context, properties, size, alignment);
 }
 
-void free_unified(cl_context context, void *pointer) { Context::find(context)->unified.free(pointer); }
+template <bool BLOCKING>
+void free_unified(cl_context context, void *pointer) {
+    Context::find(context)->unified.free(pointer, BLOCKING);
+}
 
 void get_allocation_info(cl_context context, const void *pointer, cl_mem_info_intel name, Answer answer) {
     auto found = Context::find(context)->unified.find(pointer);
@@ -60,17 +65,19 @@ void set_pointer_argument(cl_kernel handle, cl_uint index, const void *pointer) 
             CL_INVALID_ARG_VALUE);
     uint64_t address = context->unified.in_window(pointer) ? device_address(pointer) : 0;
     std::lock_guard lock(kernel->mutex);
-    kernel->arguments[index] = Argument{address, {}, context};
+    kernel->arguments[index] = Argument{address, {}, context, pointer};
 }
 
-// Every launch can reach every allocation, so these need no record.
-void set_execution_info(cl_kernel kernel, cl_kernel_exec_info name, size_t, const void *value) {
-    Kernel::find(kernel);
+// Every launch can reach every allocation, so these only tell a blocking free what to wait for.
+void set_execution_info(cl_kernel handle, cl_kernel_exec_info name, size_t size, const void *value) {
+    auto kernel = Kernel::find(handle);
     require(name != CL_KERNEL_EXEC_INFO_SVM_PTRS && name != CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM,
             CL_INVALID_OPERATION);
     require(name >= CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL &&
                 name <= CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL && value,
             CL_INVALID_VALUE);
+    auto *bytes = static_cast<const char *>(value);
+    if (std::any_of(bytes, bytes + size, [](char byte) { return byte; })) kernel->indirect = true;
 }
 
 // A range that a command reads or writes: of an allocation, or else of ordinary host memory.
@@ -110,7 +117,8 @@ void copy_unified(cl_command_queue handle, cl_bool blocking, void *target, const
         to.write(bytes.data(), size);
         return transfer_cycles(size) * (from.on_device() + to.on_device());
     };
-    enqueue(queue, CL_COMMAND_MEMCPY_INTEL, {count, wait_list, event}, work, blocking);
+    enqueue(queue, CL_COMMAND_MEMCPY_INTEL, {count, wait_list, event}, work, blocking,
+            queue->context->unified.claim({to.allocation, from.allocation}, false));
 }
 
 void fill_unified(cl_command_queue handle, void *target, const void *pattern, size_t pattern_size,
@@ -118,11 +126,13 @@ void fill_unified(cl_command_queue handle, void *target, const void *pattern, si
     auto queue = Queue::find(handle);
     Place to(*queue->context, target, size);
     std::string unit = checked_pattern(pattern, pattern_size, size);
-    enqueue(queue, CL_COMMAND_MEMFILL_INTEL, {count, wait_list, event}, [=]() -> uint64_t {
+    auto work = [=]() -> uint64_t {
         if (to.on_device()) return fill(*to.allocation->server, device_address(to.pointer), unit, size);
         for (size_t done = 0; done < size; done += unit.size()) unit.copy(to.pointer + done, unit.size());
         return 0;
-    });
+    };
+    enqueue(queue, CL_COMMAND_MEMFILL_INTEL, {count, wait_list, event}, work, false,
+            queue->context->unified.claim({to.allocation}, false));
 }
 
 template <cl_command_type TYPE, class Hint>
@@ -148,8 +158,8 @@ ExtensionFunctions unified_memory_functions() {
         FUNCTION(clHostMemAllocINTEL, entry<allocate_on_host>),
         FUNCTION(clDeviceMemAllocINTEL, entry<allocate_for_device<CL_MEM_TYPE_DEVICE_INTEL>>),
         FUNCTION(clSharedMemAllocINTEL, entry<allocate_for_device<CL_MEM_TYPE_SHARED_INTEL>>),
-        FUNCTION(clMemFreeINTEL, entry<free_unified>),
-        FUNCTION(clMemBlockingFreeINTEL, entry<free_unified>),
+        FUNCTION(clMemFreeINTEL, entry<free_unified<false>>),
+        FUNCTION(clMemBlockingFreeINTEL, entry<free_unified<true>>),
         FUNCTION(clGetMemAllocInfoINTEL, query<get_allocation_info>),
         FUNCTION(clSetKernelArgMemPointerINTEL, entry<set_pointer_argument>),
         FUNCTION(clEnqueueMemcpyINTEL, entry<copy_unified>),

@@ -46,7 +46,8 @@ void add_unsupported_entries(cl_icd_dispatch &table) {
                table.clCreateImageWithProperties, table.clEnqueueReadImage, table.clEnqueueWriteImage,
                table.clEnqueueCopyImage, table.clEnqueueFillImage, table.clEnqueueCopyImageToBuffer,
                table.clEnqueueCopyBufferToImage, table.clEnqueueMapImage, table.clCreateSampler,
-               table.clCreateSamplerWithProperties, table.clCreatePipe, table.clGetPipeInfo);
+               table.clCreateSamplerWithProperties, table.clCreatePipe);
+    refuse<CL_INVALID_MEM_OBJECT>(table.clGetPipeInfo);
     table.clGetSupportedImageFormats = no_image_formats;
     refuse<CL_INVALID_MEM_OBJECT>(table.clGetImageInfo);
     refuse<CL_INVALID_SAMPLER>(table.clRetainSampler);

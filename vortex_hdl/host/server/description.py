@@ -15,25 +15,35 @@ from .session import Session
 SIMULATED_CLOCK_MHZ = 1000
 #: Those that the driver adds to the compiler's.
 _HOST_EXTENSIONS = ("cl_khr_il_program", "cl_intel_unified_shared_memory", "cl_intel_required_subgroup_size")
+#: The least local memory, and the least limit on a buffer's size, that OpenCL's full profile allows.
+_FULL_LOCAL_BYTES, _FULL_BUFFER_BYTES = 32 << 10, 32 << 20
+#: In the embedded profile, 64-bit integers are an extension.
+_EMBEDDED_INT64 = "cles_khr_int64"
+
+
+def profile_options(session: Session) -> str:
+    """The build options that tell a program which profile the device has."""
+    return f"-D__EMBEDDED_PROFILE__=1 -D{_EMBEDDED_INT64}=1 " if _is_embedded(session) else ""
 
 
 def describe_device(session: Session) -> Fields:
     """In the order of `struct Device` in host/opencl/device.h."""
     config, options = session.config, session.settings.options
     backend = options.get("backend", "verilator")
-    clock_mhz, memory = SIMULATED_CLOCK_MHZ, limits.memory_bytes(config)
+    clock_mhz, memory, embedded = SIMULATED_CLOCK_MHZ, _memory_bytes(session), _is_embedded(session)
     if session.on_board:
         from ...backends.board import BoardBackend
 
         board = session.device.backend
         assert isinstance(board, BoardBackend)
-        clock_mhz, memory = max(round(board.clock_hz / 1e6), 1), session.launcher.heap.capacity
+        clock_mhz = max(round(board.clock_hz / 1e6), 1)
     bandwidth = min(Sizes(config).bus_bytes, options.get("memory_bandwidth", Options.memory_bandwidth))
     return (
         f"Vortex {config.cores}x{config.warps}x{config.threads} ({backend})",
         # Programs that cache binaries key them by this.
         f"{__version__}+{compiler.fingerprint()}",
-        " ".join(compiler.EXTENSIONS + _HOST_EXTENSIONS),
+        "EMBEDDED_PROFILE" if embedded else "FULL_PROFILE",
+        " ".join(compiler.EXTENSIONS + _HOST_EXTENSIONS + (_EMBEDDED_INT64,) * embedded),
         " ".join(compiler.FEATURES),
         config.cores, config.threads, clock_mhz, bandwidth,
         memory, memory // 2, limits.BUFFER_ALIGNMENT,
@@ -41,3 +51,12 @@ def describe_device(session: Session) -> Fields:
         limits.MAX_GROUP_SIZE, limits.sub_group_count(config, limits.MAX_GROUP_SIZE),
         limits.MAX_ARGUMENT_BYTES, limits.PRINTF_BYTES, *chain(*spirv.VERSIONS),
     )  # fmt: skip
+
+
+def _memory_bytes(session: Session) -> int:
+    return session.launcher.heap.capacity if session.on_board else limits.memory_bytes(session.config)
+
+
+def _is_embedded(session: Session) -> bool:
+    largest_buffer = _memory_bytes(session) // 2
+    return session.config.local_memory_bytes < _FULL_LOCAL_BYTES or largest_buffer < _FULL_BUFFER_BYTES

@@ -11,7 +11,7 @@ from ...compiler.opencl import spirv
 from ...errors import CompileError, ToolError
 from ...runtime.launch import LaunchError, limits
 from .channel import Failure, Fields
-from .description import describe_device
+from .description import describe_device, profile_options
 from .session import Session, Task
 
 
@@ -42,13 +42,13 @@ class OpenclService:
 
     def build(self, directory: bytes, options: bytes, source: bytes) -> Fields:
         os.chdir(directory)
-        return self._keep(lambda: compiler.build(source, os.fsdecode(options)))
+        return self._keep(lambda: compiler.build(source, self._source_options(options)))
 
     def compile(self, directory: bytes, options: bytes, source: bytes, *headers: bytes) -> Fields:
         """`headers` are names and texts in turn. Of two with one name, the first counts."""
         os.chdir(directory)
         texts = {os.fsdecode(name): text for name, text in zip(headers[-2::-2], headers[::-2], strict=True)}
-        return self._keep(lambda: compiler.compile_source(source, os.fsdecode(options), texts))
+        return self._keep(lambda: compiler.compile_source(source, self._source_options(options), texts))
 
     def link(self, options: bytes, *numbers: int) -> Fields:
         return self._keep(
@@ -105,6 +105,9 @@ class OpenclService:
             return [run.wait().cycles]
         finally:
             self._running = False
+
+    def _source_options(self, options: bytes) -> str:
+        return profile_options(self._session) + os.fsdecode(options)
 
     def _keep(self, make: Callable[[], compiler.Binary]) -> Fields:
         """Replies in the form that host/opencl/program.cpp reads."""

@@ -9,6 +9,7 @@ from ...errors import InputError, VortexError
 from ...runtime.device import Device
 from ...runtime.environment import Settings
 from ...runtime.launch import Launcher
+from . import spans
 from .channel import Failure, Fields
 
 #: An operation in progress. It returns the fields of its reply.
@@ -66,12 +67,12 @@ class Session:
         heap = self.launcher.heap
         return max(heap.capacity - heap.used, 0), heap.used
 
-    def read(self, *spans: int) -> Fields:
-        """Takes addresses and sizes in turn."""
-        return list(map(self.device.read, spans[::2], spans[1::2]))
+    def read(self, table: bytes) -> Fields:
+        return [spans.gather(self.device, table, self._gap)]
 
-    def write(self, *spans: int | bytes) -> None:
-        """Takes addresses and bytes in turn."""
-        for address, data in zip(spans[::2], spans[1::2], strict=True):
-            assert isinstance(address, int)
-            self.device.write(address, data)
+    def write(self, table: bytes, data: bytes) -> None:
+        spans.scatter(self.device, self.launcher.heap, table, data, self._gap)
+
+    @property
+    def _gap(self) -> int:
+        return spans.BOARD_GAP if self.on_board else spans.SIMULATOR_GAP

@@ -10,7 +10,7 @@ from tests.firmware.running import run
 from tests.support import TINY
 from vortex_hdl.compiler.cc import APIS, compile_program
 from vortex_hdl.compiler.cc.clang import FIRMWARE
-from vortex_hdl.compiler.vxbin import elf_to_vxbin
+from vortex_hdl.compiler.images import elf_to_vxbin
 from vortex_hdl.errors import CompileError, InputError
 from vortex_hdl.tools import toolsets as tools
 

@@ -3,7 +3,7 @@
 import struct
 
 from vortex_hdl.compiler.cc import compile_program
-from vortex_hdl.compiler.vxbin import elf_to_vxbin
+from vortex_hdl.compiler.images import elf_to_vxbin
 
 WORDS = {
     "VX_TMC(a0)": 0x0005000B, "VX_WSPAWN(a0, a1)": 0x00B5100B, "VX_SPLIT(a0, a0)": 0x0005250B,

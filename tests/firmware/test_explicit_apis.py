@@ -5,6 +5,7 @@ import pytest
 
 from tests.firmware.running import INPUT, loaded, read_array, run_cleanly, words
 from tests.support import MULTICORE, WIDE
+from vortex_hdl import Cause, HardwareFault
 
 
 def nested_if(thread):
@@ -47,3 +48,13 @@ def test_operators_match_the_host_on_several_cores():
     floats = [x + y, x * y, x / y, 0.5 - x.astype(float) * y, np.sqrt(abs(x)), i, j.view(np.uint32)]
     np.testing.assert_array_equal(results[:4], integers)
     np.testing.assert_array_equal(results[4:].view(np.float32), np.array(floats).astype(np.float32))
+
+
+def test_a_frame_that_overruns_its_stack_is_a_fault():
+    with loaded("deep_frame.c", api="2020", defines=["FRAME_WORDS=2000"]) as device:
+        run_cleanly(device)
+        assert read_array(device, 4).tolist() == [0, 2, 4, 6]
+    with loaded("deep_frame.c", api="2020", defines=["FRAME_WORDS=3000"]) as device:
+        with pytest.raises(HardwareFault) as caught:
+            device.run()
+    assert (caught.value.cause, caught.value.function) == (Cause.STACK_OVERRUN, "kernel")

@@ -117,3 +117,16 @@ def test_the_same_program_fits_the_extreme_shapes_of_the_model(shape):
     config = Config(**dict(zip(("cores", "warps", "threads"), shape, strict=True)))
     result = run(ROOT / "examples" / "vecadd.c", config, backend="model")
     assert result.console.startswith("vecadd: 1000 of 1000 ")
+
+
+@pytest.mark.parametrize("tile_words", [512, 768, 1 << 16], ids=["both fit", "one fits", "none fits"])
+def test_blocks_that_ask_for_more_local_memory_than_a_core_has_stay_apart(tile_words):
+    with loaded("local_tiles.c", MULTICORE, defines=[f"TILE_WORDS={tile_words}"]) as device:
+        run_cleanly(device)
+        assert read_array(device, 8).tolist() == [16 * block for block in range(8)]
+
+
+def test_blocks_that_ask_for_far_too_much_local_memory_are_refused():
+    with loaded("local_tiles.c", MULTICORE, defines=["TILE_WORDS=(1<<22)"]) as device:
+        result = device.run()
+    assert result.exit_code == 134 and "__local_mem for more than 15 MiB" in result.console

@@ -3,12 +3,13 @@
 import pytest
 
 from tests.firmware.running import INPUT, PROGRAMS, loaded, read_array, run_cleanly, words
-from tests.support import MULTICORE, VORTEX
+from tests.support import MULTICORE, TINY, VORTEX
 from vortex_hdl import HardwareFault
 from vortex_hdl.compiler.cc import compile_program
-from vortex_hdl.compiler.vxbin import elf_to_vxbin
+from vortex_hdl.compiler.images import CONVERTERS, elf_to_vxbin
 from vortex_hdl.isa import memory_map
 from vortex_hdl.isa.control import Cause
+from vortex_hdl.runtime.loaders import parse_elf
 
 RETURN, EXIT, ASSERT, RECURSE = range(4)
 
@@ -18,13 +19,25 @@ RETURN, EXIT, ASSERT, RECURSE = range(4)
     [(VORTEX, 3), (MULTICORE, 3), (MULTICORE, 1501)],
     ids=["one", "four", "large"],
 )
-def test_each_run_starts_with_fresh_variables_and_constructs_them_once(config, scratch_bytes):
+def test_each_run_constructs_and_destroys_once_and_has_fresh_thread_local_variables(config, scratch_bytes):
     with loaded("lifetime.cpp", config, defines=[f"SCRATCH_BYTES={scratch_bytes}"]) as device:
-        for _ in range(2):
+        for earlier in range(2):
             assert (
                 run_cleanly(device).console == f"first\nsecond\ndestroyed after {config.cores} cores\nlast\n"
             )
-            assert read_array(device, 64).reshape(-1, 4).tolist() == [[18 + n, 1, 42, 0] for n in range(16)]
+            expected = [[18 + n, 1, 42, earlier] for n in range(16)]
+            assert read_array(device, 64).reshape(-1, 4).tolist() == expected
+
+
+@pytest.mark.parametrize("suffix", [".elf", *CONVERTERS])
+def test_zeroed_variables_are_cleared_by_loading_and_not_by_starting(tmp_path, suffix):
+    elf, path = compile_program([PROGRAMS / "filled_by_host.c"]), tmp_path / f"program{suffix}"
+    path.write_bytes(CONVERTERS.get(suffix, bytes)(elf))
+    with loaded(path, TINY) as device:
+        device.write(parse_elf(elf, "it").symbols["input"], words(1, 2, 3, 4))
+        assert [device.run().exit_code for _ in range(2)] == [1010, 2010]
+        device.load(path)
+        assert device.run().exit_code == 1000
 
 
 def end(ending, value=0, source="endings.c"):

@@ -9,7 +9,7 @@ from tests.runtime.samples import DATA, PROGRAMS, SQUARES_LINES, elf_of, ending,
 from tests.support import TINY
 from vortex_hdl import Cause, CycleLimit, Deadlock, Device, HardwareFault, InputError, Mismatch, Wait
 from vortex_hdl.backends.model import ModelBackend
-from vortex_hdl.compiler.vxbin import elf_to_vxbin
+from vortex_hdl.compiler.images import elf_to_vxbin
 from vortex_hdl.runtime.loaders import parse_vxbin
 
 HOLE = range(0x5000_0000, 0x5000_1000)

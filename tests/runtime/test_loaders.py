@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.runtime.samples import PROGRAMS, elf_of, program_of
 from vortex_hdl import InputError
-from vortex_hdl.compiler.vxbin import elf_to_vxbin
+from vortex_hdl.compiler.images import elf_to_vxbin
 from vortex_hdl.runtime.loaders import load_program, parse_elf, parse_intel_hex, parse_vxbin
 from vortex_hdl.tools.toolsets import LLVM
 
@@ -79,7 +79,6 @@ def test_only_a_marked_program_has_its_stacks_checked():
     [
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
         lambda text: text.replace("\n", "\r").encode(),
-        lambda text: text.encode("utf-16"),
         lambda text: ("\n" + text.lower().replace("\n", " \t\n\n") + "\x1a").encode(),
         lambda text: text.rstrip().encode(),
     ],
@@ -87,6 +86,11 @@ def test_only_a_marked_program_has_its_stacks_checked():
 def test_hex_loads_as_editors_save_it(converted, save):
     text = (converted / "A.HEX").read_text()
     assert parse_intel_hex(save(text), "a").segments == parse_intel_hex(text.encode(), "a").segments
+
+
+def test_hex_in_another_encoding_is_refused_with_the_cause():
+    with pytest.raises(InputError, match=r"UTF-16.*save it again as UTF-8"):
+        parse_intel_hex(END.encode("utf-16"), "a")
 
 
 def test_hex_takes_segment_addresses_and_records_out_of_order():

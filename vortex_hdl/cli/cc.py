@@ -12,17 +12,21 @@ HELP = "Compile C, C++ or assembly to a program that runs on a GPU of any shape"
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sources", nargs="+", metavar="SOURCE", help="files to compile and link together")
     parser.add_argument(
-        "-o", "--output", required=True, metavar="FILE.elf", help="an ELF, unless the name ends in .vxbin"
+        "-o",
+        "--output",
+        required=True,
+        metavar="FILE.elf",
+        help="an ELF, unless it ends in .vxbin, .bin or .hex",
     )
     options.add_compiler(parser)
 
 
 def execute(arguments: argparse.Namespace) -> int:
     from ..compiler.cc import compile_program
-    from ..compiler.vxbin import elf_to_vxbin
+    from ..compiler.images import CONVERTERS
 
     options.check_outputs([arguments.output], arguments.sources)
     program = compile_program(list(map(Path, arguments.sources)), **options.compiler_options(arguments))
-    flat = Path(arguments.output).suffix.lower() == ".vxbin"
-    write_bytes(arguments.output, elf_to_vxbin(program) if flat else program)
+    convert = CONVERTERS.get(Path(arguments.output).suffix.lower())
+    write_bytes(arguments.output, convert(program) if convert else program)
     return 0

@@ -27,6 +27,8 @@ class Csr(IntEnum):
     NUM_WARPS = 0xFC1
     NUM_CORES = 0xFC2
     LOCAL_MEM_BASE = 0xFC3
+    #: The bytes of a core's local memory. Vortex has no such register.
+    LOCAL_MEM_SIZE = 0xFE0
 
     # The 2020 generation's numbers. Its instruction counter counts warps, where MINSTRET counts lanes.
     THREAD_ID_2020 = 0x020

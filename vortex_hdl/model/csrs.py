@@ -44,6 +44,7 @@ READERS: dict[int, Callable[[Warp, int], int]] = {
     Csr.NUM_WARPS: lambda warp, _: warp.core.config.warps,
     Csr.NUM_CORES: lambda warp, _: warp.core.config.cores,
     Csr.LOCAL_MEM_BASE: lambda warp, _: memory_map.LOCAL_MEMORY_BASE,
+    Csr.LOCAL_MEM_SIZE: lambda warp, _: warp.core.config.local_memory_bytes,
 }
 _SYNONYMS = {
     Csr.THREAD_ID_2020: Csr.THREAD_ID,

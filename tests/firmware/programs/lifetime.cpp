@@ -21,7 +21,10 @@ static struct Derived : Base {
 static Base *volatile base = &object;
 
 __attribute__((constructor(200))) static void second() { puts("second"); }
-__attribute__((constructor(101))) static void first() { puts("first"); }
+__attribute__((constructor(101))) static void first() {
+    constructions = arrivals = 0;
+    puts("first");
+}
 __attribute__((destructor)) static void last() { puts("last"); }
 
 NOINLINE static int count_construction() { return __atomic_add_fetch(&constructions, 1, __ATOMIC_SEQ_CST); }

@@ -1,7 +1,7 @@
 /* vx_spawn_threads. No branch here depends on the lane, so it is right in both modes of divergence. */
-#include <vx_print.h>
 #include <vx_spawn.h>
 
+#include "kernel/complain.h"
 #include "kernel/run_warps.h"
 
 __thread dim3_t blockIdx, threadIdx, gridDim, blockDim;
@@ -96,10 +96,8 @@ static uint64_t read_shape(dim3_t *shape, uint32_t dimension, const uint32_t *si
     return plane >> 32 && shape->z ? plane : plane * shape->z;
 }
 
-/* Printing numbers would bring all of printf into every program. */
 static int refuse(const char *reason) {
-    for (const char *byte = reason; *byte; byte++)
-        vx_putchar(*byte);
+    __vx_complain(reason);
     return -1;
 }
 

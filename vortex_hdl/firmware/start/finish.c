@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <vx_intrinsics.h>
 
+#include "each_start.h"
+
 /* What a shell reports for a process that aborted. */
 #define ABORT_STATUS 134
 
@@ -10,6 +12,11 @@ extern void (*__fini_array_start[])(void), (*__fini_array_end[])(void);
 /* Linked only if something registers an exit handler. */
 __attribute__((weak)) void __vx_run_exit_handlers(void);
 void vx_perf_dump(void);
+
+static int finished_cores, exiting;
+
+static void forget_the_last_ending(void) { finished_cores = exiting = 0; }
+AT_EACH_START(forget_the_last_ending);
 
 static void run_destructors(void) {
     if (__vx_run_exit_handlers)
@@ -27,7 +34,6 @@ static void report(int status) {
 
 /* Takes the result of main. Warps that main started and did not wait for run on. */
 _Noreturn void __vx_finish(int status) {
-    static int finished_cores;
     /* Destructors run once, on the core that finishes last. */
     if (__vx_run_exit_handlers || __fini_array_end - __fini_array_start)
         if (__atomic_add_fetch(&finished_cores, 1, __ATOMIC_SEQ_CST) == vx_num_cores())
@@ -45,7 +51,6 @@ void _Exit(int status) {
 }
 
 __attribute__((weak)) void exit(int status) {
-    static int exiting;
     if (!__atomic_exchange_n(&exiting, 1, __ATOMIC_SEQ_CST))
         run_destructors();
     _Exit(status);

@@ -1,4 +1,5 @@
-/* Where every core starts, on lane 0 of warp 0. The linker takes this only if no source has a _start. */
+/* Where every core starts, on lane 0 of warp 0. The linker takes this only if no source has a _start.
+   .bss is the loader's to clear, so that a host can fill it between loading and starting. */
 #include "stacks.h"
 
 #define GLOBAL_BARRIER 0x80000000
@@ -8,9 +9,7 @@
     .type   _start, @function
 _start:
 __vx_own_start:
-#if __VX_AUTOMATIC
     .insn   4, __VX_STACK_CHECK_MARK
-#endif
     /* Loops below diverge. The other warps take the mode with them. */
     csrwi   VX_CSR_RECONVERGE, 1
     csrr    t0, VX_CSR_NUM_WARPS
@@ -40,25 +39,8 @@ __vx_own_start:
     addi    t3, t3, 4
     bltu    t3, t2, 3b
 
-    /* The threads of core 0 clear .bss together. */
-4:  csrr    t0, VX_CSR_CORE_ID
-    bnez    t0, 6f
-    csrr    t0, VX_CSR_MHARTID
-    slli    t0, t0, 2
-    la      t1, __bss_start
-    add     t0, t0, t1
-    la      t1, __bss_end
-    bgeu    t0, t1, 6f
-    csrr    t2, VX_CSR_NUM_WARPS
-    csrr    t3, VX_CSR_NUM_THREADS
-    mul     t2, t2, t3
-    slli    t2, t2, 2
-5:  sw      zero, 0(t0)
-    add     t0, t0, t2
-    bltu    t0, t1, 5b
-
     /* Only lane 0 of warp 0 goes on, once the other warps have stopped. */
-6:  csrr    t0, VX_CSR_WARP_ID
+4:  csrr    t0, VX_CSR_WARP_ID
     seqz    t0, t0
     VX_TMC(t0)
     VX_WSPAWN(t0, zero)

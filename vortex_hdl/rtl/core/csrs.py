@@ -154,4 +154,5 @@ class CsrFile(wiring.Component):
             (Csr.NUM_WARPS, Csr.NUM_WARPS_2020): config.warps,
             (Csr.NUM_CORES, Csr.NUM_CORES_2020): config.cores,
             (Csr.LOCAL_MEM_BASE,): LOCAL_MEMORY_BASE,
+            (Csr.LOCAL_MEM_SIZE,): config.local_memory_bytes,
         }

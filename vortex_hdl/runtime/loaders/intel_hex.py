@@ -1,6 +1,5 @@
 """Intel hex, with segment or linear addresses."""
 
-import codecs
 from enum import IntEnum
 
 from ...backends.program import Program, Segment
@@ -30,7 +29,7 @@ def parse_intel_hex(data: bytes, name: str) -> Program:
     """Without a start record, the program starts at 0x80000000, as it does on Vortex."""
     runs: list[tuple[int, bytearray]] = []
     base, entry, ended = 0, STARTUP_ADDRESS, False
-    for number, line in enumerate(_text(data).splitlines(), 1):
+    for number, line in enumerate(_text(data, name).splitlines(), 1):
         # DOS ends a text file with Ctrl-Z.
         if not (line := line.strip().strip("\x1a")):
             continue
@@ -61,10 +60,14 @@ def parse_intel_hex(data: bytes, name: str) -> Program:
     return Program(name, entry, tuple(Segment(at, bytes(run), len(run)) for at, run in runs if run))
 
 
-def _text(data: bytes) -> str:
-    # PowerShell's `>` writes UTF-16.
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+def _text(data: bytes, name: str) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(
+            f"{name}: byte {error.start} is not ASCII or UTF-8, as Intel hex must be. "
+            "If it is UTF-16, which PowerShell's `>` writes, save it again as UTF-8"
+        ) from None
 
 
 def _parse_record(line: str) -> tuple[_Record, int, bytes]:

@@ -21,8 +21,16 @@ extern __thread uint32_t __local_group_id, __warps_per_group;
 typedef void (*vx_kernel_func_cb)(void *arg);
 typedef void (*vx_serial_cb)(void *arg);
 
+/* Where a block's part lies in global memory, when the other blocks of its core have filled the local one. */
+void *__vx_spilled_local_mem(uint32_t size);
+
 /* The block's part of local memory, if every block takes `size` bytes. */
-#define __local_mem(size) ((void *)((char *)csr_read(VX_CSR_LOCAL_MEM_BASE) + __local_group_id * (size)))
+__VX_INLINE void *__local_mem(uint32_t size) {
+    uint32_t offset = __local_group_id * size;
+    if (size > 0xFFFF || offset + size > __VX_READ_CSR(VX_CSR_LOCAL_MEM_SIZE))
+        return __vx_spilled_local_mem(size);
+    return (char *)csr_read(VX_CSR_LOCAL_MEM_BASE) + offset;
+}
 #define __syncthreads() vx_barrier(__local_group_id, __warps_per_group)
 
 /* Every core calls this from main, and runs its share of the grid. Missing dimensions, and those of a null

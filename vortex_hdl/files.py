@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from .errors import InputError
@@ -12,6 +12,8 @@ from .errors import InputError
 PACKAGE = Path(__file__).resolve().parent
 
 PathLike = str | os.PathLike[str]
+
+_STREAMS = {"/dev/stdout": 1, "/dev/fd/1": 1, "/dev/stderr": 2, "/dev/fd/2": 2}
 
 
 def bundled(name: str) -> Path:
@@ -90,9 +92,11 @@ def write_bytes(path: PathLike, data: bytes) -> None:
 
 def write_chunks(path: PathLike, chunks: Iterable[bytes]) -> None:
     """Writes a file that may be too large to hold in memory."""
-    with replacing(path) as scratch:
+    # Replacing the file that /dev/stdout leads to would lose what has been printed.
+    stream = _STREAMS.get(os.fspath(path))
+    with nullcontext(stream) if stream else replacing(path) as target:
         try:
-            with scratch.open("wb") as file:
+            with open(target, "wb", closefd=not stream) as file:
                 file.writelines(chunks)
         except OSError as error:
             raise InputError(f"Cannot write {path}: {error.strerror}") from None

@@ -1,6 +1,8 @@
 """`generate`, `cc`, `setup` and `doctor`."""
 
 import re
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -50,7 +52,7 @@ def test_generated_verilog_passes_lint_and_records_its_configuration(capfd):
     assert "probes_" not in re.search(r"module vortex\(.*?\);", verilog, re.DOTALL)[0]
 
 
-@pytest.mark.parametrize("name", ["squares.elf", "SQUARES.VXBIN"])
+@pytest.mark.parametrize("name", ["squares.elf", "SQUARES.VXBIN", "squares.bin", "squares.hex"])
 def test_what_cc_writes_runs(name):
     assert main(["cc", str(PROGRAMS / "squares.c"), "-D", "STATUS=9", "-Os", "-o", name]) == 0
     assert Path(name).read_bytes().startswith(b"\x7fELF") == name.endswith(".elf")
@@ -66,14 +68,39 @@ def test_what_cc_writes_runs(name):
         "cc broken.c -O9 -o kept",
         "cc broken.c --api 3 -o kept",
         "cc broken.c -o broken.c",
+        "cc -o broken.c kept",
+        "generate --preset tiny --bus axi4 -o mine.v",
     ],
 )
 def test_a_failure_leaves_the_output_as_it_was(words):
-    files = {"kept": "as it was", "broken.c": "int main("}
+    files = {"kept": "as it was", "broken.c": "int main(", "mine.h": "#pragma once"}
     for name, text in files.items():
         Path(name).write_text(text)
     assert main(words.split()) == 2
     assert {path.name: path.read_text() for path in Path().iterdir()} == files
+
+
+def test_build_leaves_a_report_that_is_not_its_own(capfd):
+    Path("report.json").write_text('{"mine": true}')
+    assert main(["build", "--estimate", "-o", "."]) == 2
+    assert "not ours" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("redirection", "message"), [(">&-", "stdout: it is closed"), (">/dev/full", "No space left")]
+)
+def test_a_stdout_that_takes_nothing_gives_one_line(redirection, message):
+    script = f'"$0" -m vortex_hdl run "$1" --preset tiny --backend model {redirection}'
+    words = ["sh", "-c", script, sys.executable, PROGRAMS / "squares.c"]
+    result = subprocess.run(words, capture_output=True, text=True)
+    lines = [line for line in result.stderr.splitlines() if not line.endswith("...")]
+    assert (result.returncode, len(lines), message in lines[0]) == (2, 1, True), result.stderr
+
+
+def test_a_host_without_memory_gives_one_line(capfd, monkeypatch):
+    monkeypatch.setattr("vortex_hdl.cli.run.load_program", lambda *_, **__: bytearray(1 << 62))
+    assert main(["run", "any.elf"]) == 2
+    assert capfd.readouterr().err == "vortex-hdl: The host is out of memory\n"
 
 
 def test_doctor_says_where_the_tools_are(capfd):

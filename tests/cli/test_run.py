@@ -71,6 +71,25 @@ def test_a_run_that_fails_says_why_and_still_writes_its_files(capfd, label, stat
     )
 
 
+@pytest.mark.parametrize(
+    ("ending", "status", "after"), [("0", 0, b"#2"), ("3", 3, b"12"), ("*(volatile int *)4", 125, b"12")]
+)
+def test_only_a_run_that_succeeds_replaces_its_input(ending, status, after):
+    Path("mark.c").write_text(f"int main(void) {{ *(volatile char *)0x10000 = '#'; return {ending}; }}")
+    Path("data.bin").write_bytes(b"12")
+    dumps = "--dump=0x10000:2=./data.bin", "--dump=0x10000:2=copy.bin"
+    assert run("mark.c", "--load=0x10000=data.bin", *dumps) == status
+    assert (Path("data.bin").read_bytes(), Path("copy.bin").read_bytes()) == (after, b"#2")
+
+
+def test_stats_on_stdout_keep_the_log_that_it_is_appended_to():
+    Path("log.txt").write_text("earlier\n")
+    with open("log.txt", "a") as log:
+        subprocess.run([*COMMAND, ending("halt"), "--stats=/dev/stdout"], stdout=log, check=True)
+    first, rest = Path("log.txt").read_text().split("\n", 1)
+    assert (first, json.loads(rest)["exit_code"]) == ("earlier", 0)
+
+
 def test_waves_are_fst_and_cover_a_run_that_faults():
     assert run(ending("culprit_illegal"), "--waves", "w.fst", "--stats", "s.json") == 125
     header = Path("w.fst").read_bytes()[:330]
@@ -122,6 +141,9 @@ def test_flags_override_the_file_and_the_file_the_preset():
         ("--dump 0x100:4=absent/d.bin", "Cannot write absent/d.bin"),
         ("--dump 0x100:4=ending.elf", "it is also an input"),
         ("--dump 0x100:4=./kept.json", "it is also another output"),
+        ("--load 0x10000=kept.json", "it is also an input"),
+        ("--load 0xffff0000=ending.elf", "local memory"),
+        ("--dump 0xffff0000:4=d.bin", "local memory"),
         ("--waves .", "it is a directory"),
         ("--waves w.fst --backend model", "Waves need"),
     ],

@@ -140,3 +140,27 @@ def test_someone_elses_table_is_left_alone():
     Path("out.csv").write_text("name,status\nmine,precious\n")
     assert sweep() == 2
     assert "precious" in Path("out.csv").read_text()
+
+
+def test_someone_elses_picture_is_left_alone_unless_it_is_named():
+    Path("out.svg").write_text("<svg>mine</svg>")
+    assert sweep("--backend=model") == 2
+    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("out.svg", "<svg>mine</svg>")]
+    assert sweep("--backend=model", "--plot=out.svg") == 0
+    Path("out.csv").unlink()
+    assert sweep("--backend=model") == 0
+
+
+def test_a_python_host_resumes_until_a_kernel_that_it_reads_is_edited(capfd):
+    host = "--host=" + shlex.join([sys.executable, str(PROGRAM.with_name("host.py"))])
+    Path("kernel.cl").write_text("kernel void fill(global int *x) { x[get_global_id(0)] = 1; }")
+    assert sweep("--vary=memory_latency=5", work=host) == 0
+    assert sweep("--vary=memory_latency=5,200", work=host) == 0
+    assert "of which 1 are done" in capfd.readouterr().err
+    quick, slow = rows()
+    assert 0 < int(quick["cycles"]) < int(slow["cycles"])
+
+    Path("kernel.cl").write_text(Path("kernel.cl").read_text().replace("= 1", "= 2"))
+    assert sweep("--vary=memory_latency=5,50,200", work=host) == 2
+    assert "before a change to what the command reads" in capfd.readouterr().err
+    assert rows() == [quick, slow]

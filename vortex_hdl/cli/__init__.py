@@ -1,6 +1,7 @@
 """The `vortex-hdl` command. Each command is a module with `HELP`, `configure` and `execute`."""
 
 import argparse
+import errno
 import os
 import signal
 import sys
@@ -39,16 +40,39 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("vortex-hdl: Interrupted.", *getattr(interrupt, "__notes__", ()), file=sys.stderr)
         return _KILLED_BY + signal.SIGINT
     except BrokenPipeError:
-        # Whoever read stdout has had enough. Python would complain again when it flushed at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # Whoever read stdout has had enough.
+        _flush_or_drop_output()
         return _KILLED_BY + signal.SIGPIPE
-    except OSError as error:
-        print(f"vortex-hdl: {error}", file=sys.stderr)
+    except MemoryError:
+        print("vortex-hdl: The host is out of memory", file=sys.stderr)
         return VortexError.exit_status
+    except OSError as error:
+        _flush_or_drop_output()
+        closed = error.errno == errno.EBADF and sys.__stdout__ is None
+        print("vortex-hdl:", "Cannot write to stdout: it is closed" if closed else error, file=sys.stderr)
+        return VortexError.exit_status
+
+
+def _flush_or_drop_output() -> None:
+    """Python would complain again of what it could not write, when it flushed at exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _fill_closed_streams() -> None:
+    """Their numbers would go to the next files to be opened. A closed stdout still refuses writes."""
+    for number, (name, mode) in enumerate([("stdin", "r"), ("stdout", "w"), ("stderr", "w")]):
+        if getattr(sys, name) is None:
+            os.dup2(os.open(os.devnull, os.O_WRONLY if name == "stderr" else os.O_RDONLY), number)
+            os.set_inheritable(number, True)
+            setattr(sys, name, open(number, mode))
 
 
 def script() -> NoReturn:
     """The process's entry point. A signal unwinds the stack, which removes scratch files and ends builds."""
+    _fill_closed_streams()
     for number in signal.SIGTERM, signal.SIGHUP:
         if signal.getsignal(number) is signal.SIG_DFL:
             signal.signal(number, lambda number, _: sys.exit(_KILLED_BY + number))

@@ -113,6 +113,7 @@ def _directory(path: str) -> Path:
 
     directory = make_directory(path)
     options.check_outputs([directory / REPORT])
+    options.check_implied(directory / REPORT, b'"peak_gflops"', "name another directory")
     return directory
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import sys
 from typing import NamedTuple
 
@@ -60,9 +61,10 @@ def add_load(parser: "argparse._ActionsContainer") -> None:
 
 def execute(arguments: argparse.Namespace) -> int:
     config = options.device_config(arguments)
+    reports = [arguments.stats, arguments.waves, arguments.trace, arguments.profile]
+    options.check_outputs(reports, [load.path for load in arguments.load])
     # A dump may replace a file that was loaded, as a kernel that works in place suggests.
-    outputs = [arguments.stats, arguments.waves, *(dump.path for dump in arguments.dump)]
-    outputs += arguments.trace, arguments.profile
+    outputs = [*reports, *(dump.path for dump in arguments.dump)]
     options.check_outputs(outputs, [arguments.program, arguments.config])
     loads = [(load.address, contents(load)) for load in arguments.load]
     program = load_program(arguments.program, **options.compiler_options(arguments))
@@ -76,6 +78,7 @@ def execute(arguments: argparse.Namespace) -> int:
         for address, data in loads:
             device.write(address, data)
         for dump in arguments.dump:
+            device.check_reach(dump.address)
             device.backend.reserve(dump.address, dump.size)
         try:
             result = device.run()
@@ -95,7 +98,11 @@ def _print(text: bytes) -> None:
 
 
 def _write_outputs(arguments: argparse.Namespace, device: Device, result: Result) -> None:
+    loaded = {os.path.realpath(load.path) for load in arguments.load if os.path.isfile(load.path)}
     for address, size, path in arguments.dump:
+        if result.exit_code and os.path.realpath(path) in loaded:
+            print(f"vortex-hdl: The run failed, so its input {path} is left as it was", file=sys.stderr)
+            continue
         starts = range(address, address + size, CHUNK_BYTES)
         write_chunks(path, (device.read(start, min(CHUNK_BYTES, starts.stop - start)) for start in starts))
     if arguments.stats is not None:

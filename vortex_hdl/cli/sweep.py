@@ -15,6 +15,7 @@ from . import options, run
 if TYPE_CHECKING:
     from ..sweep.pools import Finished
     from ..sweep.results import Results
+    from ..sweep.worker import Job
     from ..sweep.workloads import Workload
 
 HELP = "Run a program, the benchmark or a host command on a grid of configurations"
@@ -60,8 +61,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     from ..runtime.environment import Settings
     from ..sweep.grid import points_of
-    from ..sweep.plot import plot
+    from ..sweep.plot import STYLE, plot, signature
     from ..sweep.results import Results
+    from ..sweep.worker import Job
 
     picture = arguments.plot or os.path.splitext(arguments.output)[0] + ".svg"
     _check(arguments, picture)
@@ -73,9 +75,16 @@ def execute(arguments: argparse.Namespace) -> int:
     results = Results(arguments.output, points, area=arguments.area)
     if not arguments.restart:
         results.resume()
+    # Any sweep's plot that lies beside the table is the table's.
+    if arguments.plot is None:
+        mark = STYLE.encode() if os.path.isfile(arguments.output) else signature(arguments.output)
+        options.check_implied(picture, mark, "name the plot with --plot")
+    if workload.has_hidden_inputs and results.figures:
+        _check_unchanged(arguments, workload, results)
 
+    jobs = [Job(point, workload, arguments.area) for point in results.missing()]
     try:
-        _follow(results, _start(arguments, workload, results))
+        _follow(results, _start(arguments, jobs))
     except KeyboardInterrupt as interrupt:
         interrupt.add_note("The same command resumes the sweep.")
         raise
@@ -94,7 +103,7 @@ def _check(arguments: argparse.Namespace, picture: str) -> None:
     if not picture.lower().endswith(".svg"):
         raise InputError(f"The plot is an SVG file, and {picture} does not end in .svg")
     inputs = [arguments.program, arguments.config, *(load.path for load in arguments.load)]
-    options.check_outputs([arguments.output, picture], inputs)
+    options.check_outputs([arguments.output, picture], [*inputs, *_host_command(arguments)])
     if os.path.exists(arguments.output) and not os.path.isfile(arguments.output):
         raise InputError(
             f"Cannot write {arguments.output}: the table is rewritten as it grows, so needs a file"
@@ -110,6 +119,34 @@ def _check(arguments: argparse.Namespace, picture: str) -> None:
         raise InputError(f"--jobs must be from 1 to {_MOST_JOBS}, not {arguments.jobs}")
 
 
+def _host_command(arguments: argparse.Namespace) -> list[str]:
+    if arguments.host is None:
+        return []
+    try:
+        command = shlex.split(arguments.host)
+    except ValueError as error:
+        raise InputError(f"--host {arguments.host}: {error}") from None
+    if not command:
+        raise InputError("--host needs a command")
+    return command
+
+
+def _check_unchanged(arguments: argparse.Namespace, workload: "Workload", results: "Results") -> None:
+    """Runs the table's quickest point again. The GPU is deterministic, so only the work can differ."""
+    from ..sweep.results import REMEDY
+    from ..sweep.worker import Job
+
+    point = min(results.good(), key=lambda point: results.figures[point.key]["cycles"])
+    print(f"Checking that the command still does the same work at {point}", file=sys.stderr, flush=True)
+    [(_, figures)] = _start(arguments, [Job(point, workload, area=False)])
+    if not figures.items() <= results.figures[point.key].items():
+        now = _summary(figures) if "error" in figures else "runs other kernels, or gives other figures"
+        raise InputError(
+            f"{results.path} has results from before a change to what the command reads: at {point} it now "
+            f"{now}; {REMEDY}"
+        )
+
+
 def _workload(arguments: argparse.Namespace) -> "tuple[Workload, str]":
     from ..backends.program import Program
     from ..runtime.loaders import load_program
@@ -121,25 +158,17 @@ def _workload(arguments: argparse.Namespace) -> "tuple[Workload, str]":
         patterns = arguments.bench or ["vortex"]
         return BenchWorkload(select_kernels(patterns)), f"Benchmarks: {' '.join(patterns)}"
     if arguments.host is not None:
-        try:
-            command = shlex.split(arguments.host)
-        except ValueError as error:
-            raise InputError(f"--host {arguments.host}: {error}") from None
-        if not command:
-            raise InputError("--host needs a command")
-        return HostWorkload(command, os.getcwd()), arguments.host
+        return HostWorkload(_host_command(arguments), os.getcwd()), arguments.host
     loads = [(load.address, run.contents(load)) for load in arguments.load]
     program = load_program(arguments.program, **options.compiler_options(arguments))
     # Without its debug information, which cannot be pickled.
     return ProgramWorkload(Program(program.name, program.entry, program.segments), loads), arguments.program
 
 
-def _start(arguments: argparse.Namespace, workload: "Workload", results: "Results") -> "Finished":
+def _start(arguments: argparse.Namespace, jobs: "list[Job]") -> "Finished":
     from ..sweep.pools import run_locally, run_on_cluster
-    from ..sweep.worker import Job
     from ..tools.jobs import job_count
 
-    jobs = [Job(point, workload, arguments.area) for point in results.missing()]
     if jobs and arguments.scheduler is not None:
         return run_on_cluster(jobs, arguments.scheduler)
     return run_locally(jobs, arguments.jobs or job_count())

@@ -14,7 +14,7 @@ from ..backends.program import ADDRESS_SPACE, Program
 from ..config import Config
 from ..errors import InputError, ToolError, VortexError
 from ..files import PathLike
-from ..isa.memory_map import IO_BASE, STARTUP_ADDRESS
+from ..isa.memory_map import IO_BASE, LOCAL_MEMORY_BASE, STARTUP_ADDRESS
 from ..observe.settings import Recording
 from .backend_choice import open_backend
 from .environment import Settings
@@ -83,10 +83,8 @@ class Device:
 
             self._recorder = Recorder(recording, config or Config())
             options = replace(options, recorder=self._recorder.receive, recorded=recording.probes)
-        #: For our own drivers: receives the name and the result of each run.
-        self.on_result: Callable[[str, Result], object] | None = None
-        if path := settings.path("stats"):
-            self.on_result = launch_stats(path).add
+        stats = settings.path("stats")
+        self._stats = launch_stats(stats) if stats else None
         self._max_cycles = cycle_limit(choose("max_cycles", max_cycles))
         self._allow_stray_stores = choose("allow_stray_stores", allow_stray_stores)
         self._console = console
@@ -137,9 +135,13 @@ class Device:
                 program, api=api, include_dirs=include_dirs, defines=defines, optimization=optimization
             )
         for address, data, size in program.segments:
+            if any(data):
+                self.check_reach(address)
             self._host_data.before_write(self.backend, address, address + size)
             self.backend.write(address, data)
             self.backend.clear(address + len(data), size - len(data))
+        if self._stats:
+            self._stats.note(program)
         self._program = program
         return program
 
@@ -150,8 +152,13 @@ class Device:
         except (TypeError, ValueError):
             raise InputError(f"data must be bytes or a numpy array, not {type(data).__name__}") from None
         address, size = check_range(address, len(data))
+        self.check_reach(address)
         self._host_data.before_write(self.backend, address, address + size)
         self.backend.write(address, data)
+
+    def check_reach(self, address: int) -> None:
+        if 0 <= address - LOCAL_MEMORY_BASE < self.config.local_memory_bytes:
+            raise InputError(f"0x{address:08x} is in the cores' local memory, which a host cannot reach")
 
     def read(self, address: int, size: int) -> bytes:
         return self.backend.read(*check_range(address, size))
@@ -191,11 +198,13 @@ class Device:
         stacks = max(stack_size(self.config, each) for each in (launch, Launch()))
         self._host_data.before_run(backend, range(launch.stack_top - stacks, launch.stack_top))
         name = name or (program.name if program else f"the kernel at 0x{launch.start_address:08x}")
+        if self._stats and program:
+            self._stats.note(program)
         if self._recorder:
             self._recorder.begin(backend, name, program)
         self._run = Run(
             backend, self.config, launch, program=program, max_cycles=limit, console=self._console,
-            recorder=self._recorder, on_result=self.on_result and partial(self.on_result, name),
+            recorder=self._recorder, on_result=self._stats and partial(self._stats.add, name),
         )  # fmt: skip
         return self._run
 

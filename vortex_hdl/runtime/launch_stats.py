@@ -7,7 +7,9 @@ from functools import cache
 from threading import Lock
 from weakref import finalize
 
+from ..backends.program import Program
 from ..observe.growing_file import GrowingFile
+from ..tools.cache import digest
 from .result import Result
 
 
@@ -15,8 +17,13 @@ class LaunchStats:
     def __init__(self, path: str) -> None:
         self._file = GrowingFile(path, '{"launches": [\n')
         self._totals: Counter[str] = Counter()
+        self._programs: set[str] = set()
         self._lock = Lock()
         finalize(self, self._file.close)
+
+    def note(self, program: Program) -> None:
+        """A sweep learns from these digests whether a host command still runs the same code."""
+        self._programs.add(digest(*(segment.data for segment in program.segments)))
 
     def add(self, name: str, result: Result) -> None:
         figures = {"cycles": result.cycles, **result.counters, "seconds": result.seconds}
@@ -24,7 +31,8 @@ class LaunchStats:
         with self._lock:
             self._file.write(f",\n{launch}" if self._totals else launch)
             self._totals.update(figures)
-            rest = json.dumps({**self._totals, "config": asdict(result.config)}, indent=2)
+            settings = {"programs": sorted(self._programs), "config": asdict(result.config)}
+            rest = json.dumps({**self._totals, **settings}, indent=2)
             self._file.complete(f"\n],{rest.removeprefix('{')}\n")
 
 

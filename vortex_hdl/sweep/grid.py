@@ -5,6 +5,7 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from ..backends.control import counter_names
@@ -12,12 +13,16 @@ from ..backends.options import Options
 from ..backends.simulator.verilog import design_digest, sources_digest
 from ..config import POLICY_FIELDS, Config, check_settings
 from ..errors import InputError
-from ..tools.cache import digest
+from ..files import PACKAGE, bundled
+from ..tools.cache import digest, digest_sources
+from ..tools.toolsets import LLVM
 from .workloads import Workload
 
 #: What may vary besides the fields of Config.
 MEMORY_KEYS = ("memory_latency", "memory_bandwidth")
 MOST_POINTS = 10_000
+#: The parts of the package that decide figures, besides the hardware.
+_SOFTWARE = ("backends", "bench", "compiler", "firmware", "host", "model", "runtime")
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,13 @@ class Point:
 
     def __str__(self) -> str:
         return " ".join(f"{key}={text_of(value)}" for key, value in self.values.items()) or "the base design"
+
+
+@cache
+def key_prefix() -> str:
+    """How the keys of this version of the package begin."""
+    software = digest_sources(*(PACKAGE / name for name in _SOFTWARE), bundled("sim"))
+    return f"v{digest(sources_digest(), software, LLVM.found_version())[:8]}-"
 
 
 def text_of(value: object) -> str:
@@ -66,6 +78,7 @@ def points_of(
             config, problem = None, str(error)
         design = design_digest(config, sources) if config else json.dumps(values)
         # A limit that a point did not reach has not changed its figures.
-        key = "p" + digest(work, design, json.dumps(options | memory | {"max_cycles": None}, sort_keys=True))
+        settings = json.dumps(options | memory | {"max_cycles": None}, sort_keys=True)
+        key = key_prefix() + digest(work, design, settings)
         points.setdefault(key, Point(values, config, options | memory, key, problem))
     return list(points.values())

@@ -6,20 +6,29 @@ import os
 from collections.abc import Callable
 from xml.etree import ElementTree
 
+from ..files import PathLike
+from ..tools.cache import digest
 from .grid import MEMORY_KEYS, Point, text_of
 from .results import Results
 
 _COLOURS = ("#2a6fbb", "#d9662b", "#2f9e6e", "#8a5fc4", "#b8433f", "#8c6d3f")
 _INK, _RULE = "#1c2430", "#dfe3e8"
+STYLE = f"font: 12px sans-serif; fill: {_INK}"
 #: In pixels. Text is laid out by an average width of its characters.
 _WIDTH, _HEIGHT, _MARGIN, _LINE, _CHARACTER = 640, 400, 20, 20, 7
 _TOP = 3 * _LINE
 
 
+def signature(table: PathLike) -> bytes:
+    """Is in the plot of a table of this name, and in no other file."""
+    return f"sweep-{digest(os.path.basename(table))}".encode()
+
+
 class _Drawing:
-    def __init__(self) -> None:
+    def __init__(self, table: PathLike) -> None:
         self._root = ElementTree.Element("svg", xmlns="http://www.w3.org/2000/svg")
-        self._root.set("style", f"font: 12px sans-serif; fill: {_INK}")
+        self._root.set("id", signature(table).decode())
+        self._root.set("style", STYLE)
         self.add("rect", width="100%", height="100%", fill="white")
         self._right = self._bottom = 0.0
 
@@ -46,7 +55,7 @@ class _Drawing:
 
 def plot(results: Results, title: str) -> bytes:
     """An SVG file of the good points, of which there must be one."""
-    drawing, good = _Drawing(), results.good()
+    drawing, good = _Drawing(results.path), results.good()
     drawing.text(_MARGIN, _MARGIN, title, font_weight="bold")
     measure = "cycles (geometric mean)" if "geomean_cycles" in results.figures[good[0].key] else "cycles"
     has_area = all(results.score(point)[1] is not None for point in good)

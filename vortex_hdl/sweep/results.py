@@ -8,10 +8,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
+from ..config import Config
 from ..errors import InputError
 from ..files import PathLike, read_bytes, write_bytes
 from ..fpga.area import Area
-from .grid import MEMORY_KEYS, Point, text_of
+from .grid import MEMORY_KEYS, Point, key_prefix, text_of
 
 AREA_COLUMNS = tuple(field.name for field in fields(Area))
 
@@ -20,6 +21,8 @@ _LONGEST_ERROR = 1000
 #: A spreadsheet would take these for the start of a formula, also after a separator of another locale.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=\s*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 _NOT_FIGURES = ("status", "best", "error", "key")
+_TEXT_FIGURES = ("programs",)
+REMEDY = "name another file, or replace it with --restart"
 
 
 class Results:
@@ -33,25 +36,19 @@ class Results:
         """Takes over the good rows of the file. Failed points run again."""
         if not os.path.isfile(self.path) or not (data := read_bytes(self.path, limit=_LARGEST_TABLE)):
             return
-        remedy = "name another file, or replace it with --restart"
         try:
-            reader = csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline=""))
-            columns = list(reader.fieldnames or ())
-            # The varied keys stand before the status.
-            columns = [name for name in columns[columns.index("status") :] if name not in _NOT_FIGURES]
-            rows = {
-                row["key"]: {name: int(row[name]) for name in columns if row[name]}
-                for row in reader
-                if row["status"] == "ok"
-            }
-            if "key" not in (reader.fieldnames or ()) or not all("cycles" in row for row in rows.values()):
-                raise ValueError
-        except (ValueError, KeyError, csv.Error):
-            raise InputError(f"{self.path} is not the table of a sweep; {remedy}") from None
+            rows = _good_rows(data)
+        except (ValueError, csv.Error) as error:
+            raise InputError(f"{self.path} is not the table of a sweep: {error}; {REMEDY}") from None
+        if older := [key for key in rows if not key.startswith(key_prefix())]:
+            raise InputError(
+                f"{self.path} has {len(older):,} results from another version of vortex-hdl or of its RTL. "
+                f"Their cycles are another GPU's, so it cannot be resumed; {REMEDY}"
+            )
         if foreign := rows.keys() - {point.key for point in self.points}:
             raise InputError(
                 f"{self.path} has {len(foreign):,} results for points outside this grid, or for another "
-                f"version of the workload or the hardware; {remedy}"
+                f"version of the workload or a policy; {REMEDY}"
             )
         self.figures = rows
 
@@ -109,6 +106,31 @@ class Results:
         status = "failed" if "error" in figures else "ok"
         texts = point.values | {"status": status, "best": best, "error": error, "key": point.key}
         return figures | {name: inert(text_of(value)) for name, value in texts.items()}
+
+
+def _good_rows(data: bytes) -> dict[str, dict[str, Any]]:
+    """The figures by key. Raises ValueError for whatever rewriting the table would lose."""
+    try:
+        reader = csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline=""), restval="")
+    except UnicodeDecodeError:
+        raise ValueError("it is not UTF-8 text") from None
+    columns = list(reader.fieldnames or ())
+    if not {"status", "cycles", "key"} <= set(columns):
+        raise ValueError("its first line must name the columns status, cycles and key, with commas between")
+    varied = {*MEMORY_KEYS, *(field.name for field in fields(Config))}
+    columns = [name for name in columns if name not in varied and name not in _NOT_FIGURES]
+    rows = {}
+    for row in reader:
+        if row["status"] == "failed" or not any(row.values()):
+            continue
+        if row["status"] != "ok" or not row["key"] or not row["cycles"] or None in row:
+            raise ValueError(f"line {reader.line_num} is not a row that a sweep wrote")
+        figures = rows[row["key"]] = {name: row[name] for name in columns if row[name]}
+        for name in figures.keys() - _TEXT_FIGURES:
+            if not figures[name].strip().isdecimal():
+                raise ValueError(f"on line {reader.line_num}, {name} is {row[name]!r} and no whole number")
+            figures[name] = int(figures[name])
+    return rows
 
 
 def inert(text: str) -> str:

@@ -79,6 +79,8 @@ def main() -> None:
             figures |= _area(config)
     except (VortexError, OSError) as error:
         figures |= {"error": str(error), "quote": isinstance(error, HostFailure)}
+    except MemoryError:
+        figures |= {"error": "The host is out of memory"}
     with output:
         json.dump(figures, output)
 

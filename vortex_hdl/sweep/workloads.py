@@ -16,15 +16,17 @@ from typing import Any
 from ..backends.program import Program
 from ..config import Config
 from ..errors import InputError, VortexError
-from ..files import PACKAGE
 from ..runtime.device import Device
 from ..tools.cache import digest, digest_sources
 
-#: `cycles`, and the hardware's counters.
-Figures = dict[str, int]
+#: `cycles` and the hardware's counters; for a host command also `programs`, a digest of what the GPU ran.
+Figures = dict[str, Any]
 
 
 class Workload(ABC):
+    #: Whether the work may depend on files that `fingerprint` cannot know of.
+    has_hidden_inputs = False
+
     @abstractmethod
     def fingerprint(self) -> str:
         """Changes when the work does."""
@@ -60,7 +62,7 @@ class BenchWorkload(Workload):
     kernels: list[str]
 
     def fingerprint(self) -> str:
-        return digest(*self.kernels, digest_sources(PACKAGE / "bench"))
+        return digest(*self.kernels)
 
     def run(self, config: Config, options: dict[str, Any]) -> Figures:
         from ..bench import suite
@@ -88,6 +90,8 @@ class HostWorkload(Workload):
     command: list[str]
     directory: str
 
+    has_hidden_inputs = True
+
     def fingerprint(self) -> str:
         if not (program := shutil.which(self.command[0])):
             raise InputError(f"Cannot run {self.command[0]}: there is no such program")
@@ -98,7 +102,7 @@ class HostWorkload(Workload):
         from ..host.libraries import host_environment
         from ..runtime.environment import Settings
 
-        totals = Counter[str]()
+        totals, programs = Counter[str](), set[str]()
         with tempfile.TemporaryDirectory() as scratch:
             settings = Settings(config, options, {"stats": os.path.join(scratch, "%p.json")})
             environment = os.environ | host_environment() | settings.environment()
@@ -111,9 +115,10 @@ class HostWorkload(Workload):
                 stats = json.loads(path.read_text())
                 totals.update({name: value for name, value in stats.items() if isinstance(value, int)})
                 totals["launches"] += len(stats["launches"])
+                programs.update(stats["programs"])
         if not totals:
             raise HostFailure("The command launched no kernel on this GPU")
-        return dict(totals)
+        return {**totals, "programs": "p" + digest(*sorted(programs))}
 
 
 class HostFailure(VortexError):

@@ -79,6 +79,13 @@ def test_none_is_a_null_pointer(device):
     assert out.tolist() == [4, 5]
 
 
+@pytest.mark.parametrize("dtype", [np.uint32, np.uint8, [("low", "u2"), ("high", "u2")], "V4"])
+def test_bytes_records_and_another_sign_pass_for_any_pointer(device, dtype):
+    out = np.zeros(2, np.int32)
+    device.launch(ARGUMENTS, "add", 2, None, integers(5, 6).view(dtype), integers(1, 2), out.view(dtype))
+    assert out.tolist() == [6, 8]
+
+
 def test_views_are_updated_in_place(device):
     whole = np.arange(12, dtype=np.int32).reshape(3, 4)
     device.launch(ARGUMENTS, "add", 3, None, whole[:, 0], whole[::-1, 1], whole[:, 3])
@@ -107,6 +114,10 @@ def test_a_read_only_array_may_only_be_read(device):
         ("add", [None], r"add\(int\* a, int\* b, int\* sum\) takes 3 arguments, not 1"),
         ("add", [[1], None, None], r"argument 0 \(a\) has type global int\* and needs a numpy array"),
         ("add", [np.arange(3), None, None], "an array of int32, not of int64"),
+        ("add", [np.zeros(1, np.float32), None, None], "an array of int32, not of float32"),
+        ("add", [np.zeros(2, np.int16), None, None], "an array of int32, not of int16"),
+        ("longs", [np.zeros(1), None, None], "an array of int64, not of float64"),
+        ("vectors", [np.zeros(5, np.int32), 0, (0, 0, 0), (0, 0), [0] * 16], r"view\(numpy.float32\)"),
         ("add", [np.zeros(1, ">i4"), None, None], "little-endian"),
         ("add", [np.zeros(1, object), None, None], "plain"),
         ("vectors", [np.zeros(5), 0, (0, 0, 0), (0, 0), [0] * 16], "an array of float32, not of float64"),

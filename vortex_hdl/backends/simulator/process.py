@@ -86,7 +86,7 @@ class SimulatorProcess:
         self._release()
         status = self._child.returncode
         how = f"died ({signal.strsignal(-status)})" if status < 0 else f"exited with status {status}"
-        return "\n".join([f"The simulator {how}", *tail])
+        return (": " if len(tail) == 1 else "\n").join([f"The simulator {how}", *tail])
 
 
 def _release(owner: int, child: "subprocess.Popen[bytes]", channel: socket.socket, log: IO[bytes]) -> None:

@@ -57,7 +57,8 @@ def launch(
 
         outputs = []
         for index, array in arrays.items():
-            if "const" not in kernel.arguments[index].qualifiers:
+            # A `const` may be cast away.
+            if kernel.arguments[index].kind is not Space.CONSTANT:
                 address, before = buffers[_identity(array)]
                 if (after := device.read(address, len(before))) != before:
                     if not array.flags.writeable:

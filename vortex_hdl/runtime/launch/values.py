@@ -41,10 +41,24 @@ def check_buffer(argument: Argument, array: Any) -> None:
         raise ValueError(f"a numpy array or None, not {_shown(array)}")
     if array.dtype.hasobject or not array.dtype.isnative:
         raise ValueError(f"an array of plain little-endian data, not of {array.dtype}")
-    # Other mixtures can be meant. These are what numpy makes when it is not told a type.
-    element = element_type(argument)
-    if array.dtype in (np.float64, np.int64) and element and element[0].itemsize in (2, 4):
-        raise ValueError(f"an array of {element[0].name}, not of {array.dtype}; convert it with .astype")
+    if (element := element_type(argument)) and not _suits(array.dtype, *element):
+        raise ValueError(
+            f"an array of {element[0].name}, not of {array.dtype}; convert it with .astype, "
+            f"or pass its bits with .view(numpy.{element[0].name})"
+        )
+
+
+def _suits(given: np.dtype[Any], wanted: np.dtype[Any], count: int) -> bool:
+    """Bytes and records are raw data. Signs may differ, as they do in a cast."""
+    if given.kind not in "biufc" or given in (np.uint8, np.int8):
+        return True
+    # A pointer to bytes takes anything but what numpy makes when it is not told a type.
+    if wanted.itemsize == 1:
+        return given != np.float64
+    if given.kind == "c":
+        given = np.empty(0, given).real.dtype
+    is_packed = given.kind != "f" and given.itemsize == wanted.itemsize * count <= 4
+    return (given.kind == "f") == (wanted.kind == "f") and (given.itemsize == wanted.itemsize or is_packed)
 
 
 def local_size(value: Any) -> int:

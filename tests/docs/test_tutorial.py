@@ -52,5 +52,5 @@ def test_the_tutorial_does_what_it_says(tmp_path):
     assert columns["cycles"] < rows["cycles"]
     assert (tmp_path / "addsat.txt").read_text().count(" addsat ") == 64 * 64 // 2
     assert {name for _, name, _ in STEPS if name.startswith("vortex_hdl")} == {
-        f"vortex_hdl/{name}.py" for name in ("isa/instructions", "rtl/lanes/alu", "model/integer")
+        f"vortex_hdl/{name}" for name in ("isa/instructions.py", "rtl/lanes/alu.py", "model/native/integer.h")
     }

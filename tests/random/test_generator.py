@@ -7,6 +7,7 @@ import pytest
 from tests.support import MULTICORE, TINY, VORTEX, WIDE
 from vortex_hdl import Result
 from vortex_hdl.isa.instructions import BY_NAME, lookup
+from vortex_hdl.isa.reconvergence import Mode
 from vortex_hdl.model.machine import Machine
 
 from .generator import generate
@@ -21,15 +22,17 @@ def test_a_seed_always_gives_the_same_trial_and_another_seed_another():
 
 
 def test_programs_end_and_execute_every_instruction_in_both_modes_of_divergence(monkeypatch):
-    executed, divided, step = collections.Counter(), collections.Counter(), Machine.step
+    executed, divided, run = collections.Counter(), collections.Counter(), Machine.run
 
-    def counting_step(machine, warp):
-        row = lookup(machine.memory.load(warp.pc, 4))
-        executed[row and row.name] += 1
-        divided[warp.automatic] += not warp.whole
-        step(machine, warp)
+    def counting_run(machine, instructions):
+        while instructions and (warp := machine.next_warp()):
+            row = lookup(machine.memory.load(warp.pc, 4))
+            executed[row and row.name] += 1
+            divided[Mode.AUTOMATIC in Mode(warp.mode)] += warp.mask.bit_count() < VORTEX.threads
+            run(machine, 1)
+            instructions -= 1
 
-    monkeypatch.setattr(Machine, "step", counting_step)
+    monkeypatch.setattr(Machine, "run", counting_run)
     outcomes = [generate(seed, VORTEX, rounds=1).run("model") for seed in range(60)]
     assert sum(isinstance(outcome, Result) for outcome in outcomes) > 45
     assert set(BY_NAME) - set(executed) <= {"ecall", "ebreak"}

@@ -7,9 +7,11 @@ from itertools import count
 import pytest
 
 from tests.support import DEFAULT, MULTICORE, SHARING, TINY, VORTEX, WIDE
-from vortex_hdl.isa.instructions import AluOp
-from vortex_hdl.model import execute, integer
+from vortex_hdl.isa.instructions import AluOp, lookup
+from vortex_hdl.isa.memory_map import STARTUP_ADDRESS
+from vortex_hdl.model.memory import Memory
 
+from .generator import pack
 from .search import Failure, check_seed, parse_shape, shape_name
 
 SOAK_SHAPES = [
@@ -37,11 +39,20 @@ def test_random_programs_agree_with_the_model(config, first_seed):
 
 @pytest.fixture
 def wrong_model(monkeypatch):
-    """A model whose `sra` does not extend the sign."""
-    monkeypatch.setitem(integer.OPERATIONS, AluOp.SRA, integer.OPERATIONS[AluOp.SRL])
-    execute.decode.cache_clear()
-    yield
-    execute.decode.cache_clear()
+    """A model that takes each `sra` for an `srl`."""
+    write = Memory.write
+
+    def logical(word):
+        return word & ~(1 << 30) if (row := lookup(word)) and row.operation is AluOp.SRA else word
+
+    def write_wrongly(memory, address, data):
+        write(
+            memory,
+            address,
+            pack([*map(logical, memoryview(data).cast("I"))]) if address == STARTUP_ADDRESS else data,
+        )
+
+    monkeypatch.setattr(Memory, "write", write_wrongly)
 
 
 def test_a_planted_fault_is_found_shrunk_and_given_a_command(wrong_model):
@@ -49,7 +60,7 @@ def test_a_planted_fault_is_found_shrunk_and_given_a_command(wrong_model):
         for seed in range(20):
             check_seed(seed, TINY, size=30, rounds=1, shrink_seconds=120)
     text = str(caught.value)
-    assert re.search(r"> 0x\w+  \w+  srai? ", text)
+    assert re.search(r"> 0x\w+  \w+  srli? ", text)
     assert len(re.findall(r"^0x", text, re.MULTILINE)) < 80
     assert text.endswith(f"python -m tests.random --shape tiny --seed {seed} --size 30 --rounds 1")
 

@@ -1,18 +1,16 @@
-"""One run of the whole GPU, an instruction at a time."""
+"""One run of the whole GPU."""
 
-from collections import deque
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from ctypes import byref, c_uint32, c_uint64
+from typing import Any, NamedTuple
 
-from ..config import Config
-from ..isa.control import Cause, Wait
-from ..isa.reconvergence import Mode
-from . import flow
-from .core import Core
-from .execute import Action, decode
+from ..config import Config, Sizes
+from .library import Native, model_library, spans
 from .memory import Memory
-from .trap import Trap
-from .warp import Warp
+from .records import FindSpan, Halt, LiveWarp, MachineState, Printed, Settings
+
+#: Takes an access's address and size, and gives a range within bounds that holds it, if there is one.
+Find = Callable[[int, int], range | None]
 
 
 class Stacks(NamedTuple):
@@ -20,18 +18,8 @@ class Stacks(NamedTuple):
     stride: int
 
 
-class Halt(NamedTuple):
-    """The instruction that stopped a core."""
-
-    cause: Cause
-    warp: Warp
-    lane: int
-    pc: int
-    value: int
-
-
-class Machine:
-    """`run` gives the ready warps turns. Whoever wants another order calls `step`."""
+class Machine(Native):
+    """`unmapped` addresses answer with a bus error. A store that `find` has no range for stops the run."""
 
     def __init__(
         self,
@@ -42,89 +30,50 @@ class Machine:
         argument: int = 0,
         checked_stacks: Stacks | None = None,
         unmapped: Sequence[range] = (),
-        first_stray: Callable[[Sequence[int], int], int | None] | None = None,
+        find: Find | None = None,
     ) -> None:
-        self.config = config
-        self.memory = memory
-        self.checked_stacks = checked_stacks
-        #: Addresses that answer with a bus error.
-        self.unmapped = unmapped
-        #: Given a store's addresses and size, the index of one that must not be written.
-        self.first_stray = first_stray
-        #: The size of the store that was refused so. Its halt is a bus error.
-        self.stray_size = 0
-        #: Warp instructions so far, on all cores.
-        self.cycles = 0
-        #: Bytes as (core, warp, lane, value).
-        self.console: list[tuple[int, int, int, int]] = []
-        self.exit_word: int | None = None
-        self.halts: list[Halt] = []
-        self.faulted = False
-        self._ready: deque[Warp] = deque()
-        self._code: dict[int, tuple[Action, bool]] = {}
-
-        memory.reservations.clear()
-        self.cores = [Core(self, index) for index in range(config.cores)]
-        for core in self.cores:
-            core.scratch = argument
-            core.warps[0].start(start_address, Mode(0))
-
-    @property
-    def finished(self) -> bool:
-        return self.faulted or not any(warp.wait is Wait.RUNNING for warp in self._ready)
-
-    @property
-    def deadlocked(self) -> bool:
-        return self.finished and not self.faulted and any(core.live_warps() for core in self.cores)
-
-    def enqueue(self, warp: Warp) -> None:
-        if not warp.queued:
-            warp.queued = True
-            self._ready.append(warp)
+        self.config, self.memory, sizes = config, memory, Sizes(config)
+        self._settings = Settings(
+            config.cores, config.warps, config.threads, config.local_memory_bytes, sizes.barriers,
+            sizes.ipdom_depth, start_address, argument, checked_stacks is not None,
+            *(checked_stacks or (0, 0)), span_finder(find),
+        )  # fmt: skip
+        super().__init__(model_library(), "machine", byref(self._settings), memory, *spans(unmapped))
 
     def run(self, instructions: int) -> None:
-        """Executes that many warp instructions, or until no warp can."""
-        ready, running, end = self._ready, Wait.RUNNING, self.cycles + instructions
-        while ready and self.cycles < end and not self.faulted:
-            warp = ready[0]
-            if warp.wait is running:
-                ready.rotate(-1)
-                self.step(warp)
-            else:
-                ready.popleft().queued = False
+        """Executes that many warp instructions, or until no warp can, or until an observer pauses it."""
+        self.work("run", c_uint64(instructions))
 
-    def step(self, warp: Warp) -> None:
-        """Executes the next instruction of a running warp."""
-        pc, core = warp.pc, warp.core
-        self.cycles += 1
-        core.warp_instructions += 1
-        core.thread_instructions += len(warp.lanes)
-        try:
-            action, chooses_path = self._code.get(pc) or self._fetch(pc)
-            warp.pc = pc + 4
-            action(warp)
-            if not chooses_path and warp.paths.runnable:
-                flow.fall_through(warp)
-        except Trap as trap:
-            warp.pc = pc
-            self._halt(
-                Halt(trap.cause, warp, warp.lanes[0] if trap.lane is None else trap.lane, pc, trap.value)
-            )
+    def state(self) -> MachineState:
+        state = MachineState()
+        self.call("state", byref(state))
+        return state
 
-    def check_mapped(self, address: int, lane: int | None = None) -> None:
-        if any(address in hole for hole in self.unmapped):
-            raise Trap(Cause.BUS_ERROR, address, lane)
+    def take_console(self) -> list[Printed]:
+        return self.records("take_console", Printed)
 
-    def _fetch(self, pc: int) -> tuple[Action, bool]:
-        # Kept for the whole run, since self-modifying code is unsupported.
-        self.check_mapped(pc)
-        self._code[pc] = decode(self.memory.load(pc & ~3, 4))
-        return self._code[pc]
+    def halts(self) -> list[Halt]:
+        return self.records("halts", Halt)
 
-    def _halt(self, halt: Halt) -> None:
-        self.halts.append(halt)
-        if halt.cause in (Cause.ECALL, Cause.EBREAK):
-            for warp in halt.warp.core.warps:
-                warp.wait = Wait.STOPPED
-        else:
-            self.faulted = True
+    def live_warps(self) -> list[LiveWarp]:
+        return self.records("live_warps", LiveWarp)
+
+    def next_warp(self) -> LiveWarp | None:
+        """The warp that `run` would go on with."""
+        return next(iter(self.records("next_warp", LiveWarp)), None)
+
+    def disagreements(self) -> list[int]:
+        return self.records("disagreements", c_uint32)
+
+
+def span_finder(find: Find | None) -> Any:
+    """`find` as C++ calls it. It lasts only as long as the result is kept."""
+    if find is None:
+        return FindSpan()
+
+    def find_span(address: int, size: int, first: Any, last: Any) -> bool:
+        if span := find(address, size):
+            first[0], last[0] = span[0], span[-1]
+        return bool(span)
+
+    return FindSpan(find_span)

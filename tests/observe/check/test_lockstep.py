@@ -1,5 +1,6 @@
 """The checker bites: each test falsifies one thing that the real RTL reports, and expects it named."""
 
+from array import array
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,25 @@ from vortex_hdl.backends.verilator import NativeBackend
 from vortex_hdl.errors import Mismatch
 from vortex_hdl.isa.disassembler import REGISTER_NAMES
 from vortex_hdl.observe import probes
-from vortex_hdl.observe.probes import Access, Issue, Write
+from vortex_hdl.observe.check.lockstep import LockStep
+from vortex_hdl.observe.probes import LAST, Access, Issue, Probe, Write
+
+
+def encode(record):
+    """The words from which `probes.decode` makes this record."""
+
+    def head(probe, warp, detail):
+        return [probe.bit_length() - 1 | record.core << 8 | warp << 16 | detail << 24, record.cycle]
+
+    match record:
+        case Issue(warp=warp, pc=pc, mask=mask):
+            return [*head(Probe.ISSUE, warp, 0), pc, mask]
+        case Write(warp=warp, register=register, last=last, mask=mask, values=values):
+            return [*head(Probe.WRITE, warp, register | LAST * last), mask, *values]
+        case Access(warp=warp, mask=mask, addresses=addresses, values=values):
+            return [*head(Probe.ACCESS, warp, 0), mask, *addresses, *values]
+    enables = divmod(record.mask, 1 << 32)[::-1]
+    return [*head(Probe.TRANSFER, 0, record.write), record.address, *enables, *array("I", record.data)]
 
 
 @pytest.fixture
@@ -28,13 +47,16 @@ def falsify(monkeypatch):
     """Replaces each probe record for which `chosen` holds with the list that `change` makes of it."""
 
     def install(chosen, change):
-        decode = probes.decode
+        feed = LockStep.feed
 
-        def falsified(words, config):
-            for record in decode(words, config):
-                yield from change(record) if chosen(record) else [record]
+        def feed_falsified(check, words):
+            falsified = array("I")
+            for record in probes.decode(words, check.machine.config):
+                for each in change(record) if chosen(record) else [record]:
+                    falsified.extend(encode(each))
+            feed(check, memoryview(falsified))
 
-        monkeypatch.setattr(probes, "decode", falsified)
+        monkeypatch.setattr(LockStep, "feed", feed_falsified)
 
     return install
 

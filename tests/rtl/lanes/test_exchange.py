@@ -6,10 +6,22 @@ import pytest
 from tests.rtl.support import drive, get_all, lanes_of, simulate
 from vortex_hdl import Config
 from vortex_hdl.isa.instructions import ExchangeOp
-from vortex_hdl.model.exchange import shuffle_source
 from vortex_hdl.rtl.lanes.exchange import Exchange
 
 SHUFFLES = (ExchangeOp.UP, ExchangeOp.DOWN, ExchangeOp.BUTTERFLY, ExchangeOp.INDEX)
+
+
+def shuffle_source(operation, lane, control, threads):
+    """The lane that `lane` names, or itself if that is outside its segment."""
+    value, clamp, segment = (control >> shift & threads - 1 for shift in (0, 6, 12))
+    first, last = lane & segment, lane & segment | clamp & ~segment
+    source, valid = {
+        ExchangeOp.UP: (lane - value, lane - value >= first),
+        ExchangeOp.DOWN: (lane + value, lane + value <= last),
+        ExchangeOp.BUTTERFLY: (lane ^ value, lane ^ value <= last),
+        ExchangeOp.INDEX: (first | value & ~segment, first | value & ~segment <= last),
+    }[operation]
+    return source if valid else lane
 
 
 def test_votes_count_bit_0_of_the_active_lanes():

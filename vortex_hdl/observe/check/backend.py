@@ -3,17 +3,17 @@
 from dataclasses import replace
 
 from ...backends.interface import Backend, ConsoleByte, Launch, Outcome, Progress
-from ...backends.model import new_machine
+from ...backends.model import console_of, new_machine
 from ...backends.options import Options
 from ...backends.stacks import StackLayout
 from ...backends.verilator import NativeBackend
 from ...config import Config
 from ...errors import CheckError, Mismatch
-from .. import probes
+from ...isa.memory_map import LOCAL_MEMORY_BASE
+from ...model.memory import Memory
 from ..probes import Probe
 from .ending import Consoles, compare_ending
-from .lockstep import LockStep
-from .shadow import Shadow
+from .lockstep import LockStep, check_library
 
 _OBSERVED = Probe.ISSUE | Probe.WRITE | Probe.ACCESS | Probe.TRANSFER
 #: The most cycles between comparisons, which bounds the records that wait in memory.
@@ -26,7 +26,10 @@ class CheckedBackend(Backend):
     def __init__(self, config: Config, options: Options) -> None:
         self.config = config
         self._options = options
-        self._shadow = Shadow(config)
+        check_library()
+        self._memory = Memory()
+        #: Local memory, and wherever stacks have been: the model knows there only what the run has stored.
+        self._undefined = {range(LOCAL_MEMORY_BASE, LOCAL_MEMORY_BASE + config.local_memory_bytes)}
         self._run: LockStep | None = None
         self._outcome: Outcome | None = None
         self._error: CheckError | None = None
@@ -39,25 +42,21 @@ class CheckedBackend(Backend):
 
     def write(self, address: int, data: bytes) -> None:
         self._rtl.write(address, data)
-        self._shadow.memory.write(address, data)
+        self._memory.write(address, data)
         if self._run and not self._outcome:
-            self._shadow.changed_by_host.add(range(address, address + len(data)))
+            self._run.note_host_write(address, len(data))
 
     def start(self, launch: Launch) -> None:
         if self._run and not self._outcome:
             self._stop()
-        config, shadow = self.config, self._shadow
-        bounds = launch.bounds
-        shadow.begin_run(StackLayout.of(config, launch))
-        machine = new_machine(config, shadow.memory, replace(launch, bounds=None), self._options.unmapped)
-        # The best guess at undefined registers: Verilator starts from zeros, and a reset keeps them.
-        for index, core in enumerate(machine.cores):
-            for warp in core.warps:
-                last = self._run.machine.cores[index].warps[warp.index] if self._run else None
-                warp.registers = last.registers if last else [[0] * config.threads for _ in warp.registers]
-        self._run = None
+        config, bounds, stacks = self.config, launch.bounds, StackLayout.of(self.config, launch)
+        self._undefined.add(range(stacks.bottom, stacks.top))
+        machine = new_machine(config, self._memory, replace(launch, bounds=None), self._options.unmapped)
+        earlier, self._run = self._run.machine if self._run else None, None
         self._rtl.start(launch)
-        self._run = LockStep(machine, shadow, bounds if bounds and bounds.covers_loads else None)
+        self._run = LockStep(
+            machine, earlier, stacks, self._undefined, bounds if bounds and bounds.covers_loads else None
+        )
         self._consoles = Consoles()
         self._outcome = self._error = None
         self._idle = self._hung = False
@@ -86,16 +85,15 @@ class CheckedBackend(Backend):
         outcome = self._outcome = self._rtl.finish()
         if outcome.stray:
             # Memory has ignored the last stores, so there is no ending to compare.
-            self._shadow.reconcile(self._rtl.read_physical)
+            run.reconcile(self._rtl.read_physical)
             return outcome
         try:
             run.compare(final=True, cut_short=bool(outcome.stops))
         finally:
-            differences = self._shadow.reconcile(self._rtl.read_physical)
+            differences = run.reconcile(self._rtl.read_physical)
         compare_ending(run, outcome, differences, stopped_by_host=not (self._idle or self._hung))
-        self._consoles.add(
-            outcome.console, run.machine.console, final=run.complete and not run.machine.faulted
-        )
+        whole = bool(run.state().complete) and not run.machine.state().faulted
+        self._consoles.add(outcome.console, console_of(run.machine), final=whole)
         if self._hung:
             raise Mismatch(
                 f"The RTL stayed busy for {self._cycles - self._last_compared:,} cycles after its end"
@@ -107,20 +105,20 @@ class CheckedBackend(Backend):
 
     def _observe(self, words: memoryview) -> None:
         if self._run:
-            self._run.feed(probes.decode(words, self.config))
+            self._run.feed(words)
 
     def _compare(self, printed: list[ConsoleByte]) -> None:
         run = self._run
         assert run is not None
-        compared = run.compared
+        compared = run.state().compared
         run.compare(lag=self._lag)
-        self._consoles.add(printed, run.machine.console, final=False)
-        run.machine.console.clear()
-        if run.compared > compared:
+        self._consoles.add(printed, console_of(run.machine), final=False)
+        if run.state().compared != compared:
             self._last_compared = self._cycles
         self._hung = not self._idle and self._cycles - self._last_compared > self._rtl.drain_cycles
 
     def _stop(self) -> None:
         """Ends the run without comparing it, and leaves the model's memory as the RTL's."""
+        assert self._run is not None
         self._outcome = self._rtl.finish()
-        self._shadow.reconcile(self._rtl.read_physical)
+        self._run.reconcile(self._rtl.read_physical)

@@ -11,6 +11,7 @@ from ...isa.control import Cause, Wait
 from ...isa.memory_map import EXIT_CODE_ADDRESS
 from . import report
 from .lockstep import LockStep
+from .records import WrongByte
 
 _NOT_FAULTS = (Cause.ECALL, Cause.EBREAK)
 #: Causes for which the hardware records no value.
@@ -40,40 +41,35 @@ class Consoles:
                     raise _differs(f"a byte on the console of core {core}", *texts)
 
 
-def compare_ending(
-    run: LockStep, rtl: Outcome, differences: list[tuple[int, int, int]], *, stopped_by_host: bool
-) -> None:
-    """`differences` are those of memory, as `Shadow.reconcile` gives them."""
-    model = outcome_of(run.machine)
+def compare_ending(run: LockStep, rtl: Outcome, wrong: list[WrongByte], *, stopped_by_host: bool) -> None:
+    model, state = outcome_of(run.machine), run.state()
     _compare_stops(run, rtl.stops, model.stops)
-    if run.machine.faulted:
+    if run.machine.state().faulted:
         return
     if not stopped_by_host:
         _compare_warps(run, rtl, model)
-    if not run.guessed and rtl.disagreements != model.disagreements:
+    if not state.guessed and rtl.disagreements != model.disagreements:
         pcs = ([f"0x{pc:08x}" for pc in outcome.disagreements] for outcome in (rtl, model))
         raise _differs("the branches on which lanes disagreed", *pcs)
-    if not run.complete:
+    if not state.complete:
         return
     for name, count in model.counters.items():
         if rtl.counters[name] != count:
             raise _differs(f"the count of {name.replace('_', ' ')}", rtl.counters[name], count)
-    raced = run.races.depends_on_order if run.races else lambda _: False
     if rtl.exit_word != model.exit_word and not (
-        rtl.exit_word and model.exit_word and raced(EXIT_CODE_ADDRESS)
+        rtl.exit_word and model.exit_word and run.depends_on_order(EXIT_CODE_ADDRESS)
     ):
         raise _differs("the exit word", rtl.exit_word, model.exit_word)
-    if wrong := [difference for difference in differences if not raced(difference[0])]:
-        address, ours, theirs = wrong[0]
-        what = f"memory after the run, in {len(wrong):,} bytes from 0x{address:08x} on"
-        raise _differs(what, f"0x{ours:02x}", f"0x{theirs:02x}")
+    if wrong:
+        what = f"memory after the run, in {len(wrong):,} bytes from 0x{wrong[0].address:08x} on"
+        raise _differs(what, f"0x{wrong[0].rtl:02x}", f"0x{wrong[0].model:02x}")
 
 
 def _compare_stops(run: LockStep, rtl: list[Stop], model: list[Stop]) -> None:
     """The RTL reports one of the faults of the instructions that it issued."""
     allowed = {_essence(stop) for stop in model}
     unexplained = [stop for stop in rtl if _essence(stop) not in allowed]
-    if run.machine.faulted:
+    if run.machine.state().faulted:
         if all(stop.cause in _NOT_FAULTS for stop in rtl):
             unexplained += [stop for stop in model if stop.cause not in _NOT_FAULTS]
     else:
@@ -81,7 +77,9 @@ def _compare_stops(run: LockStep, rtl: list[Stop], model: list[Stop]) -> None:
     if unexplained:
         stop = unexplained[0]
         details = report.sides(*("; ".join(map(_describe, stops)) or "no stop" for stops in (rtl, model)))
-        raise report.mismatch(run.shadow.memory, stop.core, stop.warp, stop.pc, "why a core stopped", details)
+        raise report.mismatch(
+            run.machine.memory, stop.core, stop.warp, stop.pc, "why a core stopped", details
+        )
 
 
 def _essence(stop: Stop) -> Stop:
@@ -102,7 +100,7 @@ def _compare_warps(run: LockStep, rtl: Outcome, model: Outcome) -> None:
     for warp in model.warps:
         if warp.wait is Wait.RUNNING:
             problem = "the RTL ended the run, or hung, before this instruction"
-            raise report.mismatch(run.shadow.memory, warp.core, warp.warp, warp.pc, problem)
+            raise report.mismatch(run.machine.memory, warp.core, warp.warp, warp.pc, problem)
     if rtl.deadlock != model.deadlock:
         raise _differs("whether the run ended in a deadlock", rtl.deadlock, model.deadlock)
     halted = {stop.core for stop in rtl.stops}

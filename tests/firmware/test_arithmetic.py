@@ -145,3 +145,17 @@ def test_complex_numbers_and_whole_powers(apply):
     np.testing.assert_allclose(apply("complex_quotient", np.complex64, a, b), a / b, rtol=1e-6)
     np.testing.assert_allclose(apply("complex_product", np.complex64, a, b), a * b, rtol=1e-6)
     np.testing.assert_allclose(apply("power", np.float32, a.real, exponents), a.real**exponents, rtol=1e-5)
+
+
+def test_complex_infinities_stay_infinite_and_huge_quotients_finite(apply):
+    inf, nan = np.inf, np.nan
+
+    def each(operation, *cases):
+        a, b = (np.resize(np.array(column, np.complex64), THREADS) for column in zip(*cases, strict=True))
+        return apply(operation, np.complex64, a, b)[: len(cases)]
+
+    assert np.isinf(each("complex_product", (complex(inf, inf), 1), (complex(nan, inf), 1 + 1j))).all()
+    assert np.isinf(each("complex_quotient", (1 + 1j, 0), (complex(inf, inf), 2))).all()
+    huge, tiny = 2.0**127 * (1 + 1j), 2.0**-149 * (3 + 1j)
+    quotients = each("complex_quotient", (huge, complex(inf, inf)), (huge, huge), (2 * tiny, tiny))
+    np.testing.assert_allclose(quotients, [0, 1, 2], atol=1e-6)

@@ -1,6 +1,7 @@
 """<math.h> as C and C++ kernels see it. The OpenCL tests measure the accuracy of the same functions."""
 
 import math
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.firmware.running import run
 from tests.support import ROOT, TINY
 from vortex_hdl import Device
-from vortex_hdl.compiler.builtins import MATH_SOURCES
-from vortex_hdl.compiler.cc import compile_program
+from vortex_hdl.compiler.cc.clang import FIRMWARE
 from vortex_hdl.compiler.cc.libraries import math_library
 from vortex_hdl.tools.toolsets import LLVM
 
@@ -35,17 +36,38 @@ def test_kernels_call_the_library_on_the_rtl(tmp_path, capsys, suffix):
         assert float.fromhex(line.rpartition("= ")[2]) == pytest.approx(expected, rel=2**-21), line
 
 
-@pytest.mark.parametrize("suffix", [".c", ".cpp"])
-def test_what_the_standard_computes_in_double_draws_a_warning(tmp_path, capsys, suffix):
-    calls = ["exp(0.5 * x)", "sqrt(n)", "fmax(x, 0.0)", "fmin(1.0, x)", "pow(2, n)", "hypot(2.0, n)"]
-    source = tmp_path / f"wide{suffix}"
+@pytest.mark.parametrize(("suffix", "api"), [(".c", "2.x"), (".cpp", "2.x"), (".c", "2020")])
+def test_what_the_standard_computes_in_double_is_computed_in_double(tmp_path, capsys, suffix, api):
+    source = tmp_path / f"doubles{suffix}"
+    source.write_text(Path(__file__).with_name("doubles.c").read_text())
+    result = run(source, TINY, api=api)
+    assert "warning" not in capsys.readouterr().err
+    expected = [
+        123456789,
+        129140163,
+        129140163,
+        math.sqrt(2),
+        math.exp(0.5 * X),
+        16777217,
+        2**53 - 1,
+        15,
+        0.1,
+    ]
+    assert [float.fromhex(line) for line in result.console.split()] == expected
+
+
+def test_cpp_takes_from_math_h_what_other_libraries_bring_with_it():
+    assert run(Path(__file__).with_name("standard_names.cpp"), TINY).exit_code == 0
+
+
+def test_a_program_may_define_a_math_function_of_its_own(tmp_path):
+    source = tmp_path / "own.c"
     source.write_text(
-        f"#include <math.h>\nfloat x; int n; int main(void) {{ return {' + '.join(calls)}; }}\n"
+        "#include <math.h>\nvolatile double x = 2.5;\n"
+        "double exp2(double x) { return 7; } static float rsqrt(float x) { return 30; }\n"
+        "int main(void) { return exp2(x) + exp(x) + rsqrt(x); }\n"
     )
-    compile_program([source])
-    warnings = capsys.readouterr().err
-    for call in calls:
-        assert f"{call.partition('(')[0]} is computed in float" in warnings
+    assert run(source, TINY, optimization="0").exit_code == 7 + 12 + 30
 
 
 def disassembly(*options):
@@ -57,22 +79,23 @@ def test_sqrtf_is_one_instruction():
     assert [line.split()[1] for line in lines if line.startswith(" ")] == ["fsqrt.s", "ret"]
 
 
-def test_nothing_uses_double_or_sets_the_rounding_mode():
-    words = set(disassembly().replace(",", " ").split())
-    assert "fmadd.s" in words
-    assert {word for word in words if word.startswith("__") and "df" in word} == set()
+def test_no_float_function_uses_double_and_nothing_sets_the_rounding_mode():
+    listing = disassembly()
+    floats = "".join(part for part in listing.split("library.a(") if part.startswith("float-"))
+    assert "fmadd.s" in floats
+    assert re.findall(r"__\w*df\w*", floats) == []
+    words = set(listing.replace(",", " ").split())
     assert words.isdisjoint({"fsrm", "fsrmi", "fscsr", "frm", "fcsr"})
 
 
 @pytest.mark.soak
-def test_the_coefficients_are_what_their_script_derives():
-    """Their last bits depend on the machine's linear algebra, so this compares the errors of the fits."""
+@pytest.mark.parametrize("kind", ["float", "double"])
+def test_the_coefficients_are_what_their_script_derives(kind):
+    """A float's last bits depend on the machine's linear algebra, so this compares those fits' errors."""
 
-    def without_coefficients(text):
+    def comparable(text):
         return [line for line in text.splitlines() if "sum" not in line]
 
-    script = ROOT / "scripts" / "derive_coefficients.py"
+    script = ROOT / "scripts" / f"{kind}_coefficients.py"
     derived = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True).stdout
-    assert without_coefficients(derived) == without_coefficients(
-        (MATH_SOURCES / "coefficients.h").read_text()
-    )
+    assert comparable(derived) == comparable((FIRMWARE / "math" / kind / "coefficients.h").read_text())

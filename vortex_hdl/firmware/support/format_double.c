@@ -1,7 +1,7 @@
 /* Floating-point conversions. A double is a whole number times a power of two, so its decimal expansion ends.
    This works out all of it with integers, and then rounds. */
-#include "binary_float.h"
 #include "field.h"
+#include "wide.h"
 
 /* A double has at most 767 significant digits, and rounding up can give one more. */
 #define DIGIT_LIMIT 768
@@ -29,12 +29,12 @@ static int multiply_add(uint16_t *groups, int count, uint32_t factor, uint32_t c
     return count;
 }
 
-static void expand(struct decimal *number, uint64_t bits) {
+static void expand(struct decimal *number, double real) {
     number->count = number->lowest = 0;
-    if (is_zero(bits, DOUBLE))
+    if (is_zero(real))
         return;
-    struct unpacked value = unpack(bits, DOUBLE);
-    int zeros = __builtin_ctzll(value.significand), power = value.exponent - LEADING_BIT + zeros, count = 0;
+    wide value = widened(real);
+    int zeros = __builtin_ctzll(value.significand), power = value.exponent - 63 + zeros, count = 0;
     for (int shift = 36; shift >= 0; shift -= 18)
         count = multiply_add(number->groups, count, 1 << 18, value.significand >> zeros >> shift & 0x3FFFF);
 
@@ -63,7 +63,7 @@ static int digit_at(const struct decimal *number, int weight) {
 }
 
 /* The weight of the first digit. */
-static int magnitude(const struct decimal *number) {
+static int top_weight(const struct decimal *number) {
     return number->count ? number->lowest + number->count - 1 : 0;
 }
 
@@ -100,17 +100,17 @@ static int spell_exponent(char *text, char letter, int exponent, int width) {
 }
 
 static void format_decimal(struct sink *sink, const struct conversion *conversion, const char *sign,
-                           uint64_t bits) {
+                           double real) {
     struct decimal number;
-    expand(&number, bits);
+    expand(&number, real);
     char style = conversion->letter | 0x20;
     int places = conversion->precision < 0 ? 6 : conversion->precision;
     bool trim = style == 'g' && !conversion->alternate;
     if (style == 'g' && places)
         places--;
-    round_to(&number, (style == 'f' ? 0 : magnitude(&number)) - places);
+    round_to(&number, (style == 'f' ? 0 : top_weight(&number)) - places);
 
-    int first = magnitude(&number);
+    int first = top_weight(&number);
     if (style == 'g' && first >= -4 && first <= places) {
         style = 'f';
         places -= first;
@@ -137,11 +137,11 @@ static void format_decimal(struct sink *sink, const struct conversion *conversio
 }
 
 static void format_hexadecimal(struct sink *sink, const struct conversion *conversion, char sign,
-                               uint64_t bits) {
+                               double real) {
     enum { ALL_PLACES = 13 };
     bool upper = is_upper(conversion->letter);
-    struct unpacked value = is_zero(bits, DOUBLE) ? (struct unpacked){0} : unpack(bits, DOUBLE);
-    uint64_t digits = value.significand >> (LEADING_BIT - 4 * ALL_PLACES);
+    wide value = is_zero(real) ? (wide){0} : widened(real);
+    uint64_t digits = value.significand >> (63 - 4 * ALL_PLACES);
     int places = conversion->precision;
     if (places < 0)
         places = digits ? ALL_PLACES - __builtin_ctzll(digits) / 4 : 0;
@@ -166,17 +166,16 @@ static void format_hexadecimal(struct sink *sink, const struct conversion *conve
 }
 
 void __vx_format_double(struct sink *sink, const struct conversion *conversion, double value) {
-    uint64_t bits = bits_of(value);
-    char sign[] = {is_negative(bits, DOUBLE) ? '-' : conversion->sign, 0};
-    if (is_nan(bits, DOUBLE) || is_infinite(bits, DOUBLE)) {
-        const char *name = is_nan(bits, DOUBLE) ? "nan" : "inf";
+    char sign[] = {sign_of(value) ? '-' : conversion->sign, 0};
+    if (!is_finite(value)) {
+        const char *name = is_nan(value) ? "nan" : "inf";
         int trailing = open_field(sink, conversion, sign, 3, false);
         for (; *name; name++)
             put(sink, is_upper(conversion->letter) ? *name - 0x20 : *name);
         repeat(sink, ' ', trailing);
     } else if ((conversion->letter | 0x20) == 'a') {
-        format_hexadecimal(sink, conversion, sign[0], bits);
+        format_hexadecimal(sink, conversion, sign[0], value);
     } else {
-        format_decimal(sink, conversion, sign, bits);
+        format_decimal(sink, conversion, sign, value);
     }
 }

@@ -2,7 +2,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-static inline uint64_t join(uint32_t high, uint32_t low) { return (uint64_t)high << 32 | low; }
+#include "words.h"
 
 /* One 16-bit digit of (*rest * 2^16 + next) / divisor, whose top bit is set. *rest gets the remainder. */
 static inline uint32_t divide_digit(uint32_t *rest, uint32_t next, uint32_t divisor) {
@@ -17,7 +17,7 @@ static inline uint32_t divide_digit(uint32_t *rest, uint32_t next, uint32_t divi
 
 /* For a quotient that fits 32 bits. */
 static uint32_t divide_by_word(uint64_t dividend, uint32_t divisor) {
-    int shift = __builtin_clz(divisor);
+    int shift = leading_zeros(divisor);
     dividend <<= shift;
     divisor <<= shift;
     uint32_t rest = dividend >> 32;
@@ -36,7 +36,7 @@ __attribute__((noinline)) static uint64_t divide(uint64_t dividend, uint64_t div
         return join(high / word, divide_by_word(join(high % word, dividend), word));
     }
     /* Dividing by the divisor's top 32 bits gives a quotient that is right or one too large. */
-    int dropped = 32 - __builtin_clz(divisor >> 32);
+    int dropped = 32 - leading_zeros(divisor >> 32);
     uint32_t quotient = divide_by_word(dividend >> dropped, divisor >> dropped);
     quotient -= quotient != 0;
     return (uint64_t)quotient + (dividend - quotient * divisor >= divisor);

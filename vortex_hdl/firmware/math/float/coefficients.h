@@ -1,4 +1,4 @@
-// Written by derive_coefficients.py. Change that, and run it again.
+// Written by float_coefficients.py. Change that, and run it again.
 
 #pragma once
 

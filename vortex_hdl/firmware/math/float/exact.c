@@ -45,6 +45,7 @@ float ldexpf(float x, int n) {
 }
 
 float scalbnf(float x, int n) { return ldexpf(x, n); }
+float scalblnf(float x, long n) { return ldexpf(x, n); }
 
 int ilogbf(float x) {
     if (RARELY(!is_finite_nonzero(x))) return x == 0 ? FP_ILOGB0 : isnan(x) ? FP_ILOGBNAN : __INT_MAX__;

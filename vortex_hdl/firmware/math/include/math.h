@@ -1,7 +1,6 @@
-// <math.h> for kernels. The GPU has no double arithmetic, so only the float functions are here.
+// <math.h> for kernels. Floats are computed by the FPU, and doubles in software. No function sets errno.
 //
-// The names without an f stand for them, as in <tgmath.h> and C++: sin(x) is sinf(x). Where the standard
-// would compute in double, they still compute in float, and the compiler warns. No function sets errno.
+// In C++ this is <cmath> too, and like other libraries' it brings std::min, std::max and std::numeric_limits.
 
 #pragma once
 #pragma clang system_header
@@ -13,6 +12,12 @@ typedef double double_t;
 #define NAN __builtin_nanf("")
 #define HUGE_VALF __builtin_huge_valf()
 #define HUGE_VAL __builtin_huge_val()
+#define HUGE_VALL __builtin_huge_vall()
+#define MAXFLOAT __FLT_MAX__
+
+#define MATH_ERRNO 1
+#define MATH_ERREXCEPT 2
+#define math_errhandling 0
 
 #define FP_NAN 0
 #define FP_INFINITE 1
@@ -37,99 +42,62 @@ typedef double double_t;
 #define M_SQRT2 1.41421356237309504880
 #define M_SQRT1_2 0.70710678118654752440
 
+// C99's functions, by the shape of their parameters.
+#define __VX_MATH_FUNCTIONS(unary, binary, giving, with)                                                     \
+    unary(exp) unary(exp2) unary(expm1) unary(log) unary(log2) unary(log10) unary(log1p)                     \
+    binary(pow) unary(sqrt) unary(cbrt) binary(hypot)                                                        \
+    unary(sin) unary(cos) unary(tan) unary(asin) unary(acos) unary(atan) binary(atan2)                       \
+    unary(sinh) unary(cosh) unary(tanh) unary(asinh) unary(acosh) unary(atanh)                               \
+    unary(erf) unary(erfc) unary(tgamma) unary(lgamma)                                                       \
+    unary(floor) unary(ceil) unary(trunc) unary(round) unary(rint) unary(nearbyint)                          \
+    giving(lround, long) giving(lrint, long) giving(llround, long long) giving(llrint, long long)            \
+    binary(fmod) binary(remainder) unary(fabs) binary(copysign) binary(fmin) binary(fmax) binary(fdim)       \
+    binary(nextafter) with(nexttoward, long double) unary(logb) giving(ilogb, int)                           \
+    with(frexp, int *) with(ldexp, int) with(scalbn, int) with(scalbln, long)
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-#ifdef __cplusplus
-#define __VX_OVERLOAD extern "C++" inline __attribute__((always_inline))
-#else
-#define __VX_OVERLOAD static inline __attribute__((overloadable, always_inline))
-#endif
-// An integer converts to float as readily as to double. The overload with more of these wins the tie.
-#define __VX_PREFERRED __attribute__((enable_if(1, "")))
-#define __VX_FORWARD(result, name, parameters, arguments, attributes) \
-    __VX_OVERLOAD result name parameters attributes { return name##f arguments; }
-#define __VX_NARROW(result, name, parameters, arguments, attributes) \
-    __VX_FORWARD(result, name, parameters, arguments, attributes     \
-        __attribute__((diagnose_if(1, #name " is computed in float; write " #name "f", "warning"))))
-// Declares NAMEf, and NAME for floats and for wider arguments.
-#define __VX_FUNCTION(result, name, parameters, wider, arguments)     \
-    result name##f parameters;                                        \
-    __VX_FORWARD(result, name, parameters, arguments, __VX_PREFERRED) \
-    __VX_NARROW(result, name, wider, arguments, __VX_PREFERRED __VX_PREFERRED)
-#define __VX_GIVING(type, name) __VX_FUNCTION(type, name, (float __x), (double __x), (__x))
-#define __VX_UNARY(name) __VX_GIVING(float, name)
-#define __VX_WITH(type, name) \
-    __VX_FUNCTION(float, name, (float __x, type __y), (double __x, type __y), (__x, __y))
-#define __VX_BINARY(name)                                                                    \
-    __VX_FUNCTION(float, name, (float __x, float __y), (double __x, double __y), (__x, __y)) \
-    __VX_NARROW(float, name, (float __x, double __y), (__x, __y), )                          \
-    __VX_NARROW(float, name, (double __x, float __y), (__x, __y), )
+#define __VX_UNARY(name) float name##f(float); double name(double); long double name##l(long double);
+#define __VX_BINARY(name) \
+    float name##f(float, float); double name(double, double); long double name##l(long double, long double);
+#define __VX_GIVING(name, type) type name##f(float), name(double), name##l(long double);
+#define __VX_WITH(name, type) \
+    float name##f(float, type); double name(double, type); long double name##l(long double, type);
+__VX_MATH_FUNCTIONS(__VX_UNARY, __VX_BINARY, __VX_GIVING, __VX_WITH)
 
-__VX_UNARY(exp) __VX_UNARY(exp2) __VX_UNARY(expm1)
-__VX_UNARY(log) __VX_UNARY(log2) __VX_UNARY(log10) __VX_UNARY(log1p)
-__VX_BINARY(pow) __VX_UNARY(sqrt) __VX_UNARY(cbrt) __VX_BINARY(hypot)
-__VX_UNARY(sin) __VX_UNARY(cos) __VX_UNARY(tan)
-__VX_UNARY(asin) __VX_UNARY(acos) __VX_UNARY(atan) __VX_BINARY(atan2)
-__VX_UNARY(sinh) __VX_UNARY(cosh) __VX_UNARY(tanh)
-__VX_UNARY(asinh) __VX_UNARY(acosh) __VX_UNARY(atanh)
-__VX_UNARY(erf) __VX_UNARY(erfc) __VX_UNARY(tgamma) __VX_UNARY(lgamma)
-__VX_UNARY(floor) __VX_UNARY(ceil) __VX_UNARY(trunc) __VX_UNARY(round) __VX_UNARY(rint) __VX_UNARY(nearbyint)
-__VX_GIVING(long, lround) __VX_GIVING(long, lrint)
-__VX_GIVING(long long, llround) __VX_GIVING(long long, llrint)
-__VX_BINARY(fmod) __VX_BINARY(remainder) __VX_WITH(float *, modf)
-__VX_UNARY(fabs) __VX_BINARY(copysign) __VX_BINARY(nextafter)
-__VX_BINARY(fmin) __VX_BINARY(fmax) __VX_BINARY(fdim)
-__VX_WITH(int *, frexp) __VX_WITH(int, ldexp) __VX_WITH(int, scalbn) __VX_UNARY(logb) __VX_GIVING(int, ilogb)
-__VX_FUNCTION(float, fma, (float __x, float __y, float __z), (double __x, double __y, double __z),
-              (__x, __y, __z))
-__VX_FUNCTION(float, remquo, (float __x, float __y, int *__z), (double __x, double __y, int *__z),
-              (__x, __y, __z))
-
-float nanf(const char *);
+float fmaf(float, float, float), modff(float, float *), remquof(float, float, int *), nanf(const char *);
+double fma(double, double, double), modf(double, double *), remquo(double, double, int *), nan(const char *);
+long double fmal(long double, long double, long double), modfl(long double, long double *);
+long double remquol(long double, long double, int *), nanl(const char *);
 
 // From C23 and POSIX's relatives.
-float exp10f(float), rsqrtf(float), powrf(float, float), pownf(float, int), rootnf(float, int);
+__VX_UNARY(exp10)
+float lgammaf_r(float, int *);
+double lgamma_r(double, int *);
+float rsqrtf(float), powrf(float, float), pownf(float, int), rootnf(float, int);
 float sinpif(float), cospif(float), tanpif(float);
 float asinpif(float), acospif(float), atanpif(float), atan2pif(float, float);
-float lgammaf_r(float, int *);
 void sincosf(float, float *, float *);
 
-#undef __VX_OVERLOAD
-#undef __VX_PREFERRED
-#undef __VX_FORWARD
-#undef __VX_NARROW
-#undef __VX_FUNCTION
+// Older programs have their own uses for these names.
+#if defined _GNU_SOURCE || (defined __STDC_VERSION__ && __STDC_VERSION__ >= 202311L)
+double rsqrt(double), powr(double, double), pown(double, int), rootn(double, int);
+double sinpi(double), cospi(double), tanpi(double);
+double asinpi(double), acospi(double), atanpi(double), atan2pi(double, double);
+void sincos(double, double *, double *);
+#endif
+
 #undef __VX_UNARY
 #undef __VX_BINARY
-#undef __VX_WITH
 #undef __VX_GIVING
+#undef __VX_WITH
 
 #ifdef __cplusplus
-int abs(int);
 }
 
-// In C++ these are functions, so that <cmath> can name them.
-#define __VX_TEST(name) \
-    template <class _T> constexpr bool name(_T __x) { return __builtin_##name(__x + -0.0f); }
-#define __VX_COMPARISON(name) \
-    template <class _T, class _U> \
-    constexpr bool name(_T __x, _U __y) { return __builtin_##name(__x + -0.0f, __y); }
-extern "C++" {
-__VX_TEST(isnan) __VX_TEST(isinf) __VX_TEST(isfinite) __VX_TEST(isnormal) __VX_TEST(signbit)
-__VX_COMPARISON(isgreater) __VX_COMPARISON(isgreaterequal) __VX_COMPARISON(isless)
-__VX_COMPARISON(islessequal) __VX_COMPARISON(islessgreater) __VX_COMPARISON(isunordered)
-template <class _T> constexpr int fpclassify(_T __x) {
-    return __builtin_fpclassify(FP_NAN, FP_INFINITE, FP_NORMAL, FP_SUBNORMAL, FP_ZERO, __x + -0.0f);
-}
-inline float abs(float __x) { return __builtin_fabsf(__x); }
-inline double abs(double __x) { return __builtin_fabs(__x); }
-inline long abs(long __x) { return __x < 0 ? -__x : __x; }
-inline long long abs(long long __x) { return __x < 0 ? -__x : __x; }
-}
-#undef __VX_TEST
-#undef __VX_COMPARISON
+#include "__vx_math_overloads.h"
 #else
 #define fpclassify(x) __builtin_fpclassify(FP_NAN, FP_INFINITE, FP_NORMAL, FP_SUBNORMAL, FP_ZERO, x)
 #define isnan(x) __builtin_isnan(x)

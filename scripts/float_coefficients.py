@@ -1,4 +1,4 @@
-"""Prints coefficients.h: `python derive_coefficients.py > coefficients.h`. Needs mpmath.
+"""Prints coefficients.h: `python float_coefficients.py > coefficients.h`. Needs mpmath.
 
 Each polynomial is a weighted minimax fit, found by Lawson's iteration on Chebyshev nodes. Its coefficients
 are rounded to float from the lowest up, and the rest are fitted again after each, to absorb the rounding.
@@ -127,7 +127,7 @@ def literal(value: float) -> str:
 
 
 def main() -> None:
-    print("// Written by derive_coefficients.py. Change that, and run it again.\n\n#pragma once\n")
+    print("// Written by float_coefficients.py. Change that, and run it again.\n\n#pragma once\n")
     print("// NAME is the nearest float. NAME_LOW and NAME_LOWEST are what it leaves out.")
     for name, value, parts in CONSTANTS:
         for suffix in ["", "_LOW", "_LOWEST"][:parts]:

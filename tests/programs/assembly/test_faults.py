@@ -57,7 +57,7 @@ def test_an_illegal_instruction_faults_before_anything_after_it(run, word):
     assert run.logs() == []
 
 
-@pytest.mark.parametrize("number", [0x000, 0x028, 0x801, 0xB20, 0xCC5, 0xFFF])
+@pytest.mark.parametrize("number", [0x000, 0x028, 0x802, 0xB20, 0xCC5, 0xFFF])
 def test_an_unknown_csr_faults(run, number):
     patch(run, number << 20 | 0x2573)
     assert facts(run, "patched") == (Cause.ILLEGAL_CSR, 1, number)

@@ -10,7 +10,7 @@ import pytest
 
 from tests.runtime.samples import PROGRAMS
 from tests.support import TINY
-from vortex_hdl import Config, __version__
+from vortex_hdl import Config, ToolError, __version__
 from vortex_hdl.cli import COMMANDS, main
 from vortex_hdl.tools.toolsets import LLVM, VERILATOR
 
@@ -118,6 +118,22 @@ def test_doctor_installs_nothing_and_notices_a_bad_setting(capfd, monkeypatch):
     assert re.search(r"llvm +missing: `vortex-hdl setup`", report)
     assert re.search(r"verilator +broken: VORTEX_HDL_VERILATOR names nowhere", report)
     assert not Path("cache").exists()
+
+
+def test_setup_on_arm_leaves_yosys_to_its_first_use(monkeypatch):
+    installed = []
+
+    def install(tools):
+        installed.append(tools.name)
+        if tools.name == "spirv":
+            raise ToolError("The libraries would be built next")
+
+    monkeypatch.setenv("VORTEX_HDL_HOME", "cache")
+    monkeypatch.delenv("VORTEX_HDL_YOSYS", raising=False)
+    monkeypatch.setattr("platform.machine", lambda: "aarch64")
+    monkeypatch.setattr(type(LLVM), "directory", install)
+    main(["setup"])
+    assert installed == ["llvm", "verilator", "spirv"]
 
 
 @pytest.mark.soak

@@ -14,7 +14,7 @@ from ..errors import InputError, VortexError
 from ..runtime.environment import DEVICE_VARIABLE
 from ..version import __version__
 
-COMMANDS = ("generate", "cc", "run", "env", "bench", "sweep", "build", "setup", "doctor")
+COMMANDS = ("generate", "cc", "run", "env", "bench", "sweep", "build", "setup", "doctor", "prune")
 
 _KILLED_BY = 128
 
@@ -81,7 +81,7 @@ def script() -> NoReturn:
 
 def _execute(words: Sequence[str]) -> int:
     try:
-        arguments = _parser(words).parse_args(words)
+        arguments = parse(words)
     except SystemExit as done:  # --help and --version
         return int(done.code or 0)
     # A command's GPU is the one that its options describe, whatever `env` has set for host programs.
@@ -93,7 +93,7 @@ def _execute(words: Sequence[str]) -> int:
             os.environ[DEVICE_VARIABLE] = inherited
 
 
-def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
+def parse(words: Sequence[str]) -> argparse.Namespace:
     parser = _Parser(prog="vortex-hdl", description="An open RISC-V SIMT GPU.", allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"vortex-hdl {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -103,4 +103,4 @@ def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=module.HELP, description=module.HELP, allow_abbrev=False)
         module.configure(command)
         command.set_defaults(execute=module.execute)
-    return parser
+    return parser.parse_args(words)

@@ -12,23 +12,28 @@ from ..tools.sycl import DPCPP
 from ..tools.toolsets import TOOLSETS, Toolset
 from ..version import __version__
 
-HELP = "Say which outside tools are found, and where; installs nothing"
+HELP = "Say which outside tools are found, and how large the cache is; installs nothing"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "The status is 2 if a tool is there but does not work. One that is absent is no error."
 
 
-def execute(arguments: argparse.Namespace) -> int:
+def toolsets() -> list[Toolset]:
     from ..compiler.opencl.spirv import SPIRV
-    from ..fpga import nextpnr, programming
     from ..host.libraries import OPENCL
+
+    return [*TOOLSETS, OPENCL, SPIRV, DPCPP]
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    from ..fpga import nextpnr, programming
 
     print(f"{'vortex-hdl':<11} {__version__} in {PACKAGE}")
     print(f"{'python':<11} {platform.python_version()} at {sys.executable}")
     print(f"{'cache':<11} {home()}{_cache_state()}; VORTEX_HDL_HOME moves it")
     broken = False
-    for tools in *TOOLSETS, OPENCL, SPIRV, DPCPP:
+    for tools in toolsets():
         try:
             print(f"{tools.name:<11} {_state(tools)}")
         except ToolError as error:
@@ -45,9 +50,14 @@ def execute(arguments: argparse.Namespace) -> int:
 
 
 def _cache_state() -> str:
+    from rich.filesize import decimal
+
+    from ..tools.pruning import entries, size_of
+
     if not home().exists():
         return " (not made yet)"
-    return "" if os.access(home(), os.W_OK) else " (read-only)"
+    remark = "which `vortex-hdl prune` reduces" if os.access(home(), os.W_OK) else "read-only"
+    return f" ({decimal(size_of(entries()))}, {remark})"
 
 
 def _state(tools: Toolset) -> str:

@@ -1,10 +1,11 @@
 """`vortex-hdl setup`"""
 
 import argparse
+import platform
 import sys
 
 from ..tools.cache import home
-from ..tools.toolsets import TOOLSETS
+from ..tools.toolsets import TOOLSETS, YOSYS
 from . import options
 
 HELP = "Install the outside tools and build the libraries, so that later commands need no network"
@@ -30,7 +31,11 @@ def execute(arguments: argparse.Namespace) -> int:
     if arguments.sycl:
         sycl.install()
     for tools in *TOOLSETS, spirv.SPIRV:
-        tools.directory()
+        # conda-forge may have no Yosys for other processors, and only `build` and `sweep --area` need it.
+        if tools is YOSYS and platform.machine() != "x86_64" and not tools.is_available():
+            print(f"Yosys is left to its first use; {YOSYS.setting} can name your own", file=sys.stderr)
+        else:
+            tools.directory()
     libraries.support_library()
     libraries.math_library()
     for api in APIS:

@@ -6,6 +6,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -14,7 +15,8 @@ import platformdirs
 from ..errors import ToolError
 from .progress import progress
 
-_MANIFEST = ".complete"
+#: Written last into an entry. Its time of modification is that of the entry's last use.
+MANIFEST = ".complete"
 
 
 def home() -> Path:
@@ -48,6 +50,8 @@ def cached(kind: str, key: str, build: Callable[[Path], None], *, watch: Iterabl
     """
     entry = home() / kind / key
     if _is_whole(entry):
+        with suppress(OSError):
+            os.utime(entry / MANIFEST)
         return entry
     if not _make_writable(entry.parent):
         entry = _overflow() / kind / key
@@ -85,7 +89,7 @@ def _build(entry: Path, build: Callable[[Path], None], watch: Iterable[str] | No
             manifest = {path.relative_to(entry).as_posix(): digest(path.read_bytes()) for path in files}
         else:
             manifest = {name: (entry / name).stat().st_size for name in watch}
-        (entry / _MANIFEST).write_text(json.dumps(manifest))
+        (entry / MANIFEST).write_text(json.dumps(manifest))
     except BaseException as error:
         shutil.rmtree(entry, ignore_errors=True)
         if isinstance(error, OSError):
@@ -95,7 +99,7 @@ def _build(entry: Path, build: Callable[[Path], None], watch: Iterable[str] | No
 
 def _is_whole(entry: Path) -> bool:
     try:
-        manifest = json.loads((entry / _MANIFEST).read_text())
+        manifest = json.loads((entry / MANIFEST).read_text())
         return all(_matches(entry / name, mark) for name, mark in manifest.items())
     except (OSError, ValueError, AttributeError):
         return False

@@ -10,6 +10,7 @@ from pathlib import Path
 from ..errors import ToolError
 from ..files import write_bytes
 from .cache import cached, digest, home, is_cached
+from .mirrors import CHANNEL, conda_forge
 from .progress import progress
 
 
@@ -35,6 +36,11 @@ class Toolset:
     @property
     def _key(self) -> str:
         return f"{self.name}-{self.version}-{digest(*self.packages)[:8]}"
+
+    @property
+    def entry(self) -> Path:
+        """Where the cache has the pinned programs, once they are installed."""
+        return home() / "tools" / self._key
 
     def is_available(self) -> bool:
         """Whether the programs can be used without installing anything."""
@@ -78,27 +84,38 @@ class Toolset:
     def _install(self, prefix: Path) -> None:
         import asyncio
 
-        from rattler import Gateway, VirtualPackage, install, solve
+        from rattler import Client, Config, Gateway, VirtualPackage, install, solve
+
+        channel = conda_forge()
+        # A mirror's URL may hold a password or a token.
+        source = CHANNEL if channel == CHANNEL else f"your mirror of {CHANNEL}"
 
         async def fetch() -> None:
-            downloads = prefix.parent / "downloads"
+            store = prefix.parent / downloads().name
+            # pixi's mirrors and proxies are rattler's own business.
+            config = Config.load_from_default_locations("pixi")
+            client = Client.from_config(config) if config.loaded_from else None
             records = await solve(
-                ["conda-forge"], self.packages, gateway=Gateway(cache_dir=downloads / "index"),
+                [channel], self.packages, gateway=Gateway(cache_dir=store / "index", client=client),
                 virtual_packages=VirtualPackage.detect(),
             )  # fmt: skip
-            await install(records, prefix, cache_dir=downloads / "packages", show_progress=False)
+            await install(records, prefix, cache_dir=store / "packages", show_progress=False, client=client)
 
-        with progress(f"Installing {self.name} {self.version} from conda-forge into {prefix.parent}"):
+        with progress(f"Installing {self.name} {self.version} from {source} into {prefix.parent}"):
             try:
                 asyncio.run(fetch())
             except Exception as error:  # rattler's exceptions share no base class
                 raise ToolError(
-                    f"{self.name} {self.version} is missing, and could not be fetched from conda-forge: "
+                    f"{self.name} {self.version} is missing, and could not be fetched from {source}: "
                     f"{str(error).strip().partition(chr(10))[0]}\n"
                     f"Either set {self.setting} to a directory that holds {', '.join(self.programs)}; or run "
                     f"`vortex-hdl setup` where there is a network, and copy its cache to {home()}."
                 ) from None
         _escape_prefix(prefix)
+
+
+def downloads() -> Path:
+    return home() / "tools" / "downloads"
 
 
 def _escape_prefix(prefix: Path) -> None:

@@ -1,10 +1,11 @@
 import csv
+from contextlib import nullcontext
 from xml.etree import ElementTree
 
 import pytest
 
-from vortex_hdl import Config
-from vortex_hdl.sweep.grid import Point
+from vortex_hdl import Config, InputError
+from vortex_hdl.sweep.grid import Point, key_prefix
 from vortex_hdl.sweep.plot import plot
 from vortex_hdl.sweep.results import Results
 
@@ -37,3 +38,21 @@ def test_no_cell_is_a_formula(tmp_path, text):
     for cell in row["scheduler"], row["error"]:
         assert cell.replace("'", "").strip() == text.strip()
         assert not any(part.lstrip().startswith(tuple("=+-@")) for part in cell.split(";"))
+
+
+@pytest.mark.parametrize(
+    ("save", "cause"),
+    [
+        (lambda text: (text.replace(",", ", ") + ",,,\r\n").encode("utf-8-sig"), None),
+        (lambda text: text.replace(",", ";").encode(), "with commas between"),
+        (lambda text: text.encode("utf-16"), "not UTF-8"),
+        (lambda text: text.replace("1234567", "1.23E+06").encode(), "line 2, cycles is '1.23E"),
+    ],
+)
+def test_a_table_that_a_spreadsheet_saved_resumes_or_is_refused_with_the_cause(tmp_path, save, cause):
+    point, path = Point({"warps": 2}, Config(), {}, key_prefix()), tmp_path / "t.csv"
+    path.write_bytes(save(f"warps,status,cycles,key\r\n2,ok,1234567,{point.key}\r\n"))
+    results = Results(path, [point], area=False)
+    with pytest.raises(InputError, match=cause) if cause else nullcontext():
+        results.resume()
+    assert results.figures == ({} if cause else {point.key: {"cycles": 1234567}})

@@ -114,20 +114,21 @@ def _good_rows(data: bytes) -> dict[str, dict[str, Any]]:
         reader = csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline=""), restval="")
     except UnicodeDecodeError:
         raise ValueError("it is not UTF-8 text") from None
-    columns = list(reader.fieldnames or ())
+    columns = reader.fieldnames = [name.strip() for name in reader.fieldnames or ()]
     if not {"status", "cycles", "key"} <= set(columns):
         raise ValueError("its first line must name the columns status, cycles and key, with commas between")
     varied = {*MEMORY_KEYS, *(field.name for field in fields(Config))}
     columns = [name for name in columns if name not in varied and name not in _NOT_FIGURES]
     rows = {}
-    for row in reader:
+    for cells in reader:
+        row = {name: cell.strip() for name, cell in cells.items() if name is not None}
         if row["status"] == "failed" or not any(row.values()):
             continue
-        if row["status"] != "ok" or not row["key"] or not row["cycles"] or None in row:
+        if row["status"] != "ok" or not row["key"] or not row["cycles"] or any(cells.get(None, ())):
             raise ValueError(f"line {reader.line_num} is not a row that a sweep wrote")
         figures = rows[row["key"]] = {name: row[name] for name in columns if row[name]}
         for name in figures.keys() - _TEXT_FIGURES:
-            if not figures[name].strip().isdecimal():
+            if not figures[name].isdecimal():
                 raise ValueError(f"on line {reader.line_num}, {name} is {row[name]!r} and no whole number")
             figures[name] = int(figures[name])
     return rows

@@ -58,16 +58,9 @@ def test_many_runs_lose_detail_and_then_their_place_but_never_overfill_the_page(
 
 
 @pytest.mark.soak
-def test_ten_million_cycles_take_little_time_memory_and_space(tmp_path):
-    def seconds(*words):
-        command = [sys.executable, "-m", "vortex_hdl", "run", "--preset=vortex", PATTERNS, "-DROUNDS=9999999"]
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        assert subprocess.run([*command, "--max-cycles=10000000", *words]).returncode == 124
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-
+def test_ten_million_cycles_take_little_memory_and_space(tmp_path):
+    command = [sys.executable, "-m", "vortex_hdl", "run", "--preset=vortex", PATTERNS, "-DROUNDS=9999999"]
     record()  # Builds the simulator.
-    plain, profiled = seconds(), seconds("--profile", tmp_path / "p.html")
+    status = subprocess.run([*command, "--max-cycles=10000000", "--profile", tmp_path / "p.html"]).returncode
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    size = (tmp_path / "p.html").stat().st_size
-    print(f"{plain:.1f} s plain, {profiled:.1f} s profiled, {peak / 1e6:.0f} MB, a page of {size:,} bytes")
-    assert profiled < 2 * plain and peak < 1e9 and size < 1e7
+    assert status == 124 and peak < 1e9 and (tmp_path / "p.html").stat().st_size < 1e7

@@ -86,6 +86,15 @@ def test_bytes_records_and_another_sign_pass_for_any_pointer(device, dtype):
     assert out.tolist() == [6, 8]
 
 
+def test_complex_numbers_pass_for_pairs_of_floats_of_their_size(device):
+    source = "kernel void swap(global float2 *z) { *z = z->yx; }"
+    z = np.array([1 + 2j], np.complex64)
+    device.launch(source, "swap", 1, None, z)
+    assert z[0] == 2 + 1j
+    with pytest.raises(InputError, match="not of complex128"):
+        device.launch(source, "swap", 1, None, z.astype(complex))
+
+
 def test_views_are_updated_in_place(device):
     whole = np.arange(12, dtype=np.int32).reshape(3, 4)
     device.launch(ARGUMENTS, "add", 3, None, whole[:, 0], whole[::-1, 1], whole[:, 3])

@@ -56,7 +56,7 @@ def _suits(given: np.dtype[Any], wanted: np.dtype[Any], count: int) -> bool:
     if wanted.itemsize == 1:
         return given != np.float64
     if given.kind == "c":
-        given = np.empty(0, given).real.dtype
+        given = np.dtype(f"f{given.itemsize // 2}")
     is_packed = given.kind != "f" and given.itemsize == wanted.itemsize * count <= 4
     return (given.kind == "f") == (wanted.kind == "f") and (given.itemsize == wanted.itemsize or is_packed)
 

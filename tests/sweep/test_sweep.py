@@ -164,3 +164,10 @@ def test_a_python_host_resumes_until_a_kernel_that_it_reads_is_edited(capfd):
     assert sweep("--vary=memory_latency=5,50,200", work=host) == 2
     assert "before a change to what the command reads" in capfd.readouterr().err
     assert rows() == [quick, slow]
+
+
+def test_a_row_shows_the_warnings_of_its_run_and_keeps_them(capfd):
+    for _ in range(2):
+        assert sweep("--backend=model", "--vary=threads=1,2", work=PROGRAM.with_name("disagree.S")) == 0
+        assert [row["warnings"][:15] for row in rows()] == ["", "Lanes disagreed"]
+    assert "Warning: Lanes disagreed" in capfd.readouterr().err

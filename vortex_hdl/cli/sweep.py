@@ -204,7 +204,9 @@ def _follow(results: "Results", finished: "Finished") -> None:
 def _summary(figures: dict[str, Any]) -> str:
     if "error" in figures:
         return f"failed: {figures['error']}"
-    return f"{figures['cycles']:,} cycles" + (f", {figures['luts']:,} LUTs" if "luts" in figures else "")
+    area = f", {figures['luts']:,} LUTs" if "luts" in figures else ""
+    warnings = f". Warning: {figures['warnings']}" if "warnings" in figures else ""
+    return f"{figures['cycles']:,} cycles{area}{warnings}"
 
 
 def _axis(text: str) -> tuple[str, list[Any]]:

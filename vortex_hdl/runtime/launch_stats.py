@@ -27,7 +27,9 @@ class LaunchStats:
 
     def add(self, name: str, result: Result) -> None:
         figures = {"cycles": result.cycles, **result.counters, "seconds": result.seconds}
-        launch = json.dumps({"kernel": name, "exit_code": result.exit_code, **figures})
+        launch = json.dumps(
+            {"kernel": name, "exit_code": result.exit_code, **figures, "warnings": result.warnings}
+        )
         with self._lock:
             self._file.write(f",\n{launch}" if self._totals else launch)
             self._totals.update(figures)

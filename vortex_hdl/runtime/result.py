@@ -60,7 +60,11 @@ class Result:
     def stats(self) -> dict[str, Any]:
         """The figures of the run, ready for JSON."""
         figures = {"exit_code": self.exit_code, "cycles": self.cycles, **self.counters}
-        return figures | {"seconds": self.seconds, "config": asdict(self.config)}
+        return figures | {
+            "seconds": self.seconds,
+            "warnings": list(self.warnings),
+            "config": asdict(self.config),
+        }
 
     def __str__(self) -> str:
         rate = self.warp_instructions / max(self.cycles, 1)

@@ -21,7 +21,7 @@ _LONGEST_ERROR = 1000
 #: A spreadsheet would take these for the start of a formula, also after a separator of another locale.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=\s*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 _NOT_FIGURES = ("status", "best", "error", "key")
-_TEXT_FIGURES = ("programs",)
+_TEXT_FIGURES = ("programs", "warnings")
 REMEDY = "name another file, or replace it with --restart"
 
 
@@ -105,6 +105,7 @@ class Results:
         error = " ".join(figures.get("error", "").split())[:_LONGEST_ERROR]
         status = "failed" if "error" in figures else "ok"
         texts = point.values | {"status": status, "best": best, "error": error, "key": point.key}
+        texts |= {name: figures[name] for name in _TEXT_FIGURES if name in figures}
         return figures | {name: inert(text_of(value)) for name, value in texts.items()}
 
 

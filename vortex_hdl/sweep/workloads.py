@@ -8,6 +8,7 @@ import sys
 import tempfile
 from abc import ABC, abstractmethod
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
@@ -19,7 +20,8 @@ from ..errors import InputError, VortexError
 from ..runtime.device import Device
 from ..tools.cache import digest, digest_sources
 
-#: `cycles` and the hardware's counters; for a host command also `programs`, a digest of what the GPU ran.
+#: `cycles`, the hardware's counters and any `warnings`. A host command also has `programs`, a digest of what
+#: the GPU ran.
 Figures = dict[str, Any]
 
 
@@ -54,7 +56,7 @@ class ProgramWorkload(Workload):
             result = device.run()
         if result.exit_code:
             raise VortexError(f"The program exited with code {result.exit_code}")
-        return {"cycles": result.cycles, **result.counters}
+        return {"cycles": result.cycles, **result.counters, **_warnings(result.warnings)}
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,7 @@ class HostWorkload(Workload):
         from ..host.libraries import host_environment
         from ..runtime.environment import Settings
 
-        totals, programs = Counter[str](), set[str]()
+        totals, programs, warnings = Counter[str](), set[str](), set[str]()
         with tempfile.TemporaryDirectory() as scratch:
             settings = Settings(config, options, {"stats": os.path.join(scratch, "%p.json")})
             environment = os.environ | host_environment() | settings.environment()
@@ -116,9 +118,14 @@ class HostWorkload(Workload):
                 totals.update({name: value for name, value in stats.items() if isinstance(value, int)})
                 totals["launches"] += len(stats["launches"])
                 programs.update(stats["programs"])
+                warnings.update(*(launch["warnings"] for launch in stats["launches"]))
         if not totals:
             raise HostFailure("The command launched no kernel on this GPU")
-        return {**totals, "programs": "p" + digest(*sorted(programs))}
+        return {**totals, "programs": "p" + digest(*sorted(programs)), **_warnings(warnings)}
+
+
+def _warnings(texts: Collection[str]) -> Figures:
+    return {"warnings": " ".join(sorted(texts))} if texts else {}
 
 
 class HostFailure(VortexError):

@@ -56,6 +56,21 @@ POLYNOMIALS = [
         lambda x: (mp.expm1(x) - x) / x**2, lambda x: x**2 / mp.expm1(x),
     ),
     Polynomial(
+        "long_exp", "exp(x) = 1 + x + x^2 / 2 + x^3 P(x)", 5, (-0.694, 0.694),
+        lambda x: (mp.expm1(x) - x - x**2 / 2) / x**3, lambda x: x**3 / mp.exp(x),
+    ),
+    Polynomial(
+        "exp2", "2^x = 1 + x P(x)", 6, (-0.5, 0.5), lambda x: (2**x - 1) / x, lambda x: x / 2**x,
+    ),
+    Polynomial(
+        "tanh", "exp(2 x) - 1 = 2 x + 2 x^2 + x^3 P(x)", 4, (-0.174, 0.174),
+        lambda x: (mp.expm1(2 * x) - 2 * x - 2 * x**2) / x**3, lambda x: x**3 / mp.expm1(2 * x),
+    ),
+    Polynomial(
+        "short_log", "log(1 + x) = x - x^2 / 2 - x^3 P(x)", 7, (-0.293, 0.4143),
+        lambda x: (x - x**2 / 2 - mp.log1p(x)) / x**3, lambda x: x**3 / mp.log1p(x),
+    ),
+    Polynomial(
         "log", "log(1 + x) = x + x^2 P(x)", 9, (-0.293, 0.4143),
         lambda x: (mp.log1p(x) - x) / x**2, lambda x: x**2 / mp.log1p(x),
     ),

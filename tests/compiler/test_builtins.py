@@ -35,7 +35,10 @@ def signatures(ir, keyword):
 
 @pytest.fixture(scope="module")
 def listings():
-    return {piece: LLVM.run("llvm-link", ["-S", piece]).stdout for piece in builtins.build_all()}
+    return {
+        piece: LLVM.run("llvm-link", ["-S", piece]).stdout
+        for piece in builtins.build_all(optional_types=True)
+    }
 
 
 @pytest.mark.parametrize(
@@ -82,7 +85,7 @@ def test_every_overload_that_clang_declares_is_defined(tmp_path, listings, targe
 
 def test_no_piece_needs_another_or_shows_a_name_of_its_own(listings):
     for ir in listings.values():
-        assert re.findall(r"^declare .*? @(?!llvm\.)(\w+)", ir, re.MULTILINE) == []
+        assert re.findall(r"^declare .*? @(?!llvm\.|__vx_)(\w+)", ir, re.MULTILINE) == []
         assert re.findall(r"^define (?!internal).*? @(?!_Z)(\w+)", ir, re.MULTILINE) == []
 
 
@@ -95,7 +98,7 @@ def test_only_the_pieces_that_are_needed_are_built(monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "symbol", ["", "sinf", "_Z", "_Z3sin", "_Z99sinf", "_Z3sind", "_Z6helperf", "_Z9999"]
+    "symbol", ["", "sinf", "_Z", "_Z3sin", "_Z99sinf", "_Z3sini", "_Z6helperf", "_Z9999"]
 )
 def test_other_symbols_need_nothing(symbol):
     assert builtins.bitcode_for([symbol]) == []

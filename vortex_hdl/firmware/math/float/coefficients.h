@@ -39,6 +39,52 @@ static inline float exp_polynomial(float x) {
     return sum;
 }
 
+// exp(x) = 1 + x + x^2 / 2 + x^3 P(x)
+// P on [-0.694, 0.694], for a relative error of 2^-25.4.
+static inline float long_exp_polynomial(float x) {
+    float sum = 0x1.9798a4p-13f;
+    sum = fused(sum, x, 0x1.70eedp-10f);
+    sum = fused(sum, x, 0x1.113188p-7f);
+    sum = fused(sum, x, 0x1.554e8ap-5f);
+    sum = fused(sum, x, 0x1.5554fcp-3f);
+    return sum;
+}
+
+// 2^x = 1 + x P(x)
+// P on [-0.5, 0.5], for a relative error of 2^-28.3.
+static inline float exp2_polynomial(float x) {
+    float sum = 0x1.416b5p-13f;
+    sum = fused(sum, x, 0x1.5f082ep-10f);
+    sum = fused(sum, x, 0x1.3b2dep-7f);
+    sum = fused(sum, x, 0x1.c6af7cp-5f);
+    sum = fused(sum, x, 0x1.ebfbdcp-3f);
+    sum = fused(sum, x, 0x1.62e43p-1f);
+    return sum;
+}
+
+// exp(2 x) - 1 = 2 x + 2 x^2 + x^3 P(x)
+// P on [-0.174, 0.174], for a relative error of 2^-26.1.
+static inline float tanh_polynomial(float x) {
+    float sum = 0x1.6c5c72p-4f;
+    sum = fused(sum, x, 0x1.1225eap-2f);
+    sum = fused(sum, x, 0x1.5555b6p-1f);
+    sum = fused(sum, x, 0x1.5554b4p+0f);
+    return sum;
+}
+
+// log(1 + x) = x - x^2 / 2 - x^3 P(x)
+// P on [-0.293, 0.4143], for a relative error of 2^-24.9.
+static inline float short_log_polynomial(float x) {
+    float sum = -0x1.6467e4p-4f;
+    sum = fused(sum, x, 0x1.243c4ep-3f);
+    sum = fused(sum, x, -0x1.31773cp-3f);
+    sum = fused(sum, x, 0x1.538152p-3f);
+    sum = fused(sum, x, -0x1.98d796p-3f);
+    sum = fused(sum, x, 0x1.000384p-2f);
+    sum = fused(sum, x, -0x1.5556dap-2f);
+    return sum;
+}
+
 // log(1 + x) = x + x^2 P(x)
 // P on [-0.293, 0.4143], for a relative error of 2^-27.8.
 static inline float log_polynomial(float x) {

@@ -2,24 +2,30 @@
 
 #include "internal.h"
 
+// Adding this rounds a small number to an integer n, and leaves the exponent field of 2^n in the sum's low
+// bits.
+#define BIASING (0x1.8p23f + EXPONENT_BIAS)
+
+// With n even, 2^n is the square of a normal number, even where the result is subnormal. That saves more than
+// the longer polynomial costs.
 float expf(float x) {
-    if (RARELY(isnan(x))) return NAN;
-    int exponent;
-    float rest = exp_reduced(limited(x, EXP_LIMIT), &exponent);
-    return scaled(1 + small_expm1(rest), exponent);
+    float near = limited(x, EXP_LIMIT);
+    float biased = fused(near, LOG2_E / 2, BIASING), pairs = BIASING - biased;
+    float rest = fused(pairs, 2 * LN2_LOW, fused(pairs, 2 * LN2, near));
+    float power = fused(fused(fused(long_exp_polynomial(rest), rest, 0.5f), rest, 1), rest, 1);
+    float root = unless_nan(bits_of(biased) << FRACTION_BITS, x);
+    return power * root * root;
 }
 
 float exp2f(float x) {
-    if (RARELY(isnan(x))) return NAN;
-    x = limited(x, EXP_LIMIT * LOG2_E);
-    int exponent = nearest_int(x);
-    return scaled(1 + small_expm1((x - exponent) * LN2), exponent);
+    float near = limited(x, 160), biased = near + (BIASING + EXPONENT_BIAS);
+    float rest = near - (biased - (BIASING + EXPONENT_BIAS));
+    word half = bits_of(biased) >> 1, other_half = bits_of(biased) - half;
+    float power = fused(exp2_polynomial(rest), rest, 1);
+    return power * from_bits(half << FRACTION_BITS) * unless_nan(other_half << FRACTION_BITS, x);
 }
 
-float exp10f(float x) {
-    if (RARELY(isnan(x))) return NAN;
-    return pair_exp(pair_times((pair){LN10, LN10_LOW}, x));
-}
+float exp10f(float x) { return unless_nan(bits_of(pair_exp(pair_times((pair){LN10, LN10_LOW}, x))), x); }
 
 // exp(x) - 1 for |x| <= ORDINARY_LIMIT, below which 2^n is a normal number.
 #define ORDINARY_LIMIT 80.0f
@@ -37,10 +43,9 @@ float expm1f(float x) {
 
 // exp(|x|) / 2, which is finite for some x whose exp is not.
 static inline float half_exp(float x) {
-    if (RARELY(isnan(x))) return NAN;
     int exponent;
     float rest = exp_reduced(__builtin_fminf(magnitude(x), EXP_LIMIT), &exponent);
-    return scaled(1 + small_expm1(rest), exponent - 1);
+    return unless_nan(bits_of(scaled(1 + small_expm1(rest), exponent - 1)), x);
 }
 
 float coshf(float x) {
@@ -54,8 +59,11 @@ float sinhf(float x) {
     return with_sign(0.5f * (grown + grown / (grown + 1)), x);
 }
 
+// (exp(2x) - 1) / (exp(2x) + 1), where 2|x| = n log(2) + 2r, and both are divided by 2^n.
 float tanhf(float x) {
-    if (RARELY(isnan(x))) return NAN;
-    float grown = ordinary_expm1(__builtin_fminf(2 * magnitude(x), 20));
-    return with_sign(grown / (grown + 2), x);
+    float size = __builtin_fminf(magnitude(x), 10), biased = fused(size, -2 * LOG2_E, BIASING);
+    float rest = fused(BIASING - biased, -LN2 / 2, size);
+    float inverse = unless_nan(bits_of(biased) << FRACTION_BITS, x);
+    float above = fused(fused(fused(tanh_polynomial(rest), rest, 2), rest, 2), rest, 1 - inverse);
+    return with_sign(above / fused(inverse, 2, above), x);
 }

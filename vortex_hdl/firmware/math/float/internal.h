@@ -1,6 +1,7 @@
 // What the math functions share: a float's fields, pairs of floats, and the cores of exp and log.
 //
 // Ordinary arguments take one path, so that a warp stays together; a branch is for the rare ones.
+// A constant costs up to three instructions, or a register, so polynomials keep round terms where they can.
 // The stated errors hold when fcsr rounds to nearest, which nothing here changes.
 
 #pragma once
@@ -42,6 +43,9 @@ static inline float from_bits(word bits) { return (union { float value; word bit
 static inline float flipped(float x, word sign) { return from_bits(bits_of(x) ^ (sign & SIGN_BIT)); }
 
 static inline int is_finite_nonzero(float x) { return (bits_of(x) & ~SIGN_BIT) - 1 < INFINITY_BITS - 1; }
+
+// These bits as a float, or a NaN if x is one. Choosing between two floats would take a branch.
+static inline float unless_nan(word bits, float x) { return from_bits(bits | (x != x) * bits_of(NAN)); }
 
 // For exponents from -126 to 127.
 static inline float power_of_two(int exponent) {
@@ -132,18 +136,24 @@ static inline float unscaled(float x, int exponent) {
     return from_bits(bits_of(x) - ((word)exponent << FRACTION_BITS));
 }
 
-// x = 2^exponent * (1 + offset). For a zero, an infinity, a NaN or a negative x, `exponent` is the logarithm.
+// x = 2^n (1 + offset), where n is `steps` * LOG_STEP. For a zero, an infinity, a NaN or a negative x,
+// `offset` is the logarithm.
 typedef struct {
-    float exponent, offset;
+    float steps, offset;
 } log_parts;
 
+// The exponent stays where a float has it, which saves a shift.
+#define LOG_STEP 0x1p-23f
+
 static inline log_parts log_reduced(float x) {
-    int bias = 0;
-    if (RARELY(bits_of(x) - SMALLEST_NORMAL_BITS >= INFINITY_BITS - SMALLEST_NORMAL_BITS)) {
-        if (!(x > 0 && x < INFINITY)) return (log_parts){x == 0 ? -INFINITY : x > 0 ? x : NAN, 0};
-        x *= 0x1p24f;
-        bias = 24;
-    }
-    int exponent = log_exponent(x);
-    return (log_parts){exponent - bias, unscaled(x, exponent) - 1};
+    // The bits of x, as if subnormals were normal. Below 2^64 only the first term varies. From there up it is
+    // infinite, and only the second does.
+    word raised = bits_of(x * 0x1p64f);
+    word bits = raised + bits_of(__builtin_fmaxf(x, 0x1p64f)) - INFINITY_BITS;
+    int exponent = (bits - ROOT_HALF_BITS) & ~FRACTION_MASK;
+    // For a zero the fraction is 1, which these bits make minus infinity. One more makes a NaN.
+    word special = (-((int)raised <= 0) & (SIGN_BIT | INFINITY_BITS)) | (raised > SIGN_BIT);
+    // The product is too small to matter, unless x is infinite or a NaN.
+    float one = fused(x, -0x1p-149f, 1);
+    return (log_parts){exponent, from_bits((bits - exponent) | special) - one};
 }

@@ -3,36 +3,39 @@
 
 #include "internal.h"
 
-static inline float log_of_parts(log_parts x) {
-    return fused(x.exponent, LN2, fused(x.offset * x.offset, log_polynomial(x.offset), x.offset));
+// log(1 + x) = x - x^2 bend(x). Its highest term is odd and negative, so an infinite x keeps its sign.
+static inline float bend(float x) { return fused(short_log_polynomial(x), x, 0.5f); }
+
+float logf(float x) {
+    log_parts parts = log_reduced(x);
+    float offset = parts.offset;
+    return fused(parts.steps, LN2 * LOG_STEP, fused(-(offset * offset), bend(offset), offset));
 }
 
-// log(1 + offset) * factor
-static inline float log1p_times(float offset, pair factor) {
-    float tail = offset * offset * log_polynomial(offset);
-    return fused(offset, factor.high, fused(tail, factor.high, offset * factor.low));
+// log(1 + offset) * factor + rest
+static inline float log1p_times(float offset, pair factor, float rest) {
+    float slope = fused(offset * -factor.high, bend(offset), factor.low);
+    return fused(offset, factor.high, fused(offset, slope, rest));
 }
-
-float logf(float x) { return log_of_parts(log_reduced(x)); }
 
 float log2f(float x) {
     log_parts parts = log_reduced(x);
-    return parts.exponent + log1p_times(parts.offset, (pair){LOG2_E, LOG2_E_LOW});
+    return fused(parts.steps, LOG_STEP, log1p_times(parts.offset, (pair){LOG2_E, LOG2_E_LOW}, 0));
 }
 
 float log10f(float x) {
     log_parts parts = log_reduced(x);
-    float rest = log1p_times(parts.offset, (pair){LOG10_E, LOG10_E_LOW});
-    // The limit keeps an infinite exponent from meeting its own negative.
-    return fused(parts.exponent, LOG10_2, fused(limited(parts.exponent, 256), LOG10_2_LOW, rest));
+    float rest =
+        log1p_times(parts.offset, (pair){LOG10_E, LOG10_E_LOW}, parts.steps * (LOG10_2_LOW * LOG_STEP));
+    return fused(parts.steps, LOG10_2 * LOG_STEP, rest);
 }
 
 float log1pf(float x) {
     if (RARELY(!(x > -1 && x < 0x1p100f))) return logf(1 + x);
     int exponent = log_exponent(1 + x);
     // (1 + x) / 2^n - 1, without the rounding of 1 + x.
-    float scale = power_of_two(-exponent);
-    return with_sign(log_of_parts((log_parts){exponent, fused(x, scale, scale - 1)}), x);
+    float scale = power_of_two(-exponent), offset = fused(x, scale, scale - 1);
+    return with_sign(fused(exponent, LN2, fused(offset * offset, log_polynomial(offset), offset)), x);
 }
 
 // From here up, x^2 + 1 and x^2 - 1 round to x^2.

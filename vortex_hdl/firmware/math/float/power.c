@@ -5,7 +5,7 @@
 // log(x) = n log(2) + 2 atanh(s), where s = f / (2 + f). For zero or infinity, only `high` counts.
 static inline pair pair_log(float x) {
     log_parts parts = log_reduced(x);
-    if (RARELY(!isfinite(parts.exponent))) return (pair){parts.exponent, 0};
+    if (RARELY(!isfinite(parts.offset))) return (pair){parts.offset, 0};
     float offset = parts.offset;
     float inverse = 1 / (2 + offset);
     pair s = {offset * inverse, 0};
@@ -17,7 +17,7 @@ static inline pair pair_log(float x) {
     pair atanh = exact_sum(s.high, tail.high);
     atanh.low += s.low + tail.low;
 
-    pair whole = pair_times((pair){LN2, LN2_LOW}, parts.exponent);
+    pair whole = pair_times((pair){LN2 * LOG_STEP, LN2_LOW * LOG_STEP}, parts.steps);
     pair sum = exact_sum(whole.high, 2 * atanh.high);
     return (pair){sum.high, fused(2, atanh.low, sum.low + whole.low)};
 }

@@ -2,17 +2,18 @@
 //
 // The hardware has one kind of atomic, which orders everything around it, so orders and scopes are ignored.
 // Loads and stores are atomic instructions too: only those pass a core's cache, and only those make a lane
-// that spins give way to the lane that it waits for.
+// that spins give way to the lane that it waits for. Those of 64 bits become calls of support/atomic.c.
 
 #include "overloads.h"
 
 #define T TYPE
+#define U UNSIGNED(TYPE)
 #define ORDER __ATOMIC_ACQ_REL
 #define EACH_SHARED_SPACE(define, ...) \
     define(global, __VA_ARGS__) define(local, __VA_ARGS__) define(generic, __VA_ARGS__)
 
-#define WORD(space) (volatile space uint *)object
-#define BITS_OF(value) __builtin_astype(value, uint)
+#define WORD(space) (volatile space U *)object
+#define BITS_OF(value) __builtin_astype(value, U)
 #define EXCHANGE(space, value) __builtin_astype(__atomic_exchange_n(WORD(space), BITS_OF(value), ORDER), T)
 #define LOAD(space) __builtin_astype(__atomic_fetch_or(WORD(space), 0, ORDER), T)
 #define FETCH(space, operation, value) __atomic_fetch_##operation((volatile space T *)object, value, ORDER)
@@ -38,7 +39,7 @@
 
 #define COMPARE_EXCHANGE(expected_space, space, name)                                          \
     ORDERED(space, bool, name, (, expected_space T *expected, T value), TWO_ORDERS,            \
-            uint seen = BITS_OF(*expected);                                                    \
+            U seen = BITS_OF(*expected);                                                       \
             if (SWAP_IF(space, seen, value)) return true;                                      \
             *expected = __builtin_astype(seen, T);                                             \
             return false)
@@ -71,20 +72,20 @@ EACH_SHARED_SPACE(ORDERED_FETCH, max)
     CLASSIC(space, inc, (), return FETCH(space, add, 1))                                       \
     CLASSIC(space, dec, (), return FETCH(space, sub, 1))                                       \
     CLASSIC(space, cmpxchg, (, T expected, T value),                                           \
-            uint seen = expected; SWAP_IF(space, seen, value); return seen)
+            U seen = expected; SWAP_IF(space, seen, value); return seen)
 EACH_SHARED_SPACE(INTEGER_ONLY)
 #endif
 
-// An atomic_uintptr_t is an atomic_uint that also steps by a ptrdiff_t, so `1` chooses these.
+// An atomic_uintptr_t is an unsigned atomic that also steps by a ptrdiff_t, so `1` chooses these.
 #if !IS_FLOAT(T) && !IS_SIGNED(T)
 #define SIGNED_STEP(space, operation) \
-    ORDERED(space, T, fetch_##operation, (, int value), ONE_ORDER, return FETCH(space, operation, value))
+    ORDERED(space, T, fetch_##operation, (, SIGNED(T) step), ONE_ORDER, return FETCH(space, operation, step))
 EACH_SHARED_SPACE(SIGNED_STEP, add)
 EACH_SHARED_SPACE(SIGNED_STEP, sub)
 #endif
 
 // An atomic_flag is an atomic_int.
-#if IS_SIGNED(T)
+#if IS_SIGNED(T) && BITS(T) == 32
 #define FLAGS(space, ...)                                                                      \
     ORDERED(space, bool, flag_test_and_set, (), ONE_ORDER, return EXCHANGE(space, 1))          \
     ORDERED(space, void, flag_clear, (), ONE_ORDER, (void)EXCHANGE(space, 0))

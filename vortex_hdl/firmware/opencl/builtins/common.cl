@@ -1,27 +1,33 @@
-// The common functions.
+// The common functions of TYPE.
 
 #include "overloads.h"
 
-static float hermite(float t) { return t * t * (3 - 2 * t); }
+#define T TYPE
+#define W WORK(TYPE)
 
-FUNCTION_2(float, min, float, float, __builtin_fminf(x, y))
-FUNCTION_2(float, max, float, float, __builtin_fmaxf(x, y))
-FUNCTION_3(clamp, float, min(max(x, y), z))
-FUNCTION_1(float, degrees, float, x * 57.295779513f)
-FUNCTION_1(float, radians, float, x * 0.017453292520f)
-FUNCTION_3(mix, float, x + (y - x) * z)
-FUNCTION_2(float, step, float, float, !(y < x))
-FUNCTION_3(smoothstep, float, hermite(clamp((z - x) / (y - x), 0.0f, 1.0f)))
-FUNCTION_1(float, sign, float, x != x ? 0 : __builtin_copysignf(x != 0, x))
+static W clamped(W x, W low, W high) {
+    return __builtin_elementwise_minnum(__builtin_elementwise_maxnum(x, low), high);
+}
 
-EACH_VECTOR(SCALAR_Y, min, float, float)
-EACH_VECTOR(SCALAR_Y, max, float, float)
-EACH_VECTOR(SCALAR_Y_Z, clamp, float)
+static W hermite(W t) { return t * t * (3 - 2 * t); }
 
-#define WITH_SCALARS(n, ...)                                                                  \
-    BUILTIN float##n mix(float##n x, float##n y, float a) { return mix(x, y, (float##n)a); }  \
-    BUILTIN float##n step(float edge, float##n x) { return step((float##n)edge, x); }         \
-    BUILTIN float##n smoothstep(float start, float end, float##n x) {                         \
-        return smoothstep((float##n)start, (float##n)end, x);                                 \
-    }
-EACH_VECTOR(WITH_SCALARS)
+FUNCTION_2(T, min, T, T, __builtin_elementwise_minnum(x, y))
+FUNCTION_2(T, max, T, T, __builtin_elementwise_maxnum(x, y))
+FUNCTION_3(clamp, T, clamped(x, y, z))
+FUNCTION_1(T, degrees, T, x * (W)57.295779513082320877)
+FUNCTION_1(T, radians, T, x * (W)0.017453292519943295769)
+FUNCTION_3(mix, T, x + ((W)y - x) * z)
+FUNCTION_2(T, step, T, T, !(y < x))
+FUNCTION_3(smoothstep, T, hermite(clamped(((W)z - x) / ((W)y - x), 0, 1)))
+FUNCTION_1(T, sign, T, x != x ? 0 : __builtin_elementwise_copysign((T)(x != 0), x))
+
+EACH_VECTOR(SCALAR_Y, min, T, T)
+EACH_VECTOR(SCALAR_Y, max, T, T)
+EACH_VECTOR(SCALAR_Y_Z, clamp, T)
+
+#define WITH_SCALARS(V)                                                                        \
+    BUILTIN V mix(V x, V y, T a) { return mix(x, y, (V)a); }                                   \
+    BUILTIN V step(T edge, V x) { return step((V)edge, x); }                                   \
+    BUILTIN V smoothstep(T start, T end, V x) { return smoothstep((V)start, (V)end, x); }
+#define AT_WIDTH(n, ...) WITH_SCALARS(VECTOR(T, n))
+EACH_VECTOR(AT_WIDTH)

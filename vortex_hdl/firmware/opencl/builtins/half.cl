@@ -1,4 +1,4 @@
-// Loading and storing floats as halves. 64-bit SPIR-V has ulong offsets.
+// Loading floats from halves, and storing TYPE as halves. 64-bit SPIR-V has ulong offsets.
 
 #include "overloads.h"
 
@@ -35,6 +35,14 @@ static ushort narrowed(float x, enum rounding rounding) {
     return sign | size >> dropped;
 }
 
+// Toward zero, and with the last bit set if anything was lost, so that rounding again is as good as once.
+static float as_single(TYPE x) {
+    float nearest = x;
+    if (BITS(TYPE) == 32) return nearest;
+    bool is_beyond = __builtin_elementwise_abs((TYPE)nearest) > __builtin_elementwise_abs(x);
+    return as_float((as_uint(nearest) - is_beyond) | (nearest != x));
+}
+
 // The aligned forms differ only in giving three elements the room of four.
 #define LOAD(n, name, stride, space, offset_type)                                              \
     BUILTIN float##n name(offset_type offset, const space half *source) {                      \
@@ -52,16 +60,17 @@ static ushort narrowed(float x, enum rounding rounding) {
     EACH_VECTOR(VECTOR_LOADS, space, offset_type)
 
 #define STORE(n, name, stride, rounding, space, offset_type)                                   \
-    BUILTIN void name(float##n data, offset_type offset, space half *target) {                 \
+    BUILTIN void name(VECTOR(TYPE, n) data, offset_type offset, space half *target) {          \
         space ushort *first = (space ushort *)target + (size_t)offset * stride;                \
-        _Pragma("unroll") for (int i = 0; i < n; i++) first[i] = narrowed(data[i], rounding);  \
+        _Pragma("unroll") for (int i = 0; i < n; i++)                                          \
+            first[i] = narrowed(as_single(data[i]), rounding);                                 \
     }
 #define VECTOR_STORES(n, suffix, ...)                                                          \
     STORE(n, vstore_half##n##suffix, n, __VA_ARGS__)                                           \
     STORE(n, vstorea_half##n##suffix, vec_step(float##n), __VA_ARGS__)
 #define ROUNDED_STORES(suffix, rounding, space, offset_type)                                   \
-    BUILTIN void vstore_half##suffix(float data, offset_type offset, space half *target) {     \
-        ((space ushort *)target)[(size_t)offset] = narrowed(data, rounding);                   \
+    BUILTIN void vstore_half##suffix(TYPE data, offset_type offset, space half *target) {      \
+        ((space ushort *)target)[(size_t)offset] = narrowed(as_single(data), rounding);        \
     }                                                                                          \
     EACH_VECTOR(VECTOR_STORES, suffix, rounding, space, offset_type)
 #define STORES(...)                                                                            \
@@ -71,7 +80,9 @@ static ushort narrowed(float x, enum rounding rounding) {
     ROUNDED_STORES(_rtp, UPWARD, __VA_ARGS__)                                                  \
     ROUNDED_STORES(_rtn, DOWNWARD, __VA_ARGS__)
 
+#if BITS(TYPE) == 32
 EACH_READABLE_SPACE(LOADS, uint)
 EACH_READABLE_SPACE(LOADS, ulong)
+#endif
 EACH_WRITABLE_SPACE(STORES, uint)
 EACH_WRITABLE_SPACE(STORES, ulong)

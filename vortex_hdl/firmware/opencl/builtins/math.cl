@@ -1,40 +1,96 @@
-// The math functions. Most are those of firmware/math, which is linked into this file and hidden there.
+// The math functions of TYPE. Most are those of firmware/math.
+//
+// Its float functions are linked into this file and hidden there, and serve halves too. Its double functions
+// are native code, which the last link finds.
 
 #include "overloads.h"
 
-#define FROM_C_1(name)                                                                         \
-    float name##f(float);                                                                      \
-    FUNCTION_1(float, name, float, name##f(x))
-#define FROM_C_2(name, Y)                                                                      \
-    float name##f(float, Y);                                                                   \
-    FUNCTION_2(float, name, float, Y, name##f(x, y))
+#define T TYPE
+#define W WORK(TYPE)
 
-FROM_C_1(exp) FROM_C_1(exp2) FROM_C_1(exp10) FROM_C_1(expm1)
-FROM_C_1(log) FROM_C_1(log2) FROM_C_1(log10) FROM_C_1(log1p)
-FROM_C_2(pow, float) FROM_C_2(powr, float) FROM_C_2(pown, int) FROM_C_2(rootn, int)
-FROM_C_1(sqrt) FROM_C_1(rsqrt) FROM_C_1(cbrt) FROM_C_2(hypot, float)
-FROM_C_1(sin) FROM_C_1(cos) FROM_C_1(tan) FROM_C_1(sinpi) FROM_C_1(cospi) FROM_C_1(tanpi)
-FROM_C_1(asin) FROM_C_1(acos) FROM_C_1(atan) FROM_C_2(atan2, float)
-FROM_C_1(asinpi) FROM_C_1(acospi) FROM_C_1(atanpi) FROM_C_2(atan2pi, float)
-FROM_C_1(sinh) FROM_C_1(cosh) FROM_C_1(tanh) FROM_C_1(asinh) FROM_C_1(acosh) FROM_C_1(atanh)
-FROM_C_1(erf) FROM_C_1(erfc) FROM_C_1(tgamma) FROM_C_1(lgamma)
-FROM_C_1(floor) FROM_C_1(ceil) FROM_C_1(trunc) FROM_C_1(round) FROM_C_1(rint)
-FROM_C_2(fmod, float) FROM_C_2(remainder, float) FROM_C_2(ldexp, int) FROM_C_1(logb)
-FROM_C_1(fabs) FROM_C_2(copysign, float) FROM_C_2(nextafter, float)
-FROM_C_2(fmin, float) FROM_C_2(fmax, float) FROM_C_2(fdim, float)
+#if BITS(T) == 64
+#define IN_C(name) __vx_##name
+#define LGAMMA_R __vx_lgamma_r
+#else
+#define IN_C(name) name##f
+#define LGAMMA_R lgammaf_r
+#endif
 
-EACH_VECTOR(SCALAR_Y, fmin, float, float)
-EACH_VECTOR(SCALAR_Y, fmax, float, float)
-EACH_VECTOR(SCALAR_Y, ldexp, float, int)
+// A short function is inlined, so that its constants leave the kernel's loops. A long one stays a call.
+#define SHORT __attribute__((flatten))
+#define LONG
+#define FROM_C_1(length, name)                                                                 \
+    __attribute__((const)) W IN_C(name)(W);                                                    \
+    length FUNCTION_1(T, name, T, IN_C(name)(x))
+#define FROM_C_2(length, name, Y, C_Y)                                                         \
+    __attribute__((const)) W IN_C(name)(W, C_Y);                                               \
+    length FUNCTION_2(T, name, T, Y, IN_C(name)(x, y))
+#define SHORT_1(name) FROM_C_1(SHORT, name)
+#define LONG_1(name) FROM_C_1(LONG, name)
+#define SHORT_2(name) FROM_C_2(SHORT, name, T, W)
+#define LONG_2(name) FROM_C_2(LONG, name, T, W)
+#define WITH_INT(name) FROM_C_2(LONG, name, int, int)
 
-int ilogbf(float);
-FUNCTION_1(int, ilogb, float, ilogbf(x))
-FUNCTION_1(float, nan, uint, as_float(0x7fc00000 | (x & 0x003fffff)))
-FUNCTION_2(float, maxmag, float, float, fabs(x) > fabs(y) ? x : fabs(y) > fabs(x) ? y : fmax(x, y))
-FUNCTION_2(float, minmag, float, float, fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : fmin(x, y))
-FUNCTION_3(fma, float, __builtin_elementwise_fma(x, y, z))
-FUNCTION_3(mad, float, fma(x, y, z))
+SHORT_1(exp) SHORT_1(exp2) SHORT_1(exp10) LONG_1(expm1)
+SHORT_1(log) SHORT_1(log2) SHORT_1(log10) LONG_1(log1p)
+LONG_2(pow) LONG_2(powr) WITH_INT(pown) WITH_INT(rootn)
+SHORT_1(sqrt) SHORT_1(rsqrt) LONG_1(cbrt) SHORT_2(hypot)
+SHORT_1(sin) SHORT_1(cos) LONG_1(tan) LONG_1(sinpi) LONG_1(cospi) LONG_1(tanpi)
+LONG_1(asin) LONG_1(acos) LONG_1(atan) LONG_2(atan2)
+LONG_1(asinpi) LONG_1(acospi) LONG_1(atanpi) LONG_2(atan2pi)
+LONG_1(sinh) SHORT_1(cosh) SHORT_1(tanh) LONG_1(asinh) LONG_1(acosh) LONG_1(atanh)
+LONG_1(erf) LONG_1(erfc) LONG_1(tgamma) LONG_1(lgamma)
+SHORT_1(floor) SHORT_1(ceil) SHORT_1(trunc) SHORT_1(round) SHORT_1(rint)
+LONG_2(fmod) LONG_2(remainder) WITH_INT(ldexp) LONG_1(logb)
+SHORT_2(fmin) SHORT_2(fmax) SHORT_2(fdim)
 
+EACH_VECTOR(SCALAR_Y, fmin, T, T)
+EACH_VECTOR(SCALAR_Y, fmax, T, T)
+EACH_VECTOR(SCALAR_Y, ldexp, T, int)
+
+#define U UNSIGNED(T)
+#define AS(type, value) __builtin_astype((value), type)
+#define QUIET_BIT ((U)1 << (LIMIT(T, MANT_DIG) - 2))
+
+__attribute__((const)) int IN_C(ilogb)(W);
+FUNCTION_1(int, ilogb, T, IN_C(ilogb)(x))
+FUNCTION_1(T, fabs, T, __builtin_elementwise_abs(x))
+FUNCTION_2(T, copysign, T, T, __builtin_elementwise_copysign(x, y))
+FUNCTION_1(T, nan, U, AS(T, (U)(AS(U, (T)INFINITY) | QUIET_BIT | (x & (QUIET_BIT - 1)))))
+FUNCTION_2(T, maxmag, T, T, fabs(x) > fabs(y) ? x : fabs(y) > fabs(x) ? y : fmax(x, y))
+FUNCTION_2(T, minmag, T, T, fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : fmin(x, y))
+
+#if BITS(T) == 16
+// The product is exact in a float. If the sum is not, its last bit is set, so that it cannot pass for a tie.
+static half fused(float x, float y, float z) {
+#pragma OPENCL FP_CONTRACT OFF
+    float product = x * y, sum = product + z, taken = sum - product;
+    float error = (product - (sum - taken)) + (z - taken);
+    uint is_inexact = __builtin_fabsf(error) > 0, is_beyond = (as_uint(error) ^ as_uint(sum)) >> 31;
+    return as_float((as_uint(sum) - (is_inexact & is_beyond)) | is_inexact);
+}
+
+static half next_half(half x, half toward) {
+    if (x != x || toward != toward || x == toward) return x != x ? x : toward;
+    if (x == 0) return copysign(AS(half, (ushort)1), toward);
+    return AS(half, (ushort)(AS(ushort, x) + ((x < toward) == (x > 0) ? 1 : -1)));
+}
+
+FUNCTION_3(fma, T, fused(x, y, z))
+FUNCTION_2(T, nextafter, T, T, next_half(x, y))
+#else
+FUNCTION_3(fma, T, __builtin_elementwise_fma(x, y, z))
+LONG_2(nextafter)
+#endif
+
+// In software a product and a sum cost less than fma does.
+#if BITS(T) == 64
+FUNCTION_3(mad, T, x * y + z)
+#else
+FUNCTION_3(mad, T, __builtin_elementwise_fma((W)x, (W)y, (W)z))
+#endif
+
+#if BITS(T) == 32
 // The full functions are short enough to serve as half_ and native_ ones too. Only powr has a cheaper form.
 #define REDUCED_1(name, value)                                                                 \
     FUNCTION_1(float, half_##name, float, value) FUNCTION_1(float, native_##name, float, value)
@@ -47,50 +103,58 @@ SAME(sin) SAME(cos) SAME(tan) SAME(sqrt) SAME(rsqrt)
 REDUCED_1(recip, 1 / x)
 REDUCED_2(divide, x / y)
 REDUCED_2(powr, exp2(y * log2(x)))
+#endif
 
 // Functions with a second result. The form for private memory does the work.
-float frexpf(float, private int *), modff(float, private float *), lgammaf_r(float, private int *);
-float remquof(float, float, private int *);
-void sincosf(float, private float *, private float *);
+W IN_C(frexp)(W, private int *), IN_C(modf)(W, private W *), LGAMMA_R(W, private int *);
+W IN_C(remquo)(W, W, private int *);
+void IN_C(sincos)(W, private W *, private W *);
 
-BUILTIN float frexp(float x, private int *exponent) { return frexpf(x, exponent); }
-BUILTIN float modf(float x, private float *whole) { return modff(x, whole); }
-BUILTIN float remquo(float x, float y, private int *quotient) { return remquof(x, y, quotient); }
+SHORT BUILTIN T frexp(T x, private int *exponent) { return IN_C(frexp)(x, exponent); }
+BUILTIN T remquo(T x, T y, private int *quotient) { return IN_C(remquo)(x, y, quotient); }
 
-BUILTIN float lgamma_r(float x, private int *sign) {
-    float value = lgammaf_r(x, sign);
+SHORT BUILTIN T modf(T x, private T *whole) {
+    W kept, fraction = IN_C(modf)(x, &kept);
+    *whole = kept;
+    return fraction;
+}
+
+BUILTIN T lgamma_r(T x, private int *sign) {
+    T value = LGAMMA_R(x, sign);
     // Unlike C, OpenCL gives no sign at a pole.
     if (x <= 0 && x == floor(x)) *sign = 0;
     return value;
 }
 
-BUILTIN float sincos(float x, private float *cosine) {
-    float sine;
-    sincosf(x, &sine, cosine);
-    return sine;
+SHORT BUILTIN T sincos(T x, private T *cosine) {
+    W first, second;
+    IN_C(sincos)(x, &first, &second);
+    *cosine = second;
+    return first;
 }
 
-BUILTIN float fract(float x, private float *whole) {
+BUILTIN T fract(T x, private T *whole) {
     *whole = floor(x);
-    if (__builtin_expect(x == 0 || !(fabs(x) < INFINITY), 0)) return x != x ? x : copysign(0.0f, x);
-    return fmin(x - *whole, 0x1.fffffep-1f);
+    if (__builtin_expect(x == 0 || !(fabs(x) < INFINITY), 0)) return x != x ? x : copysign((T)0, x);
+    return fmin(x - *whole, (T)(1 - LIMIT(T, EPSILON) / 2));
 }
 
 // OPERANDS_1 and OPERANDS_2 spell out the operands before the pointer.
 #define OPERANDS_1(prefix, suffix) prefix x suffix
 #define OPERANDS_2(prefix, suffix) prefix x suffix, prefix y suffix
 #define BY_PARTS_WITH_POINTER(n, a, na, b, nb, name, OPERANDS, S)                              \
-    BUILTIN float##n name(OPERANDS(float##n, ), private S##n *second) {                        \
-        S##na first_part;                                                                      \
-        S##nb second_part;                                                                     \
-        float##n first = (float##n)(name(OPERANDS(, .a), &first_part), name(OPERANDS(, .b), &second_part)); \
-        *second = (S##n)(first_part, second_part);                                             \
+    BUILTIN VECTOR(T, n) name(OPERANDS(VECTOR(T, n), ), private VECTOR(S, n) *second) {        \
+        VECTOR(S, na) first_part;                                                              \
+        VECTOR(S, nb) second_part;                                                             \
+        VECTOR(T, n) first =                                                                   \
+            (VECTOR(T, n))(name(OPERANDS(, .a), &first_part), name(OPERANDS(, .b), &second_part)); \
+        *second = (VECTOR(S, n))(first_part, second_part);                                     \
         return first;                                                                          \
     }
 #define THROUGH_PRIVATE(n, space, name, OPERANDS, S)                                           \
-    BUILTIN float##n name(OPERANDS(float##n, ), space S##n *second) {                          \
-        S##n kept;                                                                             \
-        float##n first = name(OPERANDS(, ), &kept);                                            \
+    BUILTIN VECTOR(T, n) name(OPERANDS(VECTOR(T, n), ), space VECTOR(S, n) *second) {          \
+        VECTOR(S, n) kept;                                                                     \
+        VECTOR(T, n) first = name(OPERANDS(, ), &kept);                                        \
         *second = kept;                                                                        \
         return first;                                                                          \
     }
@@ -100,9 +164,9 @@ BUILTIN float fract(float x, private float *whole) {
     EACH_WIDTH(THROUGH_PRIVATE, local, __VA_ARGS__)                                            \
     EACH_WIDTH(THROUGH_PRIVATE, generic, __VA_ARGS__)
 
-WITH_POINTER(fract, OPERANDS_1, float)
+WITH_POINTER(fract, OPERANDS_1, T)
 WITH_POINTER(frexp, OPERANDS_1, int)
 WITH_POINTER(lgamma_r, OPERANDS_1, int)
-WITH_POINTER(modf, OPERANDS_1, float)
-WITH_POINTER(sincos, OPERANDS_1, float)
+WITH_POINTER(modf, OPERANDS_1, T)
+WITH_POINTER(sincos, OPERANDS_1, T)
 WITH_POINTER(remquo, OPERANDS_2, int)

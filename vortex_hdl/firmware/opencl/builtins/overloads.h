@@ -5,6 +5,8 @@
 
 #pragma once
 
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+
 #define BUILTIN __attribute__((overloadable, always_inline))
 
 #define JOIN_(a, b) a##b
@@ -23,7 +25,9 @@
 #define TRAITS_uint 32, int, uint
 #define TRAITS_long 64, long, ulong
 #define TRAITS_ulong 64, long, ulong
+#define TRAITS_half 16, short, ushort
 #define TRAITS_float 32, int, uint
+#define TRAITS_double 64, long, ulong
 #define PICK_BITS(bits, with_sign, without_sign) bits
 #define PICK_SIGNED(bits, with_sign, without_sign) with_sign
 #define PICK_UNSIGNED(bits, with_sign, without_sign) without_sign
@@ -33,13 +37,25 @@
 #define UNSIGNED(type) PICK(PICK_UNSIGNED, JOIN(TRAITS_, type))
 
 // For #if, in which any other name counts as 0.
+#define FLOAT_half 1
 #define FLOAT_float 1
+#define FLOAT_double 1
 #define SIGNED_char 1
 #define SIGNED_short 1
 #define SIGNED_int 1
 #define SIGNED_long 1
 #define IS_FLOAT(type) JOIN(FLOAT_, type)
 #define IS_SIGNED(type) JOIN(SIGNED_, type)
+
+// The type that a floating-point type is computed in, and the prefix of its limits.
+#define WORK_half float
+#define WORK_float float
+#define WORK_double double
+#define WORK(type) JOIN(WORK_, type)
+#define LIMITS_half HALF
+#define LIMITS_float FLT
+#define LIMITS_double DBL
+#define LIMIT(type, name) JOIN3(JOIN(LIMITS_, type), _, name)
 
 #define GREATEST(type) (ULONG_MAX >> (64 - BITS(type) + ((type)-1 < 0)))
 #define LEAST(type) ((type)-1 < 0 ? -(long)GREATEST(type) - 1 : 0L)

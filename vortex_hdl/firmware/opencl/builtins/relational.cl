@@ -27,20 +27,22 @@ EACH_SPLIT(REDUCTIONS)
 
 #if IS_FLOAT(TYPE)
 #define SIZE __builtin_elementwise_abs(x)
-#define COMPARISONS(n, ...)                                                                    \
-    BUILTIN S(n) isequal(T(n) x, T(n) y) { return x == y; }                                    \
-    BUILTIN S(n) isnotequal(T(n) x, T(n) y) { return x != y; }                                 \
-    BUILTIN S(n) isgreater(T(n) x, T(n) y) { return x > y; }                                   \
-    BUILTIN S(n) isgreaterequal(T(n) x, T(n) y) { return x >= y; }                             \
-    BUILTIN S(n) isless(T(n) x, T(n) y) { return x < y; }                                      \
-    BUILTIN S(n) islessequal(T(n) x, T(n) y) { return x <= y; }                                \
-    BUILTIN S(n) islessgreater(T(n) x, T(n) y) { return (x < y) | (x > y); }                   \
-    BUILTIN S(n) isordered(T(n) x, T(n) y) { return (x == x) & (y == y); }                     \
-    BUILTIN S(n) isunordered(T(n) x, T(n) y) { return (x != x) | (y != y); }                   \
-    BUILTIN S(n) isfinite(T(n) x) { return SIZE < INFINITY; }                                  \
-    BUILTIN S(n) isinf(T(n) x) { return SIZE == INFINITY; }                                    \
-    BUILTIN S(n) isnan(T(n) x) { return x != x; }                                              \
-    BUILTIN S(n) isnormal(T(n) x) { return (SIZE >= FLT_MIN) & (SIZE < INFINITY); }            \
-    BUILTIN S(n) signbit(T(n) x) { return __builtin_astype(x, S(n)) < 0; }
-EACH_WIDTH(COMPARISONS)
+#define COMPARISONS(n, R)                                                                      \
+    BUILTIN R isequal(T(n) x, T(n) y) { return x == y; }                                       \
+    BUILTIN R isnotequal(T(n) x, T(n) y) { return x != y; }                                    \
+    BUILTIN R isgreater(T(n) x, T(n) y) { return x > y; }                                      \
+    BUILTIN R isgreaterequal(T(n) x, T(n) y) { return x >= y; }                                \
+    BUILTIN R isless(T(n) x, T(n) y) { return x < y; }                                         \
+    BUILTIN R islessequal(T(n) x, T(n) y) { return x <= y; }                                   \
+    BUILTIN R islessgreater(T(n) x, T(n) y) { return (x < y) | (x > y); }                      \
+    BUILTIN R isordered(T(n) x, T(n) y) { return (x == x) & (y == y); }                        \
+    BUILTIN R isunordered(T(n) x, T(n) y) { return (x != x) | (y != y); }                      \
+    BUILTIN R isfinite(T(n) x) { return SIZE < (TYPE)INFINITY; }                               \
+    BUILTIN R isinf(T(n) x) { return SIZE == (TYPE)INFINITY; }                                 \
+    BUILTIN R isnan(T(n) x) { return x != x; }                                                 \
+    BUILTIN R isnormal(T(n) x) { return (SIZE >= (TYPE)LIMIT(TYPE, MIN)) & (SIZE < (TYPE)INFINITY); } \
+    BUILTIN R signbit(T(n) x) { return __builtin_astype(x, S(n)) < (S(n))0; }
+#define FOR_VECTORS(n, ...) COMPARISONS(n, S(n))
+COMPARISONS(, int)
+EACH_VECTOR(FOR_VECTORS)
 #endif

@@ -174,6 +174,10 @@ def log2(power_of_two: int) -> int:
     return power_of_two.bit_length() - 1
 
 
+def align(value: int, alignment: int) -> int:
+    return -(-value // alignment) * alignment
+
+
 def read_settings(path: PathLike) -> dict[str, Any]:
     """The fields that a TOML file sets, each checked on its own."""
     data = read_bytes(path, limit=1 << 20)

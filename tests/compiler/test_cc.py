@@ -53,8 +53,11 @@ def test_c_cpp_and_assembly_link_together(write, exit_code):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("MAIN.C", "int main(void) {\n int class = 6, *p = (void *)&class;\n return *p;\n}\n"),
         ("unix.C", "template <int n> int f() { return n; }\nint main() { return f<6>(); }\n"),
+        (
+            "names.c",
+            "int é = 6;\n__attribute__((noinline)) int ö() { return é; }\nint main() { return ö(); }",
+        ),
         ("MAIN.CPP", "int main() { return int{6}; }\n"),
         ("déjà vu, 100%/a b.c", "int main(void) { return 6; }\n"),
         ("-o.c", "int main(void) { return 6; }\n"),

@@ -5,7 +5,7 @@ import pytest
 
 from tests.firmware.running import INPUT, loaded, read_array, run_cleanly, words
 from tests.support import MULTICORE, WIDE
-from vortex_hdl import Cause, HardwareFault
+from vortex_hdl import Cause, HardwareFault, RunError
 
 
 def nested_if(thread):
@@ -58,3 +58,40 @@ def test_a_frame_that_overruns_its_stack_is_a_fault():
         with pytest.raises(HardwareFault) as caught:
             device.run()
     assert (caught.value.cause, caught.value.function) == (Cause.STACK_OVERRUN, "kernel")
+
+
+EXPLICIT = """
+#include <math.h>
+#include <stdio.h>
+#include <vx_intrinsics.h>
+#include <vx_spawn.h>
+float x[4] = {{1.5f, -2.5f, 3e9f, -4.5f}}, y[4];
+unsigned n[4] = {{0, 1, 8, 0}};
+unsigned char bytes[4];
+static void kernel(void *_) {{ int i = vx_thread_id(); {body} }}
+int main(void) {{ vx_spawn_warps(1, 4, kernel, 0); printf("%g %g %g %g", y[0], y[1], y[2], y[3]); return 0; }}
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("y[i] = floorf(x[i]);", "1 -3 3e+09 -5"),
+        ("y[i] = roundf(x[i]) + __builtin_elementwise_maximum(x[i], 0.0f);", "3.5 -3 6e+09 -5"),
+        ("y[i] = x[i] > 0 ? x[i] : 0.5f;", "1.5 0.5 3e+09 0.5"),
+        ("y[i] = __builtin_clzg(n[i], 32);", "32 31 28 32"),
+        ("__atomic_fetch_add(&bytes[0], 1, __ATOMIC_RELAXED); y[i] = bytes[0];", "4 4 4 4"),
+        ("y[i] = (long long)x[i] / 2;", "0 -1 1.5e+09 -2"),
+    ],
+)
+def test_branches_that_the_program_did_not_write_are_right(body, expected, tmp_path):
+    (tmp_path / "main.c").write_text(EXPLICIT.format(body=body))
+    with loaded(tmp_path / "main.c", api="2020") as device:
+        assert run_cleanly(device).console == expected
+
+
+def test_a_branch_without_its_split_is_refused(tmp_path):
+    (tmp_path / "main.c").write_text(EXPLICIT.format(body="if (n[i]) y[i] = 1;"))
+    refusal = pytest.raises(RunError, match=r"Lanes disagreed on the branch .* at main\.c:9")
+    with loaded(tmp_path / "main.c", api="2020") as device, refusal:
+        device.run()

@@ -23,7 +23,8 @@ def execute(arguments: argparse.Namespace) -> int:
     from ..backends.simulator.build import native_simulator
     from ..compiler import builtins
     from ..compiler.cc import APIS, libraries
-    from ..compiler.opencl import library, spirv
+    from ..compiler.lowering import library
+    from ..compiler.opencl import spirv
     from ..host.libraries import host_libraries
     from ..tools import sycl
 

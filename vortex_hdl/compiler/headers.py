@@ -6,8 +6,11 @@ from pathlib import Path
 from ..isa import csrs, memory_map
 from ..isa.csrs import Csr
 from ..isa.instructions import INSTRUCTIONS, SIMT_2020_OPCODE, SIMT_OPCODE, Instruction, field_of
+from ..isa.reconvergence import Mode
 from ..tools.cache import cached, digest
 from . import vortex_names
+
+_REGISTER_FIELDS = {"xd": "rd", "x1": "rs1", "x2": "rs2"}
 
 
 def header_directory() -> Path:
@@ -35,7 +38,8 @@ def generated_headers() -> dict[str, str]:
             'The SIMT instructions, for assembly. In C, write __asm__(VX_TEXT(VX_TMC(%0)) :: "r"(mask)).',
             ["#define VX_TEXT(...) __VX_TEXT(__VA_ARGS__)", "#define __VX_TEXT(...) #__VA_ARGS__"]
             + [_instruction(row) for row in simt]
-            + _numbers({"__VX_STACK_CHECK_MARK": memory_map.STACK_CHECK_MARK}),
+            + _numbers({"__VX_STACK_CHECK_MARK": memory_map.STACK_CHECK_MARK})
+            + _numbers({f"__VX_MODE_{mode.name}": mode for mode in Mode}),
         ),
     }
 
@@ -70,14 +74,20 @@ def _numbers(values: Mapping[str, int]) -> list[str]:
     return [f"#define {name} 0x{value:X}" for name, value in values.items()]
 
 
-def _instruction(row: Instruction) -> str:
-    """A macro with a parameter for each register operand. The other fields are those of the encoding."""
-    fields = {"xd": "rd", "x1": "rs1", "x2": "rs2"}
-    parameters = [fields[operand] for operand in row.operands]
-    registers = [name if name in parameters else f"x{field_of(row.match, name)}" for name in fields.values()]
+def instruction_text(row: Instruction) -> str:
+    """Assembly for stock clang, with rd, rs1 and rs2 for the operands. Other fields are the encoding's."""
+    used = [_REGISTER_FIELDS[operand] for operand in row.operands]
+    registers = [
+        name if name in used else f"x{field_of(row.match, name)}" for name in _REGISTER_FIELDS.values()
+    ]
     codes = f"0x{row.match & 0x7F:02X}, {field_of(row.match, 'funct3')}, {field_of(row.match, 'funct7')}"
+    return f".insn r {codes}, {', '.join(registers)}"
+
+
+def _instruction(row: Instruction) -> str:
+    parameters = [_REGISTER_FIELDS[operand] for operand in row.operands]
     name = row.name.upper().replace(".", "_")
-    return f"#define VX_{name}({', '.join(parameters)}) .insn r {codes}, {', '.join(registers)}"
+    return f"#define VX_{name}({', '.join(parameters)}) {instruction_text(row)}"
 
 
 def _header(summary: str, lines: Iterable[str]) -> str:

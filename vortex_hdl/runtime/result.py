@@ -106,6 +106,12 @@ class CycleLimit(RunError):
     exit_status = 124
 
 
+class Disagreement(RunError):
+    """In a program that `cc` built, lanes disagreed on a branch in explicit mode: some went the wrong way."""
+
+    exit_status = 125
+
+
 class HardwareFault(RunError):
     """An instruction could not be executed."""
 

@@ -16,7 +16,7 @@ from ..tools.interrupts import deferred_interrupt
 from . import explain
 from .console import Console
 from .exit_code import exit_code
-from .result import CycleLimit, Deadlock, HardwareFault, Result, RunError, StrayStore
+from .result import CycleLimit, Deadlock, Disagreement, HardwareFault, Result, RunError, StrayStore
 
 if TYPE_CHECKING:
     from ..observe.profile.report import Profile
@@ -55,6 +55,8 @@ class Run:
         self._idle = False
         self._outcome: Outcome | None = None
         self.cycles = 0
+        #: Called when the program has run to its end, before the device does anything else.
+        self.on_success: Callable[[], object] | None = None
         backend.start(launch)
 
     @property
@@ -140,6 +142,11 @@ class Run:
             stop = Stop(Cause.BUS_ERROR, stray.core, stray.warp, stray.lane, stray.pc, stray.address, 0)
             message = explain.stray_store(stray, self._launch, program)
             raise self._faulted(StrayStore, message, stop, outcome, warnings)
+        # Our own compiler's programs have the stack check. Another's may count on the lowest lane.
+        if warnings and self._launch.stack_check:
+            raise Disagreement(
+                "\n".join(warnings), self._result(outcome, Disagreement.exit_status, []), outcome.warps
+            )
         code, remarks = exit_code(outcome, program)
         if outcome.deadlock:
             headline = f"Deadlock after {outcome.cycles:,} cycles: every running warp waits for another"
@@ -147,6 +154,8 @@ class Run:
         if not self._idle:
             headline = f"The program was still running at the cycle limit of {outcome.cycles}"
             raise self._stalled(CycleLimit, headline, outcome, warnings + remarks)
+        if self.on_success:
+            self.on_success()
         return self._result(outcome, code, warnings + remarks)
 
     def _faulted(

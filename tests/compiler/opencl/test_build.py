@@ -2,7 +2,8 @@ import pytest
 
 from vortex_hdl import CompileError, InputError
 from vortex_hdl.compiler import opencl
-from vortex_hdl.compiler.opencl import Binary, Kind, Space, binary
+from vortex_hdl.compiler.lowering import binary
+from vortex_hdl.compiler.opencl import Binary, Kind, Space
 from vortex_hdl.tools.toolsets import LLVM, Toolset
 
 TRIVIAL = "kernel void k(global int *x) { *x = 1; }"
@@ -35,7 +36,7 @@ def test_a_build_error_names_its_cause(source, message):
 
 
 @pytest.mark.parametrize(
-    "options", ["-D", "-fplugin=x.so", "-o out", "-Wl,-x", "@file", "-cl-std=CL9", "-D 'open", "-D\0"]
+    "options", ["-D", "-fplugin=x.so", "-o out", "-Wl,-x", "@file", "-cl-std=CL9", '-D "open', "-D\0"]
 )
 def test_a_bad_option_is_no_build_error(options):
     with pytest.raises(InputError):

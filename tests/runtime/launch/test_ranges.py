@@ -3,7 +3,7 @@ import pytest
 
 from tests.runtime.launch.sources import RANGES
 from vortex_hdl import InputError
-from vortex_hdl.compiler.opencl import descriptor
+from vortex_hdl.compiler.lowering import descriptor
 
 OPTIONS = "-cl-std=CL3.0"
 

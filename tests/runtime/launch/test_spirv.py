@@ -103,6 +103,30 @@ def test_pointers_in_memory_keep_the_module_s_width(device, module_of):
     assert (b[1], table[3 * width // 4]) == (4 * width, 7)
 
 
+def test_a_pointer_keeps_its_upper_half_through_a_copy_and_a_cast(device, module_of):
+    module = module_of("""
+        typedef struct { global char *pointer; } Holder;
+        kernel void k(global Holder *holders, global size_t *number) {
+            holders[1].pointer = holders[0].pointer + 5;
+            *number = (size_t)holders[1].pointer;
+        }
+    """)
+    word = np.dtype(f"u{module_of.pointer_bytes}")
+    pointer = 0x7F12_3456_7890 % (1 << 8 * word.itemsize)
+    holders, number = np.array([pointer, 0], word), np.zeros(1, word)
+    device.launch(module, "k", 1, 1, holders.view(np.uint8), number.view(np.uint8))
+    assert (holders.tolist(), number.tolist()) == ([pointer, pointer + 5], [pointer + 5])
+
+
+def test_program_scope_variables_last_from_launch_to_launch(device, module_of):
+    module = module_of("global int count = 5; kernel void k(global int *x) { *x = ++count; }")
+    x = np.zeros(1, np.int32)
+    for expected in 6, 7:
+        device.launch(module, "k", 1, 1, x)
+        assert x[0] == expected
+        device.launch("kernel void other(global int *x) { *x = 0; }", "other", 1, 1, x)
+
+
 def test_specialization_constants_replace_their_defaults(device, module_of):
     data = module_of("""
         __attribute__((overloadable)) long __spirv_SpecConstant(int, long);

@@ -3,23 +3,34 @@
 The hardware runs the path with the lowest PC first. So lanes meet again as early as they can if blocks are in
 topological order, and each loop is contiguous and branches back from its last block only.
 
-Any order is correct, since a block that loses its fall-through gets a jump. Where the flow cannot be known, a
-wrong guess therefore costs only time.
+This is the one pass over assembly, since LLVM offers no way to fix the order of its blocks. It stops with an
+error at a jump that it cannot follow.
 """
 
 import re
+from enum import Enum
 
+from ...errors import CompileError
 from .blocks import Function
 from .layout import lay_out
 
-__all__ = ["order_blocks"]
+__all__ = ["Order", "order_blocks"]
 
 _FUNCTION_START = re.compile(r"\s*\.type\s.*,\s*@function")
 _FUNCTION_END = re.compile(r"\.Lfunc_end(\d+):")
 _JUMP_TABLE = re.compile(r"^(\.LJTI(\d+)_\d+):.*\n((?:\s*\.word\s+\.LBB.*\n?)+)", re.MULTILINE)
 
 
-def order_blocks(assembly: str) -> str:
+class Order(Enum):
+    """What is done with a function whose inline assembly, or whose size, ties its blocks down."""
+
+    #: It is an error, because the program's results depend on where lanes meet.
+    REQUIRED = 0
+    #: It stays as it is, which can cost only time.
+    PREFERRED = 1
+
+
+def order_blocks(assembly: str, need: Order = Order.PREFERRED) -> str:
     """Rewrites the RISC-V assembly of clang or llc. A function that changes loses its unwind directives."""
     tables: dict[str, dict[str, list[str]]] = {}
     for name, function_number, entries in _JUMP_TABLE.findall(assembly):
@@ -34,15 +45,21 @@ def order_blocks(assembly: str) -> str:
         elif not inline and _FUNCTION_START.match(line):
             start = len(output)
         elif start is not None and (end := _FUNCTION_END.match(line)):
-            output[start:] = _ordered(output[start:], end[1], tables.get(end[1], {}))
+            output[start:] = _ordered(output[start:], end[1], tables.get(end[1], {}), need)
             start = None
         output.append(line)
     return "\n".join(output)
 
 
-def _ordered(lines: list[str], number: str, tables: dict[str, list[str]]) -> list[str]:
+def _ordered(lines: list[str], number: str, tables: dict[str, list[str]], need: Order) -> list[str]:
     function = Function(lines, number, tables)
-    if not function.movable:
+    if function.obstacle and need is Order.PREFERRED:
         return lines
     order = lay_out(function)
-    return lines if order == function.blocks else function.text(order)
+    if order == function.blocks:
+        return lines
+    if function.obstacle:
+        raise CompileError(
+            f"Cannot order the blocks of {function.name} so that lanes meet: {function.obstacle}"
+        )
+    return function.text(order)

@@ -3,10 +3,14 @@
 import re
 from dataclasses import dataclass, field
 
+from ...errors import CompileError
+
 _OPPOSITES = {"beq": "bne", "blt": "bge", "bltu": "bgeu", "bgt": "ble", "bgtu": "bleu"}
 _OPPOSITES |= {"beqz": "bnez", "bltz": "bgez", "bgtz": "blez"}
 _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
 _EXITS = ("ret", "tail", "mret", "sret", "unimp")
+#: A far jump, and what takes the address of a label.
+_MAY_NAME_A_BLOCK = ("jump", "lui", "addi", "auipc")
 
 #: A `j` reaches 1 MiB. The assembler itself lengthens conditional branches that come to be out of range.
 _LINE_LIMIT = 100_000
@@ -43,7 +47,9 @@ class Function:
         self._number = number
         self._count = 0
         self.blocks = [self.new_block()]
-        self.movable = len(lines) < _LINE_LIMIT
+        self.name = lines[0].split()[1].partition(",")[0]
+        #: Why the blocks must stay in their order, if they must.
+        self.obstacle = f"it has over {_LINE_LIMIT:,} lines of assembly" if len(lines) > _LINE_LIMIT else ""
         self._by_label: dict[str, Block] = {}
         self._address_taken: list[Block] = []
         self._files: list[str] = []
@@ -89,7 +95,8 @@ class Function:
                 inline.append(line)
                 if line.strip() == "#NO_APP":
                     block.instructions.append(("asm", " ".join(inline)))
-                    self.movable &= _is_self_contained("\n".join(inline))
+                    if not _is_self_contained("\n".join(inline)):
+                        self.obstacle = "its inline assembly shares labels or settings between statements"
                     inline = None
                 continue
 
@@ -130,12 +137,21 @@ class Function:
             elif mnemonic == "j" and target.startswith(".LBB"):
                 jumps.append((block, "next", target))
                 ended = True
+            elif mnemonic in _OPPOSITES or (
+                mnemonic not in _MAY_NAME_A_BLOCK and match and ".LBB" in operands
+            ):
+                raise self._puzzled(f"`{mnemonic} {operands}`")
             else:
                 block.lines.append(line)
                 if match:
                     block.instructions.append((mnemonic, operands))
                     ended = mnemonic in (*_EXITS, "jr", "jump", "j")
         return jumps
+
+    def _puzzled(self, what: str) -> CompileError:
+        return CompileError(
+            f"Cannot order the blocks of {self.name}: the compiler does not understand {what}"
+        )
 
     def _follows_branch(self, block: Block) -> bool:
         """Whether nothing but the fall-through of a conditional branch leads to this, the last block."""
@@ -154,8 +170,9 @@ class Function:
 
     def _link(self, jumps: list[tuple[Block, str, str]]) -> None:
         for block, attribute, label in jumps:
-            self.movable &= label in self._by_label
-            setattr(block, attribute, self._by_label.get(label))
+            if label not in self._by_label:
+                raise self._puzzled(f"a jump to {label}")
+            setattr(block, attribute, self._by_label[label])
         for block in self.blocks:
             for mnemonic, operands in block.instructions:
                 if mnemonic in ("asm", "jump"):

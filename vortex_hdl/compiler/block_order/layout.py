@@ -3,6 +3,8 @@
 import heapq
 from collections import Counter
 
+from .. import graphs
+from ..reconvergence.meetings import MEETING
 from .blocks import Block, Function
 
 #: Loops nested deeper than this keep the compiler's order. Only irreducible flow comes near it.
@@ -17,8 +19,9 @@ def lay_out(function: Function) -> list[Block]:
 def _order(function: Function, blocks: list[Block], header: Block, depth: int) -> list[Block]:
     """Sorts a region topologically, leaving out the edges back to its header. Inner loops stay whole."""
     inside = set(blocks) - {header}
+    blocks = sorted(blocks, key=lambda block: block.number)
     edges = {block: [target for target in block.successors() if target in inside] for block in blocks}
-    components = _components(edges)
+    components = graphs.components(edges)
     component_of = {block: index for index, members in enumerate(components) for block in members}
     crossing = [
         (block, target) for block in blocks for target in edges[block]
@@ -63,7 +66,11 @@ def _order_loop(function: Function, blocks: list[Block], header: Block, depth: i
         return order
 
     # A header that tests for the exit can stand last and be the latch, which saves a jump in each round.
-    if header.condition and not header.others and (header.next in inside) != (header.taken in inside):
+    # But lanes that enter would then lie beyond those that wait for them at a meeting.
+    tests_first = (
+        header.condition and not header.others and (header.next in inside) != (header.taken in inside)
+    )
+    if tests_first and not any(MEETING in text for block in order for _, text in block.instructions):
         return [*order[1:], header]
 
     if only_last or not latches:
@@ -74,36 +81,3 @@ def _order_loop(function: Function, blocks: list[Block], header: Block, depth: i
         block.next = latch if block.next is header else block.next
         block.taken = latch if block.taken is header else block.taken
     return [*order, latch]
-
-
-def _components(edges: dict[Block, list[Block]]) -> list[list[Block]]:
-    """The strongly connected components, by Kosaraju's method. They and their members keep the old order."""
-    finished: list[Block] = []
-    seen: set[Block] = set()
-    for root in edges:
-        stack = [] if root in seen else [(root, iter(edges[root]))]
-        seen.add(root)
-        while stack:
-            target = next((target for target in stack[-1][1] if target not in seen), None)
-            if target is None:
-                finished.append(stack.pop()[0])
-            else:
-                seen.add(target)
-                stack.append((target, iter(edges[target])))
-
-    sources: dict[Block, list[Block]] = {block: [] for block in edges}
-    for block, targets in edges.items():
-        for target in targets:
-            sources[target].append(block)
-    components = []
-    for root in reversed(finished):
-        if root in seen:
-            seen.remove(root)
-            members = [root]
-            for block in members:
-                for source in sources[block]:
-                    if source in seen:
-                        seen.remove(source)
-                        members.append(source)
-            components.append(sorted(members, key=lambda block: block.number))
-    return sorted(components, key=lambda members: members[0].number)

@@ -6,13 +6,13 @@ from pathlib import Path
 from ...errors import CompileError
 from ...files import PACKAGE
 from ...tools.toolsets import LLVM
+from .. import target
+from ..block_order import Order, order_blocks
 from ..headers import header_directory
 
 FIRMWARE = PACKAGE / "firmware"
 
 OPTIMIZATIONS = ("0", "1", "2", "3", "s", "z", "g")
-
-TARGET_FLAGS = ("--target=riscv32-unknown-elf", "-march=rv32imaf_zicond_zacas", "-mabi=ilp32f")
 
 _CODE_FLAGS = (
     # The assembler rejects clang's own DWARF 5 directives for a source named ./x.c.
@@ -21,11 +21,7 @@ _CODE_FLAGS = (
     "-ftls-model=local-exec", "-Xclang", "-mlong-double-64",
     # Nothing that depends on which lanes are active may be duplicated or moved into a branch.
     "-fconvergent-functions",
-    # Copies of a join block would keep lanes apart, and would give a loop several latches.
-    "-mllvm", "-disable-early-taildup", "-mllvm", "-disable-tail-duplicate",
-    "-mllvm", "-tail-dup-placement=false",
-    # Every block then ends in a way that says where it goes.
-    "-mllvm", "-trap-unreachable",
+    *(word for option in target.CODE_GENERATOR_OPTIONS for word in ("-mllvm", option)),
 )  # fmt: skip
 
 # Programs widen the thread mask in the middle of a function, and the new lanes hold none of the addresses
@@ -40,12 +36,9 @@ _OLD_C_FLAGS = ("-fcommon",) + tuple(
     )
 )  # fmt: skip
 
-#: t6 holds the return address in `support/any_mode.S`. A program's own memcpy may be called under it.
-RESERVE_T6 = "-ffixed-x31"
-
 _API_FLAGS = {
-    "2019": (*_WIDENING_FLAGS, *_OLD_C_FLAGS, RESERVE_T6, "-fno-inline"),
-    "2020": (*_WIDENING_FLAGS, *_OLD_C_FLAGS, RESERVE_T6),
+    "2019": (*_WIDENING_FLAGS, *_OLD_C_FLAGS, "-fno-inline"),
+    "2020": (*_WIDENING_FLAGS, *_OLD_C_FLAGS),
     "2.x": _WIDENING_FLAGS,
 }
 _API_HEADERS = {"2019": ("2019/vx_api", "2019/intrinsics"), "2020": ("2020",), "2.x": ("2.x",)}
@@ -64,14 +57,21 @@ def code_flags(api: str) -> list[str]:
 
 def clang(arguments: Sequence[str | Path], *, failure: str) -> tuple[str, str]:
     """Runs clang for the device, and returns its output and its warnings."""
-    result = LLVM.run("clang", [*TARGET_FLAGS, "-Qunused-arguments", *arguments], check=False)
+    result = LLVM.run("clang", [*target.CLANG_FLAGS, "-Qunused-arguments", *arguments], check=False)
     if result.returncode:
         raise CompileError(f"{failure}:\n{result.stderr.rstrip()}")
     return result.stdout, result.stderr
 
 
-def assemble(assembly: str, output: Path, *, failure: str) -> str:
-    """Assembles the compiler's output, and returns the warnings."""
-    listing = output.with_suffix(".s")
-    listing.write_text(assembly, encoding="utf-8")
-    return clang(["-c", listing, "-o", output], failure=failure)[1]
+def generate_code(
+    bitcode: bytes, flags: Sequence[str], output: Path, *, failure: str, order: Order | None
+) -> str:
+    """Writes the object file of a module that is optimised already, and returns the warnings."""
+    module, listing = output.with_suffix(".bc"), output.with_suffix(".s")
+    module.write_bytes(bitcode)
+    arguments = [*flags, "-Xclang", "-disable-llvm-passes", "-Wno-override-module", "-x", "ir", module]
+    if order is None:
+        return clang([*arguments, "-c", "-o", output], failure=failure)[1]
+    assembly, warnings = clang([*arguments, "-S", "-o", "-"], failure=failure)
+    listing.write_text(order_blocks(assembly, order), encoding="utf-8")
+    return warnings + clang(["-c", listing, "-o", output], failure=failure)[1]

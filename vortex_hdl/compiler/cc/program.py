@@ -10,10 +10,14 @@ from pathlib import Path
 from ...errors import CompileError, InputError
 from ...files import PathLike
 from ...isa import memory_map
+from ...isa.reconvergence import Mode
 from ...tools.cache import cached, digest
 from ...tools.toolsets import LLVM
+from ..block_order import Order
+from ..llvm.process import run_with_llvm
 from .clang import APIS, FIRMWARE, OPTIMIZATIONS, code_flags, header_flags
 from .libraries import api_library, firmware_digest, math_library, support_library
+from .middle import Adapted, adapt_program
 from .sources import Source
 
 _MACRO = re.compile(r"[A-Za-z_]\w*(\([^()]*\))?(=.*)?")
@@ -26,6 +30,7 @@ def compile_program(
     include_dirs: Iterable[PathLike] = (),
     defines: Iterable[str] = (),
     optimization: str = "2",
+    debug: bool = False,
 ) -> bytes:
     """Compiles and links C, C++ and assembly files, and returns an ELF file that runs on any shape.
 
@@ -33,14 +38,14 @@ def compile_program(
     to stderr; errors raise CompileError.
     """
     api = str(api)
-    flags = _flags(api, include_dirs, defines, str(optimization))
+    flags = _flags(api, include_dirs, defines, str(optimization)) + ["-g"] * debug
     paths = [sources] if isinstance(sources, str | os.PathLike) else sources
     files = [Source(path, flags) for path in paths]
     if not files:
         raise InputError("There is no source file to compile")
 
     def build(directory: Path) -> None:
-        _build(files, api, directory)
+        _build(files, api, str(optimization), directory)
 
     fingerprints = [file.fingerprint() for file in files]
     if None in fingerprints:
@@ -70,25 +75,41 @@ def _flags(
     return [*flags, *header_flags(api), *code_flags(api)]
 
 
-def _build(files: Sequence[Source], api: str, directory: Path) -> None:
+def _build(files: Sequence[Source], api: str, optimization: str, directory: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        objects = [Path(scratch, f"source-{number}.o") for number in range(1, len(files) + 1)]
+        objects = {file: Path(scratch, f"source-{number}.o") for number, file in enumerate(files, 1)}
         warnings = "".join(
-            file.compile(output, reorder=api == "2.x") for file, output in zip(files, objects, strict=True)
+            (file.assemble if file.is_assembly else file.translate)(objects[file]) for file in files
         )
+        compiled = [file for file in files if not file.is_assembly]
+        adapted = Adapted([], directed=False, any_mode=True, has_collectives=False)
+        if compiled:
+            adapted = run_with_llvm(
+                adapt_program, [objects[file].read_bytes() for file in compiled], optimization,
+                automatic=api == "2.x", has_assembly=len(compiled) < len(files),
+            )  # fmt: skip
+        order = None if api != "2.x" else Order.REQUIRED if adapted.has_collectives else Order.PREFERRED
+        for file, module in zip(compiled, adapted.modules, strict=True):
+            warnings += file.generate(module, objects[file], order)
+        mode = Mode.AUTOMATIC | Mode.DIRECTED * adapted.directed
         # A `void main` leaves anything in a0, which must not become the exit code.
         result_mask = 0 if "-Wmain-return-type" in warnings else -1
         arguments = [
             "-T", FIRMWARE / "start" / "link.ld", "--gc-sections", "--nmagic", "--discard-locals",
             f"--defsym=__vx_link_address={memory_map.STARTUP_ADDRESS}",
-            f"--defsym=__vx_result_mask={result_mask}",
-            "-o", directory / "program.elf", *(path.name for path in objects),
-            api_library(api), support_library(),
+            f"--defsym=__vx_result_mask={result_mask}", f"--defsym=__vx_mode={mode:d}",
+            "-o", directory / "program.elf", *(path.name for path in objects.values()),
+            api_library(api), support_library(any_mode=adapted.any_mode),
         ]  # fmt: skip
         result = LLVM.run("ld.lld", arguments, cwd=Path(scratch), check=False)
         if "undefined symbol" in result.stderr:
             # The largest library is built only once a program needs it.
-            result = LLVM.run("ld.lld", [*arguments, math_library()], cwd=Path(scratch), check=False)
+            result = LLVM.run(
+                "ld.lld",
+                [*arguments, math_library(any_mode=adapted.any_mode)],
+                cwd=Path(scratch),
+                check=False,
+            )
     if result.returncode:
         raise CompileError(f"Cannot link the program:\n{warnings}{result.stderr.rstrip()}")
     (directory / "warnings.txt").write_text(warnings + result.stderr, encoding="utf-8")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ...errors import CompileError, InputError
 from ...files import PathLike, read_bytes
-from ..block_order import order_blocks
-from .clang import assemble, clang
+from ..block_order import Order
+from .clang import clang, generate_code
 
 SOURCE_LIMIT = 1 << 26
 
@@ -37,7 +37,7 @@ class Source:
             raise InputError(
                 f"{name} is not C, C++ or assembly: its name must end in one of {', '.join(_LANGUAGES)}"
             )
-        self._language = _LANGUAGES[self._suffix.lower()]
+        self._language = "c++" if self._suffix == ".C" else _LANGUAGES[self._suffix.lower()]
         if self._language == "assembler" and (
             self._suffix == ".S" or _PREPROCESSOR_DIRECTIVE.search(self._data)
         ):
@@ -62,32 +62,27 @@ class Source:
             return None
         return os.fsencode(self._name) + b"\0" + text.encode() + b"\0" + self._data
 
-    def compile(self, output: Path, *, reorder: bool) -> str:
-        """Writes the object file, and returns the warnings."""
-        if self._language.startswith("assembler"):
-            return self._assemble(output)
+    @property
+    def is_assembly(self) -> bool:
+        return self._language.startswith("assembler")
+
+    def translate(self, output: Path) -> str:
+        """Writes the unoptimised bitcode of C or C++, and returns the warnings."""
+        arguments = [*self._arguments(), "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", output]
+        return clang(arguments, failure=self._failure)[1]
+
+    def generate(self, bitcode: bytes, output: Path, order: Order | None) -> str:
         try:
-            return self._translate(output, reorder)
-        except CompileError as error:
-            # An upper-case .C is C where names ignore case, and C++ by the custom of Unix.
-            if self._suffix != ".C":
-                raise
-            self._language = "c++"
-            try:
-                return self._translate(output, reorder)
-            except CompileError:
-                raise error from None
+            return generate_code(bitcode, self._flags, output, failure=self._failure, order=order)
+        except CompileError:
+            # Only a compilation in one step can name the line of faulty inline assembly.
+            clang([*self._arguments(), "-c", "-o", output], failure=self._failure)
+            raise
 
     def _arguments(self) -> list[str]:
         return [*self._flags, "-x", self._language, self._name]
 
-    def _translate(self, output: Path, reorder: bool) -> str:
-        if not reorder:
-            return clang([*self._arguments(), "-c", "-o", output], failure=self._failure)[1]
-        assembly, warnings = clang([*self._arguments(), "-S", "-o", "-"], failure=self._failure)
-        return warnings + assemble(order_blocks(assembly), output, failure=self._failure)
-
-    def _assemble(self, output: Path) -> str:
+    def assemble(self, output: Path) -> str:
         # A `_start` that its author did not export is still meant to be the entry.
         exported = b".globl _start\n" if re.search(rb"^\s*_start\s*:", self._data, re.MULTILINE) else b""
         if self._language == "assembler-with-cpp":

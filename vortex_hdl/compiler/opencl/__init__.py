@@ -1,17 +1,15 @@
-"""The OpenCL C compiler: stock clang and LLVM, with a few rewrites of the IR between them.
+"""The front ends for OpenCL C and SPIR-V, and the calls that build a program from them."""
 
-    source --front_end--> SPIR IR --linker--> one module with the built-ins --lowering--> RISC-V IR
-    with an entry for each kernel --back_end--> ELF
-
-`spirv` is a second front end. `docs/launch.md` gives the reasons for each step.
-"""
-
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
-from .binary import Argument, Binary, BuildError, Kernel, Kind, Space
+from ...errors import CompileError
+from ..lowering import linker
+from ..lowering.binary import Argument, Binary, BuildError, Kernel, Kind, Space
+from ..lowering.library import fingerprint
 from .front_end import EXTENSIONS, FEATURES, compile_source
-from .library import fingerprint
-from .linker import link
+from .options import creates_library
 from .spirv import translate_spirv
 
 __all__ = [
@@ -20,9 +18,18 @@ __all__ = [
 ]  # fmt: skip
 
 
-def build(source: str | bytes, options: str = "", *, name: str = "program.cl") -> Binary:
+def link(inputs: Sequence[Binary], options: str = "") -> Binary:
+    try:
+        return linker.link(inputs, as_library=creates_library(options))
+    except CompileError as error:
+        raise BuildError(str(error)) from None
+
+
+def build(
+    source: str | bytes, options: str = "", *, name: str = "program.cl", directory: Path | None = None
+) -> Binary:
     """Compiles and links one source, which the log calls `name`."""
-    unit = compile_source(source, options, name=name)
+    unit = compile_source(source, options, name=name, directory=directory)
     try:
         return replace(link([unit]), log=unit.log)
     except BuildError as error:

@@ -7,13 +7,14 @@ import os
 import re
 import tempfile
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from ...errors import InputError
 from ...tools.cache import cached, digest
 from ...tools.toolsets import LLVM
-from .binary import Binary, BuildError, Kind
-from .library import SPIR_FLAGS, fingerprint
+from ..lowering.binary import Binary, BuildError, Kind
+from ..lowering.library import SPIR_FLAGS, fingerprint
 from .options import compiler_flags
 
 EXTENSIONS = (
@@ -28,12 +29,24 @@ FEATURES = (
 )  # fmt: skip
 
 _FLAGS = [
-    *SPIR_FLAGS, "-S", "-x", "cl", "-cl-std=CL1.2", "-cl-kernel-arg-info",
+    *SPIR_FLAGS, "-c", "-x", "cl", "-cl-std=CL1.2", "-cl-kernel-arg-info",
     "-Xclang", "-cl-ext=-all," + ",".join(f"+{name}" for name in EXTENSIONS + FEATURES),
     # Clang defines these only from OpenCL C 2.0 on.
     *(f"-D{name}=1" for name in EXTENSIONS if "subgroup" in name),
+    "-Dget_enqueued_num_sub_groups=get_num_sub_groups",
     "-D__OPENCL_VERSION__=300", "-DFP_FAST_FMAF=1", "-U__IMAGE_SUPPORT__",
+    # Other drivers only warn of these.
+    *(f"-Wno-error={name}" for name in ("incompatible-pointer-types", "int-conversion", "implicit-int")),
 ]  # fmt: skip
+
+#: Right code that clang refuses or warns of for SPIR: its complaint, and what it takes instead.
+_RESPELLINGS = {
+    "invalid output constraint": (rb'("[=+]&?f)("\s*\()', rb"\1r\2"),
+    "OpenCL extension 'cl_khr_subgroup": (
+        rb"(?m)^[ \t]*#\s*pragma\s+OPENCL\s+EXTENSION\s+cl_khr_subgroup(s|_shuffle\w*)\b.*",
+        b"",
+    ),
+}
 
 
 def compile_source(
@@ -42,16 +55,18 @@ def compile_source(
     headers: Mapping[str, str | bytes] | None = None,
     *,
     name: str = "program.cl",
+    directory: Path | None = None,
 ) -> Binary:
-    """An object. `headers` maps the names in #include lines to their text."""
+    """An object. `headers` maps the names in #include lines to their text. `directory` is the source's."""
     flags = compiler_flags(options)
     text = _encoded(source)
     if re.search(rb"include|import|embed|__TIME|__DATE__", text.replace(b"\\\n", b"") + options.encode()):
         # The text alone does not decide the result. This step is quick, and linking is cached in any case.
-        return _compile(text, name, [*flags, f"-I{os.getcwd()}"], headers or {})
+        beside = [f"-I{directory.absolute()}"] if directory else []
+        return _compile(text, name, [*beside, *flags, f"-I{os.getcwd()}"], headers or {})
 
-    def build(directory: Path) -> None:
-        (directory / "object").write_bytes(_compile(text, name, flags, {}).to_bytes())
+    def build(entry: Path) -> None:
+        (entry / "object").write_bytes(_compile(text, name, flags, {}).to_bytes())
 
     entry = cached("opencl-objects", digest(fingerprint(), name, text, *flags), build)
     return Binary.from_bytes((entry / "object").read_bytes())
@@ -65,14 +80,25 @@ def _compile(text: bytes, name: str, flags: list[str], headers: Mapping[str, str
         # A name must not pass for an option or a file of options.
         name = f"./{name}" if name.startswith(("-", "@")) else name
         (directory / name).write_bytes(text)
-        result = LLVM.run("clang", [*_FLAGS, "-I.", *flags, name, "-o", "-"], cwd=directory, check=False)
-    if result.returncode:
-        raise BuildError(result.stderr or f"error: clang ended with status {result.returncode}\n")
+        output = directory / f"{name}.bc"
+        clang = partial(LLVM.run, "clang", cwd=directory, check=False)
+        arguments = [*_FLAGS, "-I.", *flags, name, "-o", output]
+        result = clang(arguments)
+        complains = any(complaint in result.stderr for complaint in _RESPELLINGS)
+        if complains and not clang([*arguments, "-w", "-E", "-frewrite-includes"]).returncode:
+            whole = output.read_bytes()
+            for pattern, replacement in _RESPELLINGS.values():
+                whole = re.sub(pattern, replacement, whole)
+            (directory / name).write_bytes(whole)
+            result = clang(arguments)
+        if result.returncode:
+            raise BuildError(result.stderr or f"error: clang ended with status {result.returncode}\n")
+        bitcode = output.read_bytes()
     texts = {**headers, name: text}
     sources = {
         PurePosixPath(key).name: _encoded(each).decode(errors="replace") for key, each in texts.items()
     }
-    return Binary(Kind.OBJECT, result.stdout.encode(), result.stderr, sources=sources)
+    return Binary(Kind.OBJECT, bitcode, result.stderr, sources=sources)
 
 
 def _write_header(directory: Path, name: str, text: bytes) -> None:

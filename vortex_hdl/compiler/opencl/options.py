@@ -5,7 +5,8 @@ import re
 import shlex
 
 from ...errors import InputError
-from .binary import BuildError
+from ..lowering.binary import BuildError
+from ..lowering.pipeline import UNOPTIMISED
 
 LANGUAGE_VERSIONS = ("CL1.0", "CL1.1", "CL1.2", "CL3.0")
 
@@ -17,8 +18,9 @@ _FOR_CLANG = (*_MATH[1:], "-cl-mad-enable", "-cl-single-precision-constant", "-w
 # These allow or ask for something that is so anyway, or that changes no result.
 _NO_EFFECT = (
     "-cl-denorms-are-zero", "-cl-fp32-correctly-rounded-divide-sqrt", "-cl-kernel-arg-info",
-    "-cl-opt-disable", "-cl-strict-aliasing", "-cl-uniform-work-group-size", "-cl-no-subgroup-ifp", "-g",
+    "-cl-strict-aliasing", "-cl-uniform-work-group-size", "-cl-no-subgroup-ifp",
 )  # fmt: skip
+_TRANSLATED = {"-g": ["-g"], "-cl-opt-disable": ["-Xclang", "-default-function-attr", "-Xclang", UNOPTIMISED]}
 _FOR_LINKING = (*_MATH, "-cl-no-subgroup-ifp", "-create-library", "-enable-link-options")
 
 
@@ -36,6 +38,8 @@ def compiler_flags(options: str) -> list[str]:
             flags.append(_language(word))
         elif word in _FOR_CLANG or re.fullmatch(r"-W[a-z][-\w=+#]*", word):
             flags.append(word)
+        elif word in _TRANSLATED:
+            flags += _TRANSLATED[word]
         elif word not in _NO_EFFECT:
             raise InputError(f"Unknown build option {word!r}")
     return flags
@@ -65,7 +69,10 @@ def _language(word: str) -> str:
 def _split(options: str) -> list[str]:
     if not isinstance(options, str) or "\0" in options:
         raise InputError(f"Build options must be text, such as '-D N=4', not {options!r}")
+    # This is no shell: only double quotes group, so -DV='1' and a path with backslashes stay as they are.
+    words = shlex.shlex(options, posix=True)
+    words.whitespace_split, words.commenters, words.quotes, words.escape = True, "", '"', ""
     try:
-        return shlex.split(options)
+        return list(words)
     except ValueError as error:
         raise InputError(f"Cannot read the build options {options!r}: {str(error).lower()}") from None

@@ -1,18 +1,19 @@
 """SPIR-V to the IR that `link` takes, through Khronos's translator."""
 
-import re
 import struct
 import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from ...errors import InputError
+from ...errors import CompileError, InputError
 from ...tools.cache import cached, digest
 from ...tools.toolsets import Toolset
-from . import back_end
-from .binary import Binary, BuildError, Kind
-from .library import fingerprint
-from .narrowing import narrowed
+from .. import target
+from ..llvm import Module
+from ..llvm.process import run_with_llvm
+from ..lowering.binary import Binary, BuildError, Kind
+from ..lowering.library import fingerprint
+from ..lowering.narrowing import narrow
 from .options import compiler_flags
 
 SPIRV = Toolset("spirv", "19.1.13", ("llvm-spirv-19 ==19.1.13",), ("llvm-spirv-19",))
@@ -55,27 +56,39 @@ def translate_spirv(data: bytes, options: str = "", constants: Mapping[int, byte
 
     def build(directory: Path) -> None:
         with tempfile.TemporaryDirectory() as scratch:
-            (directory / "object.ll").write_bytes(_translated(module, Path(scratch)).encode())
+            (directory / "object.bc").write_bytes(_translated(module, Path(scratch)))
 
     entry = cached("opencl-objects", digest(fingerprint(), SPIRV.found_version(), module), build)
-    return Binary(Kind.OBJECT, (entry / "object.ll").read_bytes())
+    return Binary(Kind.OBJECT, (entry / "object.bc").read_bytes())
 
 
-def _translated(module: bytes, scratch: Path) -> str:
+def _translated(module: bytes, scratch: Path) -> bytes:
     (scratch / "module.spv").write_bytes(module)
     arguments = ["-r", "--spirv-target-env=CL2.0", "module.spv", "-o", "module.bc"]
     result = SPIRV.run(SPIRV.programs[0], arguments, cwd=scratch, check=False)
     if result.returncode:
         reason = result.stderr.partition("PLEASE submit")[0].strip() or "the translator crashed on it"
         raise BuildError(f"error: the SPIR-V module is malformed or not supported: {reason}\n")
+    try:
+        return run_with_llvm(_adapted, (scratch / "module.bc").read_bytes())
+    except CompileError as error:
+        raise BuildError(str(error)) from None
+
+
+def _adapted(bitcode: bytes) -> bytes:
+    module = Module.read(bitcode)
+    for function in module.functions:
+        # The translator's LLVM has other rules for these hints.
+        for call in function.calls if function.name.startswith("llvm.lifetime.") else ():
+            call.erase()
+    module.verify("the SPIR-V module is malformed")
     # An id is read as a vector of three. Dropping the unused two tells how many dimensions a kernel has.
-    simplify = ["-disable-verify", "-passes=function(instsimplify,dce)", "-S", "module.bc"]
-    text = back_end.run("opt", simplify, scratch)
-    # The translator's LLVM has other rules for these hints.
-    text = re.sub(r"(?m)^(?:declare|  call) void @llvm\.lifetime\..*\n", "", text)
-    if 'target triple = "spir64' in text:
-        text = narrowed(text)
-    return re.sub(r"(?m)^target (?:triple|datalayout) = .*\n", "", text)
+    module.optimise("function(instsimplify,dce)", target.FEATURES)
+    is_wide = module.triple.startswith("spir64")
+    module.retarget(target.TRIPLE, target.DATA_LAYOUT)
+    if is_wide:
+        narrow(module)
+    return module.bitcode()
 
 
 def _words(data: bytes) -> list[int]:

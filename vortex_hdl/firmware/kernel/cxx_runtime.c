@@ -2,6 +2,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <vx_instructions.h>
+#include <vx_instructions.h>
 
 #include "complain.h"
 #include "start/each_start.h"
@@ -71,9 +72,9 @@ int __cxa_guard_acquire(struct guard *guard) {
         __atomic_fetch_or(&guard->claim, (uintptr_t)before, __ATOMIC_SEQ_CST);
         return 1;
     }
-    /* An atomic, unlike a load, sees other cores' stores and lets the winner run if it is in this warp. */
-    while (!__atomic_fetch_or((volatile int *)&guard->done, 0, __ATOMIC_SEQ_CST)) {
-    }
+    /* The winner may be in this warp, and returns while the others wait. */
+    while (!__atomic_fetch_or((volatile int *)&guard->done, 0, __ATOMIC_SEQ_CST))
+        __asm__ volatile(VX_TEXT(VX_YIELD()) ::: "memory");
     return 0;
 }
 

@@ -44,7 +44,10 @@ __vx_own_start:
     seqz    t0, t0
     VX_TMC(t0)
     VX_WSPAWN(t0, zero)
-#if !__VX_AUTOMATIC
+#if __VX_AUTOMATIC
+    load_symbol t0, __vx_mode
+    csrw    VX_CSR_RECONVERGE, t0
+#else
     csrwi   VX_CSR_RECONVERGE, 0
 #endif
 

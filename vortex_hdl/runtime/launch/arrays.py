@@ -2,8 +2,8 @@
 
 import logging
 import os
-import shlex
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,7 @@ import numpy as np
 from ...compiler.opencl import Binary, Kernel, Space, build, link, spirv
 from ...errors import InputError
 from ...files import read_bytes
+from ...tools.cache import digest
 from ..result import Deadlock, Result
 from . import values
 from .launcher import find_kernel
@@ -34,6 +35,7 @@ def launch(
     """The arrays change only if the kernel runs to its end."""
     launcher = device.launcher
     binary = _built(source, options)
+    binary = replace(binary, variables=launcher.variables.setdefault(digest(binary.payload), bytearray()))
     kernel = find_kernel(binary, kernel_name)
     raw, arrays = _converted(kernel, arguments)
     launcher.plan(kernel, global_size, local_size, raw, offset)
@@ -78,16 +80,16 @@ def _built(source: Any, options: str) -> Binary:
     if isinstance(source, os.PathLike):
         path = Path(source)
         text = read_bytes(path, limit=MAX_SOURCE_BYTES)
-        name, options = path.name, f"-I {shlex.quote(str(path.parent))} {options}"
+        name, directory = path.name, path.parent
     elif isinstance(source, str | bytes):
-        text, name = source, "program.cl"
+        text, name, directory = source, "program.cl", None
     else:
         raise InputError(
             f"source must be OpenCL C, SPIR-V or the path of a file, not {type(source).__name__}"
         )
     if isinstance(text, bytes) and spirv.is_spirv(text):
         return link([spirv.translate_spirv(text, options)])
-    binary = build(text, options, name=name)
+    binary = build(text, options, name=name, directory=directory)
     _warn_once(binary.log)
     return binary
 

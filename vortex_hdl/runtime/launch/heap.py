@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sortedcontainers import SortedDict, SortedList
 
 from ...backends.interface import Backend
-from ...compiler.opencl.layout import align
+from ...config import align
 from ...errors import InputError
 from ...isa.memory_map import IO_BASE, LOCAL_MEMORY_BASE, STARTUP_ADDRESS, USER_BASE
 from .limits import BUFFER_ALIGNMENT

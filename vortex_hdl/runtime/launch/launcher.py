@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from ...backends.interface import Launch
 from ...backends.program import Location, Program
 from ...backends.regions import Bounds, Region
-from ...compiler.opencl import Binary, Kernel, Kind, Space, descriptor, entries
-from ...compiler.opencl.layout import align
-from ...config import Sizes
+from ...compiler.lowering import descriptor, entries
+from ...compiler.opencl import Binary, Kernel, Kind, Space
+from ...config import Sizes, align
 from ...isa.memory_map import STACK_TOP
 from ..loaders import parse_elf
 from ..run import Run
@@ -30,6 +30,8 @@ class Launcher:
     def __init__(self, device: "Device") -> None:
         self._device = device
         self.heap = Heap(device.backend)
+        #: For `Device.launch`, which builds each time: every program's variables, by the digest of its ELF.
+        self.variables: dict[str, bytearray] = {}
 
     def plan(
         self, kernel: Kernel, global_size: Any, local_size: Any, arguments: Sequence[int | bytes],
@@ -61,13 +63,22 @@ class Launcher:
         for at, contents in [*pieces, (address, data)]:
             device.write(at, contents)
             regions.append(Region("the program", at, len(contents), internal=True))
+        first, end = program.symbols["__variables"], program.symbols["__variables_end"]
+        if binary.variables:
+            device.write(first, binary.variables)
         stack_size = plan.stack_stride * Sizes(device.config).total_threads
         bounds = Bounds(regions, range(STACK_TOP - stack_size, STACK_TOP), device.config.cores, self.heap)
         launch = Launch(
             start_address=program.entry, argument=address, stack_stride=plan.stack_stride,
             stack_size=stack_size, stack_check=True, bounds=bounds,
         )  # fmt: skip
-        return device.start(launch, program=program, max_cycles=max_cycles, name=kernel.name)
+        run = device.start(launch, program=program, max_cycles=max_cycles, name=kernel.name)
+
+        def keep_variables() -> None:
+            binary.variables[:] = device.read(first, end - first)
+
+        run.on_success = keep_variables if end > first else None
+        return run
 
     def _buffers(self, kernel: Kernel, arguments: Sequence[int | bytes]) -> list[Region]:
         """The allocations that are arguments, named so."""
@@ -91,9 +102,8 @@ def find_kernel(binary: Binary, name: str) -> Kernel:
 def _entries(program: Program, kernel: Kernel, plan: Plan) -> dict[str, int]:
     if not kernel.cooperative:
         return {"entry": kernel.entry}
-    if plan.uses_contexts:
-        return {"entry": program.symbols[entries.CONTEXT_DISPATCHER], "group_entry": kernel.context_entry}
-    return {"entry": program.symbols[entries.GROUP_DISPATCHER], "group_entry": kernel.entry}
+    entry = kernel.large_entry if plan.large else kernel.entry
+    return {"entry": program.symbols[entries.DISPATCHER], "group_entry": entry}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 
-from ...compiler.opencl import Kernel, Space, descriptor, signature
-from ...compiler.opencl.layout import align
-from ...config import Config, Sizes
+from ...compiler.lowering import descriptor
+from ...compiler.opencl import Kernel, Space
+from ...config import Config, Sizes, align
 from ...errors import InputError
 from ...isa.memory_map import MAX_STACK_STRIDE, STARTUP_ADDRESS, USER_BASE
 
 MAX_GROUP_SIZE = 1024
 MAX_ITEMS = descriptor.DIVIDEND_LIMIT
-MAX_ARGUMENT_BYTES = signature.MAX_ARGUMENT_BYTES
+MAX_ARGUMENT_BYTES = descriptor.MAX_ARGUMENT_BYTES
 #: The size of the largest type, `long16`.
 BUFFER_ALIGNMENT = 128
 #: The least that OpenCL allows. Output goes to the console as it is made, so there is no real limit.
@@ -37,18 +37,15 @@ def max_stack_bytes(config: Config) -> int:
     return min(MAX_STACK_STRIDE, STACK_REGION_BYTES // Sizes(config).total_threads)
 
 
-def context_bytes(kernel: Kernel) -> int:
-    return align(kernel.private_bytes, 16) + descriptor.CONTEXT_HEADER_BYTES
-
-
 def max_group_size(config: Config, kernel: Kernel) -> int:
-    """Less than MAX_GROUP_SIZE only if a thread's stack cannot hold enough contexts."""
-    if not kernel.cooperative:
+    """Less than MAX_GROUP_SIZE only if a thread cannot play enough items."""
+    if not kernel.cooperative or kernel.context_bytes == 0:
         return MAX_GROUP_SIZE
-    contexts = (max_stack_bytes(config) - descriptor.SCHEDULER_BYTES) // context_bytes(kernel)
-    # The hardware guards a thread's stack and not a context's, so a stack of unknown size is never shared.
-    contexts = 1 if kernel.recursive else max(contexts, 1)
-    return min(MAX_GROUP_SIZE, contexts * Sizes(config).core_threads)
+    # The hardware guards a whole stack, so one of unknown depth is not shared with contexts.
+    if kernel.context_bytes is None or kernel.recursive:
+        return min(MAX_GROUP_SIZE, Sizes(config).core_threads)
+    items = max((max_stack_bytes(config) - kernel.private_bytes) // kernel.context_bytes, 1)
+    return min(MAX_GROUP_SIZE, items * Sizes(config).core_threads)
 
 
 def local_layout(kernel: Kernel, sizes: Mapping[int, int]) -> tuple[dict[int, int], int]:

@@ -2,19 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import prod
 
+from ...compiler.lowering.descriptor import divisor
 from ...compiler.opencl import Kernel, Space
-from ...compiler.opencl.descriptor import SCHEDULER_BYTES, divisor
-from ...compiler.opencl.layout import align
-from ...config import Config, Sizes, log2
+from ...config import Config
 from ...isa.memory_map import LOCAL_MEMORY_BASE, MIN_STACK_STRIDE, STACK_TOP
 from . import limits
+from .dealing import Fields, deal_groups, deal_items
 from .heap import Block
 from .limits import LaunchError
 from .ranges import Range
-
-Fields = dict[str, int | Sequence[int]]
 
 
 @dataclass(frozen=True)
@@ -23,7 +20,8 @@ class Plan:
     fields: Fields
     arguments: bytes
     stack_stride: int
-    uses_contexts: bool
+    #: Whether each thread plays several items of a group.
+    large: bool
     #: The parts of local memory that the kernel may touch.
     windows: list[Block]
 
@@ -52,23 +50,25 @@ def make_plan(config: Config, kernel: Kernel, range_: Range, arguments: Sequence
     ):
         fields |= {f"{name}_{axis}": divisor(max(size, 1)) for axis, size in zip("xyz", triple, strict=True)}
 
-    contexts, windows = 1, []
+    windows, stack_bytes, large = [], kernel.private_bytes, False
     if kernel.cooperative:
         alignment = max([kernel.local_alignment, *(kernel.arguments[index].alignment for index in sizes)])
-        window_bytes = align(local_bytes, alignment)
-        slots, group_fields = _deal_groups(config, range_, window_bytes)
-        fields |= group_fields | {"context_bytes": limits.context_bytes(kernel)}
-        contexts = -(-prod(range_.local_size) // Sizes(config).core_threads)
-        parts = [Block(0, kernel.local_bytes, "the local variables")] if kernel.local_bytes else []
+        slots = deal_groups(config, range_, kernel, local_bytes, alignment)
+        fields |= slots.fields
+        stack_bytes, large = stack_bytes + slots.stack_bytes, slots.large
+        parts = [Block(0, kernel.local_bytes, "the local variables")]
         parts += [Block(offsets[index], size, describe(kernel, index)) for index, size in sizes.items()]
-        bases = [LOCAL_MEMORY_BASE + slot * window_bytes for slot in range(slots)]
-        windows = [part._replace(address=base + part.address) for base in bases for part in parts]
+        parts += [Block(slots.contexts.start, len(slots.contexts), "the contexts")]
+        bases = [LOCAL_MEMORY_BASE + slot * slots.window_bytes for slot in range(slots.count)]
+        windows = [
+            part._replace(address=base + part.address) for base in bases for part in parts if part.size
+        ]
     else:
-        fields |= _deal_items(config, range_, kernel.rank)
+        fields |= deal_items(config, range_, kernel.rank)
 
-    stride = _stack_stride(config, kernel, contexts)
+    stride = _stack_stride(config, kernel, stack_bytes)
     fields |= {"stack_top": STACK_TOP, "stack_stride": stride}
-    return Plan(fields, _packed(kernel, arguments, offsets), stride, contexts > 1, windows)
+    return Plan(fields, _packed(kernel, arguments, offsets), stride, large, windows)
 
 
 def describe(kernel: Kernel, index: int) -> str:
@@ -85,49 +85,7 @@ def check_count(kernel: Kernel, arguments: Sequence[object]) -> None:
         )
 
 
-def _rounds(config: Config, units: int, core_units: int) -> Fields:
-    round_units = config.cores * core_units
-    last = units % round_units
-    return {
-        "core_units": core_units,
-        "round_units": round_units,
-        "whole_units": units - last,
-        "last_units": last,
-    }
-
-
-def _deal_items(config: Config, range_: Range, rank: int) -> Fields:
-    items = prod(range_.global_size[:rank]) if all(range_.global_size) else 0
-    # A small range takes few warps of every core, and not every warp of a few.
-    warps = max(min(config.warps, -(-items // (config.cores * config.threads))), 1)
-    repeats = prod(range_.global_size[rank:])
-    return {"warps": warps, "repeats": repeats} | _rounds(config, items, warps * config.threads)
-
-
-def _deal_groups(config: Config, range_: Range, window_bytes: int) -> tuple[int, Fields]:
-    """The groups that a core runs at once, and the fields that say so."""
-    sizes, items, groups = Sizes(config), prod(range_.local_size), prod(range_.groups)
-    # Groups of up to half a warp share one, each in a segment that the shuffle hardware keeps apart.
-    lanes = min(1 << (items - 1).bit_length(), config.threads)
-    threads = min(align(items, lanes), sizes.core_threads)
-    slots = min(sizes.core_threads // threads, -(-groups // config.cores))
-    if window_bytes:
-        slots = min(slots, config.local_memory_bytes // window_bytes)
-    slots = max(slots, 1)
-    return slots, _rounds(config, groups, slots) | {
-        "warps": -(-slots * threads // config.threads),
-        "group_items": items,
-        "group_threads": divisor(threads),
-        "group_warps": -(-threads // config.threads),
-        "end_barrier": slots if 2 * slots <= sizes.barriers else 0,
-        "window_bytes": window_bytes,
-        "lane_bits": log2(lanes),
-        "shuffle_control": (config.threads - lanes) << 12 | (lanes - 1) << 6,
-    }
-
-
-def _stack_stride(config: Config, kernel: Kernel, contexts: int) -> int:
-    need = SCHEDULER_BYTES + contexts * limits.context_bytes(kernel) if contexts > 1 else kernel.private_bytes
+def _stack_stride(config: Config, kernel: Kernel, need: int) -> int:
     if need > limits.max_stack_bytes(config):
         raise LaunchError(
             f"A work-item of kernel {kernel.name} needs {need:,} bytes of private memory, and the limit on "

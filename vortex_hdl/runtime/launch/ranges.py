@@ -59,9 +59,9 @@ def _check_group(config: Config, kernel: Kernel, sizes: Triple, group: Triple, d
     if required and group != required:
         raise LaunchError(f"Kernel {kernel.name} requires groups of {_shown(required)}, not {shown}", code)
     if not 1 <= prod(group) <= largest:
-        reason = (
-            "" if largest == MAX_GROUP_SIZE else f", since each needs {kernel.private_bytes:,} bytes of stack"
-        )
+        stack = kernel.context_bytes or 0
+        cause = "it is recursive" if kernel.recursive else f"each needs {stack:,} bytes of stack"
+        reason = "" if largest == MAX_GROUP_SIZE else f", since {cause}"
         # OpenCL has an error of its own for a single dimension that is too long.
         raise LaunchError(
             f"A group of kernel {kernel.name} has 1 to {largest:,} work-items{reason}, "
@@ -77,7 +77,7 @@ def _check_group(config: Config, kernel: Kernel, sizes: Triple, group: Triple, d
 
 
 def _chosen(config: Config, sizes: Triple) -> Triple:
-    """The largest group that divides the range and needs no contexts, x first."""
+    """The largest group that divides the range and fits in a core, x first."""
     room, group = min(Sizes(config).core_threads, MAX_GROUP_SIZE), []
     for size in sizes:
         group.append(next(step for step in range(room, 0, -1) if size % step == 0))

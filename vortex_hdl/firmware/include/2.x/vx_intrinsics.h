@@ -33,11 +33,16 @@ __VX_QUERY(int, vx_thread_id, VX_CSR_THREAD_ID)
 __VX_QUERY(int, vx_warp_id, VX_CSR_WARP_ID)
 __VX_QUERY(int, vx_core_id, VX_CSR_CORE_ID)
 __VX_QUERY(int, vx_hart_id, VX_CSR_MHARTID)
-__VX_QUERY(int, vx_active_threads, VX_CSR_ACTIVE_THREADS)
 __VX_QUERY(int, vx_active_warps, VX_CSR_ACTIVE_WARPS)
 __VX_QUERY(int, vx_num_threads, VX_CSR_NUM_THREADS)
 __VX_QUERY(int, vx_num_warps, VX_CSR_NUM_WARPS)
 __VX_QUERY(int, vx_num_cores, VX_CSR_NUM_CORES)
+
+__VX_INLINE int vx_active_threads(void) {
+    int lanes;
+    __asm__ volatile(__VX_TOGETHER "csrr %0, %1" : "=r"(lanes) : "i"(VX_CSR_ACTIVE_THREADS));
+    return lanes;
+}
 
 /* Sets the thread mask. Lanes that wake hold none of the values that others computed meanwhile. The label
    ends the block, so that the compiler schedules nothing from after it ahead of it. */
@@ -97,7 +102,7 @@ void vx_perf_dump(void);
 #define __VX_VOTE(name, instruction)                                                                         \
     __VX_INLINE size_t name(int predicate) {                                                                 \
         size_t result;                                                                                       \
-        __asm__ volatile(VX_TEXT(instruction(%0, %1)) : "=r"(result) : "r"(predicate));                      \
+        __asm__ volatile(__VX_TOGETHER VX_TEXT(instruction(%0, %1)) : "=r"(result) : "r"(predicate));        \
         return result;                                                                                       \
     }
 
@@ -111,7 +116,8 @@ __VX_VOTE(vx_vote_ballot, VX_VOTE_BALLOT)
     __VX_INLINE size_t name(size_t value, int lane, int clamp, int segment_mask) {                           \
         size_t result;                                                                                       \
         int control = (segment_mask & 63) << 12 | (clamp & 63) << 6 | (lane & 63);                           \
-        __asm__ volatile(VX_TEXT(instruction(%0, %1, %2)) : "=r"(result) : "r"(value), "r"(control));        \
+        __asm__ volatile(__VX_TOGETHER VX_TEXT(instruction(%0, %1, %2))                                      \
+                         : "=r"(result) : "r"(value), "r"(control));                                         \
         return result;                                                                                       \
     }
 

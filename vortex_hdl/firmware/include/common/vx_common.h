@@ -5,6 +5,9 @@
 
 #define __VX_INLINE static inline __attribute__((always_inline, unused))
 
+/* Tells the compiler that lanes must meet before the assembly that follows. */
+#define __VX_TOGETHER "# vx.together\n"
+
 #define __VX_READ_CSR(csr)                                                                                   \
     __extension__({                                                                                          \
         unsigned __value;                                                                                    \

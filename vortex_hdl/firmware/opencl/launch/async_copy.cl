@@ -6,8 +6,7 @@
     BUILTIN event_t async_work_group_strided_copy( \
         to_space type *to, const from_space type *from, size_t count, size_t stride, event_t event \
     ) { \
-        const struct item *item = __cooperating_item(); \
-        for (size_t i = item->local_index; i < count; i += item->launch->group_items) \
+        for (size_t i = __local_index(); i < count; i += __work_item()->launch->group_items) \
             to[to_index] = from[from_index]; \
         return event; \
     } \

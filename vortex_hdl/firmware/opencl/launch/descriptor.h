@@ -25,6 +25,12 @@ struct descriptor {
     unsigned last_units;          /* units left for a last, partial round */
     unsigned repeats;             /* items in the dimensions whose ids the kernel never asks for */
 
+    /* Items that do not cooperate, in two or three dimensions: the box of them that a round takes. */
+    unsigned tile_x[3];           /* as divisors */
+    unsigned tile_y[3];
+    unsigned tile_z;
+
+    unsigned pointer_high;        /* the upper half of the host's pointers to device memory */
     unsigned global_offset[3];
     unsigned dimensions;
     unsigned global_x[3];         /* the global size, as divisors */
@@ -46,7 +52,13 @@ struct descriptor {
     unsigned window_bytes;        /* distance between the local memories of a core's groups */
     unsigned lane_bits;           /* log2 of the lanes set aside for a sub-group */
     unsigned shuffle_control;     /* the clamp and segment fields that keep a shuffle within those lanes */
-    unsigned context_bytes;       /* a context's stack and header, if a group is larger than a core */
+    unsigned row_items;           /* a group's items, less the `repeats` if it is larger than a core */
+
+    /* For groups larger than a core: where each item keeps its context. */
+    unsigned context_offset;      /* that of the first in the group's local memory */
+    unsigned context_spacing;     /* from one thread's to the next thread's there; 0 if they are on the stacks */
+    unsigned context_step;        /* from a thread's item to its next */
+    unsigned context_row_step;    /* from its first item to its first in the next of the `repeats` */
 };
 
 #endif
@@ -57,7 +69,5 @@ struct descriptor {
 #define DESCRIPTOR_STACK_STRIDE 8
 #define DESCRIPTOR_WARPS 12
 
-/* A thread with contexts keeps this much of its stack for their scheduler, and each context this much for
- * its header. */
-#define SCHEDULER_BYTES 192
-#define CONTEXT_HEADER_BYTES 32
+/* The room that the compiler leaves for a `struct item`. */
+#define ITEM_BYTES 64

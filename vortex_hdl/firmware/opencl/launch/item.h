@@ -15,18 +15,29 @@ struct item {
 
     /* Only where items cooperate. */
     uint local_index;
-    uint barrier, group_warps;
-    uint sub_group_lanes;
-    bool in_context;
+    uint slot;
 };
+
+_Static_assert(sizeof(struct item) <= ITEM_BYTES, "");
 
 /* The compiler gives each function that depends on one of these a hidden parameter, which they return.
  * A kernel that reaches the second gets whole groups scheduled together. */
 const struct item *__work_item(void);
 const struct item *__cooperating_item(void);
 
-/* Runs the warp's other contexts, and returns when the whole group has done the same. */
-void __yield(void);
+/* The item's position in its group. A kernel that reaches this depends on all three dimensions. */
+__attribute__((always_inline, nodebug)) uint __local_index(void) { return __cooperating_item()->local_index; }
+
+SUSPENSION void __barrier(uint slot, uint warps) { meet_warps(slot, warps); }
+
+/* The compiler ends each trip of a loop that waits on memory with this. */
+SUSPENSION void __wait(void) { __asm__ volatile(VX_TEXT(VX_YIELD()) ::: "memory"); }
+
+/* The lanes of the sub-group that has the item at `index`. */
+INLINE uint sub_group_lanes(launch_t launch, uint index) {
+    uint width = 1 << launch->lane_bits, left = launch->row_items - (index & -width);
+    return ~0u >> (32 - (left < width ? left : width)) << (CSR(THREAD_ID) & -width);
+}
 
 /* Exact for dividends below 2^31. */
 INLINE uint quotient(uint dividend, constant uint *divisor) {

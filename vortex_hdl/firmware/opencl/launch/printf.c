@@ -70,7 +70,7 @@ static bool convert(struct sink *sink, struct conversion conversion, int bits, u
 }
 
 /* Returns 0, or -1 at a conversion that is malformed or lacks its values. */
-int __opencl_printf(const char *format, const union value *values, int count) {
+int __vx_opencl_printf(const char *format, const union value *values, int count) {
     struct sink sink = {put};
     for (; *format; format++) {
         if (*format != '%' || *++format == '%') {

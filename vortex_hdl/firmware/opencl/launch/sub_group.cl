@@ -6,20 +6,20 @@
 
 INLINE uint smaller(uint a, uint b) { return a < b ? a : b; }
 
-BUILTIN uint get_sub_group_id(void) { return ITEM->local_index >> ITEM->launch->lane_bits; }
-BUILTIN uint get_sub_group_local_id(void) { return ITEM->local_index & (WIDTH - 1); }
+BUILTIN uint get_sub_group_id(void) { return __local_index() >> ITEM->launch->lane_bits; }
+BUILTIN uint get_sub_group_local_id(void) { return __local_index() & (WIDTH - 1); }
 BUILTIN uint get_max_sub_group_size(void) { return smaller(WIDTH, ITEM->launch->group_items); }
 BUILTIN uint get_num_sub_groups(void) {
     return (ITEM->launch->group_items + WIDTH - 1) >> ITEM->launch->lane_bits;
 }
 BUILTIN uint get_enqueued_num_sub_groups(void) { return get_num_sub_groups(); }
 BUILTIN uint get_sub_group_size(void) {
-    return smaller(WIDTH, ITEM->launch->group_items - (ITEM->local_index & -WIDTH));
+    return smaller(WIDTH, ITEM->launch->group_items - (__local_index() & -WIDTH));
 }
 
 BUILTIN void sub_group_barrier(cl_mem_fence_flags flags) {
-    (void)ITEM;
-    sync_lanes();
+    (void)__local_index();
+    __meet_lanes();
 }
 
 BUILTIN void sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
@@ -28,7 +28,10 @@ BUILTIN void sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
     atomic_work_item_fence(flags, memory_order_acquire, scope);
 }
 
-BUILTIN int sub_group_any(int predicate) { return (ballot(predicate) & ITEM->sub_group_lanes) != 0; }
+BUILTIN int sub_group_any(int predicate) {
+    __meet_lanes();
+    return (ballot(predicate) & sub_group_lanes(ITEM->launch, __local_index())) != 0;
+}
 BUILTIN int sub_group_all(int predicate) { return !sub_group_any(!predicate); }
 
 #define CONTROL(lane) (ITEM->launch->shuffle_control | ((lane) & 31))

@@ -3,6 +3,11 @@
 
 #define GENERIC __attribute__((address_space(4)))
 
+/* What a 64-bit module sees above the 32 bits of a pointer. */
+__attribute__((always_inline, nodebug)) uint __pointer_high(uint low) {
+    return low ? __work_item()->launch->pointer_high : 0;
+}
+
 /* The address spaces share one set of addresses. */
 INLINE bool is_local(uint address) { return address >= CSR(LOCAL_MEM_BASE); }
 

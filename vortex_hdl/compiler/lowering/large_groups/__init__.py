@@ -1,0 +1,29 @@
+"""Lets each thread play several items of a group that is larger than the core.
+
+The *player* of a kernel runs one item from start to end. It is cut at the barriers, and loops over the
+thread's items go around the pieces. What an item needs from one piece to the next lies in its *context*.
+
+`regions` does that where the whole group provably goes from barrier to barrier together, and then keeps
+once what is the same in all items. `resumable` takes every other kernel, and lets each item go its own way.
+"""
+
+from ... import target
+from ...llvm import Function, Module
+from . import regions, resumable
+from .context import Context
+from .share import WAIT
+
+#: Small arrays dissolve into registers only once their loops are unrolled.
+_PREPARE = (
+    "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-simplify,lcssa,loop(loop-rotate,loop-unroll-full),"
+    "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,mergereturn,loop-simplify"
+)
+
+
+def play_all_items(module: Module, player: Function) -> Context:
+    module.optimise(_PREPARE, target.FEATURES, only=player)
+    context = Context(module)
+    waits = any(call.block.function == player for call in module.function(WAIT).calls)
+    if waits or not regions.loop_over_regions(module, player, context):
+        resumable.make_resumable(module, player, context)
+    return context

@@ -1,0 +1,152 @@
+"""From SPIR modules to one optimised RISC-V module, with the entries of each kernel."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from .. import builtins, target
+from ..llvm import Builder, Function, Linkage, Module, Op, Type, Value
+from ..llvm.api import api
+from ..llvm.attributes import Attributes
+from ..llvm.module import set_options
+from ..spelling import call_by_ascii_names
+from . import entries, library, local_memory, printf, retyping, symbols, work_item
+from .binary import Kernel
+from .signature import kernel_of
+
+#: Marks the functions of an object that was compiled with -cl-opt-disable.
+UNOPTIMISED = "vx-unoptimised"
+
+_C_CONVENTION, _KERNEL_CONVENTION = 0, 76
+# Every instruction takes an issue slot, so counting and branching are worth saving in a short loop.
+_OPTIONS = ("-unroll-runtime", "-unroll-allow-partial", "-unroll-partial-threshold=60", "-unroll-max-count=4")
+#: Enough to see a kernel's shape. It moves nothing out of loops, where it would have to outlive a barrier.
+_SIMPLIFY = "always-inline,cgscc(inline,function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>))"
+
+
+class Lowered(NamedTuple):
+    bitcode: bytes
+    kernels: list[Kernel]
+
+
+def join(objects: Sequence[bytes]) -> bytes:
+    return _joined(objects).bitcode()
+
+
+def lower(objects: Sequence[bytes]) -> Lowered:
+    set_options(_OPTIONS)
+    module = _joined(objects)
+    definitions = [each for each in module.definitions if api.GetFunctionCallConv(each) == _KERNEL_CONVENTION]
+    signatures = [kernel_of(module, function) for function in definitions]
+    symbols.hide_own_names(module)
+    names = [function.name for function in definitions]
+    for function in definitions:
+        function.set_linkage(Linkage.EXTERNAL)
+    _link_libraries(module)
+    _retarget(module)
+    retyping.replace_opaque_types(module)
+    printf.pack_arguments(module)
+
+    reached = [symbols.reached(module.function(name)) for name in names]
+    symbols.check_resolved(dict(zip((kernel.name for kernel in signatures), reached, strict=True)))
+    windows = local_memory.place_variables(module, reached)
+    uses = [work_item.use_of(found) for found in reached]
+    work_item.drop_restrict(module)
+    work_item.pass_item(module, [module.function(name) for name in names])
+    module.optimise(_SIMPLIFY, target.FEATURES)
+    work_item.mark_waits(module)
+
+    kernels = []
+    for name, kernel, window, use in zip(names, signatures, windows, uses, strict=True):
+        function = module.function(name)
+        waits = module.function(entries.WAIT) in symbols.reached(function)
+        cooperative = use.cooperates or waits or window.size > 0 or kernel.takes_local_memory
+        kernels.append(
+            replace(
+                kernel, local_bytes=window.size, local_alignment=window.alignment, cooperative=cooperative,
+                rank=use.rank,
+            )
+        )  # fmt: skip
+    kernels = entries.add_entries(module, dict(zip(names, kernels, strict=True)))
+    _optimise(module, entries.roots(kernels))
+    return Lowered(module.bitcode(), kernels)
+
+
+def _joined(objects: Sequence[bytes]) -> Module:
+    module, *others = map(Module.read, objects)
+    for each in module, *others:
+        each.retarget(target.TRIPLE, target.DATA_LAYOUT)
+    for other in others:
+        module.link(other)
+    return module
+
+
+def _link_libraries(module: Module) -> None:
+    """Takes what the program uses, and what its entries will."""
+    wanted = [function.name for function in module.functions if not function.is_defined]
+    paths = [library.bitcode(for_spirv=module.has_metadata("spirv.Source")), *builtins.bitcode_for(wanted)]
+    for path in paths:
+        other = Module.read(path.read_bytes(), lazily=True)
+        other.retarget(target.TRIPLE, target.DATA_LAYOUT)
+        for function in filter(None, map(other.find, entries.FIRMWARE)):
+            module.add_function(function.name, function.contents)
+        module.link(other, only_needed=True)
+    for name in entries.FIRMWARE:
+        module.function(name).set_linkage(Linkage.EXTERNAL)
+
+
+def _retarget(module: Module) -> None:
+    for function in module.functions:
+        api.SetFunctionCallConv(function, _C_CONVENTION)
+        attributes = function.attributes()
+        if attributes.has_option(UNOPTIMISED) and function.is_defined and "alwaysinline" not in attributes:
+            attributes.add("optnone", "noinline")
+        elif "optnone" in attributes:
+            attributes.remove("optnone", "noinline")
+        if function.is_defined:
+            _set_options(function)
+        for place in range(Attributes.RESULT, len(function.parameters)):
+            # Lanes pass values that they never set to shuffles, which would be undefined behaviour.
+            function.attributes(place).remove("noundef")
+        for call in function.instructions:
+            if call.op == Op.CALL:
+                api.SetInstructionCallConv(call, _C_CONVENTION)
+                for place in range(Attributes.RESULT, api.GetNumArgOperands(call)):
+                    call.attributes(place).remove("noundef")
+
+
+def _set_options(function: Function) -> None:
+    attributes = function.attributes()
+    attributes.set_option("frame-pointer", "none")
+    # There is no C library, so a loop must not turn into a call of one of its functions.
+    attributes.set_option("no-builtins", "")
+    attributes.set_option("disable-tail-calls", "true")
+
+
+def _optimise(module: Module, roots: list[str]) -> None:
+    for symbol in module.symbols:
+        if symbol.is_defined and symbol.linkage != Linkage.APPENDING and symbol.name not in roots:
+            api.SetComdat(symbol, None)
+            symbol.set_linkage(Linkage.INTERNAL)
+    for function in module.definitions:
+        _set_options(function)
+    module.verify("the compiler made a faulty module")
+    module.optimise("globaldce,default<O2>", target.FEATURES)
+    _save_no_registers(module, roots)
+    for function in call_by_ascii_names(module):
+        # Interprocedural register allocation skips a local function that nothing seems to call.
+        function.set_linkage(Linkage.EXTERNAL)
+
+
+def _save_no_registers(module: Module, roots: list[str]) -> None:
+    """An entry never returns. LLVM saves no registers only in a local function whose callers it knows."""
+    caller = module.add_function("__entries", Type.function(Type.void(), []))
+    api.SetSection(caller, b".text.discarded")
+    builder = Builder(caller.add_block())
+    for function in module.definitions:
+        function.attributes().remove("norecurse")
+        if function.name in roots:
+            function.set_linkage(Linkage.INTERNAL)
+            function.attributes().add("norecurse")
+            builder.call(function, Value.null(function.parameters[0].type))
+    builder.finish()

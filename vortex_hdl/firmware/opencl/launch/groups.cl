@@ -1,0 +1,97 @@
+/* The loops of a kernel whose items cooperate. A core's threads are divided into slots, and each slot runs
+ * one group after another. */
+#include "loops.h"
+
+/* Plays a thread's items of a group that is larger than the core. The compiler's `Share` has the meanings. */
+typedef void (*player_t)(
+    launch_t launch, char *context, uint context_step, uint context_row_step, uint group, uint index, uint step,
+    uint end, uint rows, uint slot, uint lanes
+);
+
+/* As take_digit, for the numbers below 1,024. In a loop over items the product becomes a sum. */
+INLINE uint take_small_digit(uint *number, constant uint *base) {
+    uint rest = *number * ((base[1] >> (11 + base[2])) + 1) >> 20, digit = *number - rest * base[0];
+    *number = rest;
+    return digit;
+}
+
+INLINE void place_in_group(struct item *item, uint dimension, uint local_id, uint local_size) {
+    uint first = item->group_id[dimension] * local_size + item->launch->global_offset[dimension];
+    item->local_id[dimension] = local_id;
+    item->global_id[dimension] = first + local_id;
+}
+
+/* `index` counts the group's items in the first `rank` dimensions. */
+__attribute__((always_inline, nodebug)) void __place_item(
+    struct item *item, launch_t launch, uint rank, uint group, uint index, uint slot
+) {
+    item->launch = launch;
+    item->local_index = index;
+    item->slot = slot;
+    unravel(item->group_id, group, launch->groups_x, launch->groups_y);
+    place_in_group(item, 0, rank > 1 ? take_small_digit(&index, launch->local_x) : index, launch->local_x[0]);
+    place_in_group(item, 1, rank > 2 ? take_small_digit(&index, launch->local_y) : index, launch->local_y[0]);
+    place_in_group(item, 2, index, launch->local_z[0]);
+}
+
+__attribute__((always_inline, nodebug)) void __meet_group(launch_t launch, uint slot) {
+    meet_warps(slot, launch->group_warps);
+}
+
+/* `lanes` are those to wait for, or 0 if no lane can be at another `sync`. */
+__attribute__((always_inline, nodebug)) uint __any_in_warp(uint predicate, uint lanes) {
+    gather_lanes(lanes);
+    return ballot(predicate);
+}
+
+/* No item may start the next group while another still uses the local memory. An item that returned
+ * without reaching a barrier waits here for the rest of its warp. Its warp then waits at a barrier of
+ * another number, so that a warp left behind is a deadlock and never a wrong result. */
+INLINE void end_group(launch_t launch, uint slot, uint lanes) {
+    gather_lanes(lanes);
+    meet_warps(slot + launch->end_barrier, launch->group_warps);
+}
+
+/* Each thread of the slot has one item. */
+LOOP void __run_slot(launch_t launch, invoke_t invoke) {
+    uint slot = core_thread(), index = take_digit(&slot, launch->group_threads);
+    uint group = CSR(CORE_ID) * launch->core_units + slot, end = end_of_units(launch, group);
+#pragma nounroll
+    do {
+        struct item item;
+        __place_item(&item, launch, 3, group, index, slot);
+        invoke(&item, launch);
+        end_group(launch, slot, sub_group_lanes(launch, index));
+    } while ((group += launch->round_units) != end);
+    stop_lanes();
+}
+
+/* Each thread of the slot has several, whose contexts lie in local memory or at the bottom of its stack. */
+LOOP void __run_large(launch_t launch, player_t player, uint rank) {
+    uint slot = core_thread(), index = take_digit(&slot, launch->group_threads);
+    uint group = CSR(CORE_ID) * launch->core_units + slot, end = end_of_units(launch, group);
+    uint lanes = sub_group_lanes(launch, index), window = CSR(LOCAL_MEM_BASE) + slot * launch->window_bytes;
+    uint context = launch->context_spacing ? window + launch->context_offset + index * launch->context_spacing
+                                           : launch->stack_top - (CSR(MHARTID) + 1) * launch->stack_stride;
+#pragma nounroll
+    do {
+        player(
+            launch, (char *)context, launch->context_step, launch->context_row_step, group, index,
+            launch->group_threads[0], launch->row_items, rank < 3 ? launch->repeats : 1, slot, lanes
+        );
+        end_group(launch, slot, lanes);
+    } while ((group += launch->round_units) != end);
+    stop_lanes();
+}
+
+/* Local variables are compiled as thread-local ones, so tp is the address of the group's window. The compiler
+ * takes tp for a constant, so it is set here, before the kernel's entry is called. */
+__attribute__((noreturn)) void __run_groups(launch_t launch) {
+    uint slot = core_thread(), index = take_digit(&slot, launch->group_threads);
+    uint group = CSR(CORE_ID) * launch->core_units + slot;
+    if (slot >= launch->core_units || index >= launch->row_items || group == end_of_units(launch, group))
+        stop_lanes();
+    __asm__ volatile("mv tp, %0" :: "r"(CSR(LOCAL_MEM_BASE) + slot * launch->window_bytes) : "memory");
+    ((void (*)(launch_t))launch->group_entry)(launch);
+    __builtin_unreachable();
+}

@@ -114,6 +114,9 @@ one_warp \name
 .macro poll_by_atomic; amoor.w a2, zero, (a1); .endm
 .macro raise_by_fence; fence; sw a2, 0(a1); .endm
 .macro poll_by_fence; fence; lw a2, 0(a1); .endm
+.macro raise_late; li a3, 200; delay a3; raise_by_fence; .endm
+.macro poll_by_load; lw a2, 0(a1); .endm
+message_case message_by_loads, raise_late, poll_by_load, fence
 message_case message_by_atomics, raise_by_atomic, poll_by_atomic, nop
 message_case message_by_fences, raise_by_fence, poll_by_fence, fence
 

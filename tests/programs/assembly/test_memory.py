@@ -58,6 +58,10 @@ def test_cores_write_different_bytes_of_one_word_anywhere_else(run, address):
     assert run("shared_or_private", MULTICORE, launch={"argument": address})[::4] == [[0x0403_0201]] * 4
 
 
+def test_a_core_that_polls_with_plain_loads_sees_another_cores_store(run):
+    assert run("message_by_loads", MULTICORE, data=[3], jitter_seed=2)[::4] == [[3, 7]] * 4
+
+
 @pytest.mark.parametrize("case", ["message_by_atomics", "message_by_fences"])
 def test_a_fence_or_an_atomic_replaces_stale_lines_with_other_cores_stores(run, case):
     assert run(case, MULTICORE, data=[3], jitter_seed=2)[::4] == [[3, 7]] * 4

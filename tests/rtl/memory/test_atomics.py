@@ -58,6 +58,7 @@ def test_a_reservation_lasts_until_its_word_is_stored_to_or_the_path_changes():
             return verdict == 0
 
         async def another_core_stores(mask):
+            await issuer.tick()
             drive(issuer.context, issuer.unit.snoop, valid=1, address=BASE, mask=mask)
             await issuer.tick()
             drive(issuer.context, issuer.unit.snoop, valid=0)

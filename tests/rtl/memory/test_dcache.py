@@ -2,7 +2,7 @@ from random import Random
 
 from tests.rtl.memory.load_store_bench import run
 from tests.rtl.memory.models import BASE, SMALL, Bytes
-from tests.rtl.support import WORD, lanes_of
+from tests.rtl.support import WORD, drive, lanes_of
 from vortex_hdl.isa.control import Cause
 from vortex_hdl.isa.memory_map import LOCAL_MEMORY_BASE
 from vortex_hdl.rtl.memory.ports import Kind
@@ -59,6 +59,32 @@ def test_a_store_does_not_reach_an_older_load_that_waits_behind_another_miss():
             assert last_load == {0: old}
 
     run(scenario, SMALL.replace(prefetch_distance=0), latency=16)
+
+
+def test_another_cores_store_is_seen_without_a_fence_whatever_the_set_is_doing():
+    async def scenario(issuer):
+        async def another_core_stores(address, value):
+            issuer.memory.bytes.store(address, value)
+            drive(issuer.context, issuer.unit.snoop, valid=1, address=address, mask=0xF)
+            await issuer.tick()
+            drive(issuer.context, issuer.unit.snoop, valid=0)
+
+        for delay in range(6):
+            await issuer.complete(Kind.FENCE, 0)
+            await issuer.complete(Kind.LOAD, BASE)
+            await issuer.issue(Kind.LOAD, [BASE + WAY] * 4)
+            for _ in range(delay):
+                await issuer.tick()
+            await another_core_stores(BASE, delay)
+            await issuer.finish()
+            assert await issuer.complete(Kind.LOAD, BASE) == delay
+
+        reads = len(issuer.memory.reads)
+        await another_core_stores(BASE + 2 * WAY, 1)
+        await issuer.complete(Kind.LOAD, BASE)
+        assert len(issuer.memory.reads) == reads, "a store to a line that is not here costs nothing"
+
+    run(scenario, SMALL.replace(cores=2, prefetch_distance=0))
 
 
 def test_what_reaches_memory():

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Module, Signal
+from amaranth import Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -12,13 +12,18 @@ from .ram import Ram
 
 
 class ClearedRam(wiring.Component):
-    """An asynchronous RAM whose words read as zero from a reset, or from `clear`, until they are written."""
+    """An asynchronous RAM whose words read as zero from a reset, or from `clear`, until they are written.
 
-    def __init__(self, width: int, depth: int, *, read_ports: int = 1) -> None:
+    With `word_clears`, `clear_word` does the same to the word at `cleared_address`. Clears win over writes.
+    """
+
+    def __init__(self, width: int, depth: int, *, read_ports: int = 1, word_clears: bool = False) -> None:
         self._width = width
         self._depth = depth
+        self._word_clears = word_clears
         super().__init__({
             "clear": In(1),
+            **({"clear_word": In(1), "cleared_address": In(range(depth))} if word_clears else {}),
             "write_enable": In(1),
             "write_address": In(range(depth)),
             "write_data": In(width),
@@ -29,10 +34,15 @@ class ClearedRam(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         written = Signal(self._depth)
+        with_write = written | one_hot(self.write_address, self._depth)
+        with m.If(self.write_enable):
+            m.d.sync += written.eq(with_write)
+        if self._word_clears:
+            with m.If(self.clear_word):
+                spared = ~one_hot(self.cleared_address, self._depth)
+                m.d.sync += written.eq(Mux(self.write_enable, with_write, written) & spared)
         with m.If(self.clear):
             m.d.sync += written.eq(0)
-        with m.Elif(self.write_enable):
-            m.d.sync += written.eq(written | one_hot(self.write_address, self._depth))
 
         for port, (address, data) in enumerate(zip(self.read_address, self.read_data, strict=True)):
             m.submodules[f"copy{port}"] = ram = Ram(self._width, self._depth, asynchronous=True)

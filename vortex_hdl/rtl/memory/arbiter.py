@@ -17,9 +17,9 @@ _MOST_READS = 256
 class MemoryArbiter(wiring.Component):
     """Takes one request a cycle from the caches, in turn, and hands each answer to the cache that asked.
 
-    A request is offered to `memory` in the cycle after it is taken. This is where the cores meet: the order
-    here is the order of global memory, and a locked read shuts out the others until its client has written.
-    `reading` says that reads are still unanswered.
+    A request is offered to `memory` in the cycle after it is taken, when a write also shows on `snoop`.
+    This is where the cores meet: the order here is the order of global memory, and a locked read shuts out
+    the others until its client has written. `reading` says that reads are still unanswered.
     """
 
     def __init__(self, config: Config) -> None:
@@ -54,6 +54,7 @@ class MemoryArbiter(wiring.Component):
         request = layout(wire(m, select(chosen, [client.request.payload for client in clients]), "request"))
         held = Signal(layout, reset_less=True)
         takes = wire(m, is_free & chosen.any(), "takes")
+        m.d.sync += self.snoop.valid.eq(takes & request.write)
         with m.If(is_free):
             m.d.sync += memory.request.valid.eq(chosen.any())
         with m.If(takes):
@@ -74,7 +75,6 @@ class MemoryArbiter(wiring.Component):
         response = memory.response
         m.d.comb += [
             memory.request.payload.eq(held),
-            self.snoop.valid.eq(memory.request.valid & held.write),
             self.snoop.address.eq(held.address),
             self.snoop.mask.eq(held.mask),
             askers.input.valid.eq(takes & ~request.write),

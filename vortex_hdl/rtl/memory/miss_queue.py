@@ -3,13 +3,14 @@
 from typing import Any
 
 from amaranth import Cat, Module, Signal
-from amaranth.lib import wiring
+from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
 from ..lib.bits import gate, one_hot, wire
 from ..lib.fifo import Fifo
 from ..lib.ram import Ram
+from ..lib.records import record
 from .ports import LoadTag
 
 
@@ -51,15 +52,16 @@ class MissQueue(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         depth = self._config.miss_queue_depth
-        m.submodules.entries = entries = Fifo(len(self.slot) + 2, depth)
+        entry = data.StructLayout({"fills": 1, "loads": 1, "slot": len(self.slot)})
+        m.submodules.entries = entries = Fifo(entry, depth)
         m.submodules.tags = tags = Ram(LoadTag(self._config), depth)
-        oldest_fills, oldest_loads = entries.output.payload[0], entries.output.payload[1]
+        oldest_fills, oldest_loads = entries.output.payload.fills, entries.output.payload.loads
         has_arrived = Signal()
         leaves = wire(m, self.replayed | self.filled & ~oldest_loads, "leaves")
         m.d.sync += has_arrived.eq((has_arrived | self.filled) & ~leaves)
         m.d.comb += [
             entries.input.valid.eq(self.push),
-            entries.input.payload.eq(Cat(self.fills, self.loads, self.slot)),
+            entries.input.payload.eq(record(entry, fills=self.fills, loads=self.loads, slot=self.slot)),
             entries.output.ready.eq(leaves),
             tags.write_enable.eq(entries.input.ready & self.loads),
             tags.write_address.eq(entries.input_position),
@@ -68,7 +70,7 @@ class MissQueue(wiring.Component):
             self.ready.eq(entries.input.ready),
             self.roomy.eq(entries.level < depth - max(depth // 4, 1)),
             self.occupied.eq(entries.output.valid),
-            self.oldest_slot.eq(entries.output.payload[2:]),
+            self.oldest_slot.eq(entries.output.payload.slot),
             self.oldest_loads.eq(oldest_loads),
             self.replayed_tag.eq(tags.read_data),
             self.wants_fill.eq(entries.output.valid & oldest_fills & ~has_arrived),

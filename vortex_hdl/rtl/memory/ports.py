@@ -6,6 +6,7 @@ from amaranth.lib.wiring import In, Out
 from ...config import Config, Sizes, log2
 from ...isa.instructions import AtomicOp
 from ..lanes.ports import Destination
+from ..lib.items import Items
 
 
 class FillResponse(wiring.Signature):
@@ -90,6 +91,26 @@ class Access(data.StructLayout):
         })  # fmt: skip
 
 
+class AccessPort(wiring.Signature):
+    """Memory instructions, which are never refused: issue counts those that have not `retired`."""
+
+    def __init__(self, config: Config) -> None:
+        words = Out(32).array(config.threads)
+        super().__init__({
+            "valid": Out(1),
+            "payload": Out(Access(config)),
+            "addresses": words,
+            "operands": words,
+            "comparands": words,
+            "retired": In(1),
+        })  # fmt: skip
+
+
+class Printed(data.StructLayout):
+    def __init__(self, config: Config) -> None:
+        super().__init__({"byte": 8, "warp": log2(config.warps), "lane": log2(config.threads)})
+
+
 class Pass(data.StructLayout):
     """The lanes of an access that are served together: those in the mask of its destination.
 
@@ -104,7 +125,7 @@ class Pass(data.StructLayout):
         })  # fmt: skip
 
 
-class Positions(data.ArrayLayout):
+class Positions(Items):
     """Each lane's byte within a segment, and so its bank."""
 
     def __init__(self, config: Config) -> None:

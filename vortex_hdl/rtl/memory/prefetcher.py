@@ -10,6 +10,7 @@ from ..lib.bits import wire
 from ..lib.cleared_ram import ValidBits
 from ..lib.fifo import Fifo
 from ..lib.ram import Ram
+from ..lib.records import record
 from ..policy import Prefetcher
 
 #: Strides of up to half a mebibyte are followed.
@@ -102,7 +103,7 @@ class StridePrefetcher(Prefetcher):
         leaves_line = (last[:line_bits] - stride)[line_bits:].any()
         m.d.comb += [
             runs.input.valid.eq(starts | extends & leaves_line),
-            runs.input.payload.eq(Cat(Mux(starts, first, last), stride, starts)),
+            runs.input.payload.eq(record(run, address=Mux(starts, first, last), stride=stride, whole=starts)),
         ]
         self._ask(m, runs)
         return m

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal
+from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -11,7 +11,9 @@ from ..lib.bits import gate, index_of, lowest, one_hot, wire
 from ..lib.cleared_ram import ClearedRam
 from ..lib.ram import Ram
 from ..policy import Replacement
+from .ports import Snoop
 from .replacement import RotatingReplacement
+from .snooper import Snooper
 
 
 class Tags(wiring.Component):
@@ -22,11 +24,13 @@ class Tags(wiring.Component):
     the victim's; `hit_slot` is sooner, but only for a hit.
     There `allocate` takes the slot, `drop` empties it, and `used` notes a hit.
     `may_change` says that the second stage could allocate or drop; `settled` that the first stage has
-    seen every change to its set, and may advance.
+    seen every change to its set, and may advance. If it `snoops`, a line that another core stores to is lost.
     """
 
-    def __init__(self, config: Config, replacement: Replacement | None = None) -> None:
-        self._config, self._replacement = config, replacement
+    def __init__(
+        self, config: Config, replacement: Replacement | None = None, *, snoops: bool = False
+    ) -> None:
+        self._config, self._replacement, self._snoops = config, replacement, snoops
         super().__init__({
             "next_address": In(32),
             "address": In(32),
@@ -41,6 +45,7 @@ class Tags(wiring.Component):
             "drop": In(1),
             "used": In(1),
             "clear": In(1),
+            **({"snoop": In(Snoop(config))} if snoops else {}),
         })  # fmt: skip
 
     def elaborate(self, platform: Any) -> Module:
@@ -48,7 +53,9 @@ class Tags(wiring.Component):
         config, ways = self._config, self._config.dcache_ways
         sets = config.dcache_bytes // config.line_bytes // ways
         low, high = log2(config.line_bytes), log2(config.line_bytes * sets)
-        m.submodules.valid = valid = ClearedRam(ways, sets)
+        m.submodules.valid = valid = ClearedRam(
+            ways, sets, read_ports=1 + self._snoops, word_clears=self._snoops
+        )
         m.submodules.replacement = replacement = self._replacement or RotatingReplacement(config)
 
         address = Signal(32, reset_less=True)
@@ -71,6 +78,14 @@ class Tags(wiring.Component):
         with m.If(self.advance):
             m.d.sync += [address.eq(self.address), cached.eq(self.cached), present.eq(valid.read_data[0])]
             m.d.sync += [matches.eq(matching), hit.eq(matching.any())]
+        # The second stage writes `present` back, so that copy must be emptied with its set.
+        emptied = self.clear
+        if self._snoops:
+            snooper = self._snoop(m, valid, gate(self.allocate, way), address)
+            next_set = Mux(self.advance, self.address, address)[low:high]
+            emptied |= snooper.stale & (snooper.stale_set == next_set)
+        with m.If(emptied):
+            m.d.sync += present.eq(0)
 
         # The tags were read a cycle ago, so that read missed a write in the same cycle.
         just_allocated, allocated_set = Signal(), Signal(high - low, reset_less=True)
@@ -96,3 +111,16 @@ class Tags(wiring.Component):
             replacement.way.eq(index_of(way)),
         ]
         return m
+
+    def _snoop(self, m: Module, valid: ClearedRam, allocated: Value, address: Value) -> Snooper:
+        m.submodules.snooper = snooper = Snooper(self._config)
+        wiring.connect(m, wiring.flipped(self.snoop), snooper.snoop)
+        m.d.comb += [
+            snooper.allocated.eq(allocated),
+            snooper.address.eq(address),
+            valid.read_address[1].eq(snooper.searched_set),
+            snooper.present.eq(valid.read_data[1]),
+            valid.clear_word.eq(snooper.stale),
+            valid.cleared_address.eq(snooper.stale_set),
+        ]
+        return snooper

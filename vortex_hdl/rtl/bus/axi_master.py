@@ -9,19 +9,21 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import log2
-from ...isa.memory_map import HIGH_IO_BASE, USER_BASE
 from ..lib.fifo import Fifo
-from ..ports import MemoryPort
+from ..lib.records import record
 from .bursts import LONGEST_BURST, BurstFinder, block_bits
+from .relocation import RelocatedPort
 
 _INCREMENTING = 0b01
-#: Normal memory that is neither cached nor buffered, so that a write's response means that it has landed.
-_CACHE = 0b0010
+#: AxCACHE. Neither kind is buffered, so that a write's response means that it has landed.
+_NORMAL_MEMORY, _DEVICE_MEMORY = 0b0010, 0b0000
 _BUCKET_BITS = 5
 _WRITES_IN_FLIGHT = 16
 _READS_IN_FLIGHT = 64
 
-_Burst = data.StructLayout({"write": 1, "address": 32, "length": log2(LONGEST_BURST), "bucket": _BUCKET_BITS})
+_Burst = data.StructLayout(
+    {"write": 1, "io": 1, "address": 32, "length": log2(LONGEST_BURST), "bucket": _BUCKET_BITS}
+)
 
 
 def axi4_signature(bus_bytes: int) -> wiring.Signature:
@@ -54,11 +56,13 @@ class AxiMaster(wiring.Component):
 
     AXI does not order reads against writes, and the GPU needs that for any one address. So addresses fall
     into buckets, and a burst waits while one of the other kind may be in flight in its bucket.
+    A burst's data are offered from the same cycle as its address, since a slave that has begun to take them
+    may serve no reads until the address comes.
     """
 
     def __init__(self, bus_bytes: int) -> None:
         self._bus_bytes = bus_bytes
-        super().__init__({"memory": In(MemoryPort(bus_bytes)), "bus": Out(axi4_signature(bus_bytes))})
+        super().__init__({"memory": In(RelocatedPort(bus_bytes)), "bus": Out(axi4_signature(bus_bytes))})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -82,14 +86,15 @@ class AxiMaster(wiring.Component):
             bursts.input.payload.write.eq(beat.write),
             bursts.input.payload.address.eq(Cat(first_beat, beat.address[block_bits(size) :]) << log2(size)),
             bursts.input.payload.length.eq(length),
-            bursts.input.payload.bucket.eq(self._bucket(beat.address)),
+            bursts.input.payload.bucket.eq(self._bucket(beat)),
+            bursts.input.payload.io.eq(beat.io),
             write_data.input.valid.eq(taking & beat.write),
-            write_data.input.payload.eq(Cat(beat.data, beat.mask, finder.last)),
-            bus.wvalid.eq(write_data.output.valid),
-            Cat(bus.wdata, bus.wstrb, bus.wlast).eq(write_data.output.payload),
-            write_data.output.ready.eq(bus.wready),
+            write_data.input.payload.eq(
+                record(beat_layout, data=beat.data, strobes=beat.mask, last=finder.last)
+            ),
         ]
         self._issue(m, bursts.output, write_addresses)
+        self._send_data(m, write_data.output, write_addresses.input.valid)
 
         m.d.comb += [
             memory.response.valid.eq(bus.rvalid),
@@ -107,12 +112,23 @@ class AxiMaster(wiring.Component):
         m.d.comb += memory.writes_pending.eq(held | unanswered.any() | memory.write_error)
         return m
 
-    def _bucket(self, address: Value) -> Value:
+    def _bucket(self, beat: Any) -> Value:
         """All I/O shares a bucket, since the order of different addresses may matter to a device."""
-        block = address[block_bits(self._bus_bytes) :]
+        block = beat.address[block_bits(self._bus_bytes) :]
         folded = reduce(xor, (block[at : at + _BUCKET_BITS] for at in range(0, len(block), _BUCKET_BITS)))
-        is_io = ~address[log2(USER_BASE) :].any() | address[log2(-HIGH_IO_BASE % 2**32) :].all()
-        return Mux(is_io, 0, folded)
+        return Mux(beat.io, 0, folded)
+
+    def _send_data(self, m: Module, beats: Any, addressing: Value) -> None:
+        """Sends the data of each burst for which `addressing` has been high."""
+        bus, owed = self.bus, Signal(range(_WRITES_IN_FLIGHT + 1))
+        m.d.sync += owed.eq(owed + addressing - (bus.wvalid & bus.wready & bus.wlast))
+        m.d.comb += [
+            bus.wvalid.eq(beats.valid & owed.any()),
+            bus.wdata.eq(beats.payload.data),
+            bus.wstrb.eq(beats.payload.strobes),
+            bus.wlast.eq(beats.payload.last),
+            beats.ready.eq(bus.wready & owed.any()),
+        ]
 
     def _issue(self, m: Module, bursts: Any, write_addresses: Fifo) -> None:
         bus, burst = self.bus, bursts.payload
@@ -132,8 +148,9 @@ class AxiMaster(wiring.Component):
                 getattr(bus, channel + name)
                 for name in ("valid", "ready", "addr", "len", "size", "burst", "cache")
             )
-            m.d.comb += [size.eq(log2(self._bus_bytes)), kind.eq(_INCREMENTING), cache.eq(_CACHE)]
+            m.d.comb += [size.eq(log2(self._bus_bytes)), kind.eq(_INCREMENTING)]
             with m.If(~valid | ready):
                 m.d.comb += issuing.eq(bursts.valid & wanted & ~theirs.bit_select(burst.bucket, 1))
                 m.d.sync += [valid.eq(issuing), address.eq(burst.address), length.eq(burst.length)]
+                m.d.sync += cache.eq(Mux(burst.io, _DEVICE_MEMORY, _NORMAL_MEMORY))
             m.d.sync += ours.eq(Mux(in_flight, ours, 0) | Mux(issuing, 1 << burst.bucket, 0))

@@ -5,13 +5,13 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import log2
-from ..ports import MemoryPort
+from .relocation import RelocatedPort
 
 LONGEST_BURST = 16
 
 
 def request_layout(bus_bytes: int) -> data.StructLayout:
-    return data.StructLayout({"write": 1, "address": 32, "mask": bus_bytes, "data": 8 * bus_bytes})
+    return data.StructLayout({"write": 1, "io": 1, "address": 32, "mask": bus_bytes, "data": 8 * bus_bytes})
 
 
 def block_bits(bus_bytes: int) -> int:
@@ -28,7 +28,7 @@ class BurstFinder(wiring.Component):
     def __init__(self, bus_bytes: int) -> None:
         self._bus_bytes = bus_bytes
         super().__init__({
-            "request": In(MemoryPort(bus_bytes).members["request"].signature),
+            "request": In(RelocatedPort(bus_bytes).members["request"].signature),
             "beats": Out(stream.Signature(request_layout(bus_bytes))),
             "last": Out(1),
         })  # fmt: skip
@@ -45,5 +45,8 @@ class BurstFinder(wiring.Component):
 
         same_block = request.address[high:] == held.address[high:]
         adjacent = request.address[low:high] == held.address[low:high] + 1
-        m.d.comb += self.last.eq(~(request.valid & (request.write == held.write) & same_block & adjacent))
+        same_kind = (request.write == held.write) & (request.io == held.io)
+        # A device sees each store on its own.
+        may_continue = ~(held.io & held.write)
+        m.d.comb += self.last.eq(~(request.valid & may_continue & same_kind & same_block & adjacent))
         return m

@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...isa.control import COUNTER_CYCLES, SELECT_CYCLES
 from ..board.print_ring import ENTRY_BITS, console_entry
+from ..lib.bits import gate
 from ..lib.fifo import Fifo
-from ..ports import MemoryPort
 from .register_port import RegisterPort
 from .registers import CONSOLE_VALID, Interrupt, SocRegister
-from .relocation import Relocation
+from .relocation import RelocatedPort, Relocation
 
 _CONSOLE_DEPTH = 16
 
@@ -27,7 +27,7 @@ class Peripheral(wiring.Component):
     def __init__(self, gpu: Any) -> None:
         self._gpu, self._bus_bytes = gpu, len(gpu.memory.request.mask)
         super().__init__(
-            {"registers": In(RegisterPort), "memory": Out(MemoryPort(self._bus_bytes)), "irq": Out(1)}
+            {"registers": In(RegisterPort), "memory": Out(RelocatedPort(self._bus_bytes)), "irq": Out(1)}
         )
 
     def elaborate(self, platform: object) -> Module:
@@ -72,7 +72,7 @@ class Peripheral(wiring.Component):
             console.input.payload.eq(console_entry(gpu.console)),
             gpu.console.ready.eq(console.input.ready | discarding),
         ]
-        pending = Cat(done, console.output.valid)
+        pending = gate(done, Interrupt.DONE.value) | gate(console.output.valid, Interrupt.CONSOLE.value)
         m.d.sync += self.irq.eq((pending & enabled).any())
 
         word = Signal(32)

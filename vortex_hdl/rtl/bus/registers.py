@@ -22,8 +22,9 @@ class SocRegister(IntEnum):
     CONSOLE_DISCARD = 0x10C
 
     #: The first window's registers, which can only be written. A GPU address A with
-    #: A & WINDOW_MASK == WINDOW_BASE appears on the bus at WINDOW_TARGET | A & ~WINDOW_MASK. Windows must
-    #: not overlap, and an address in none is unchanged. A mask of 0, as at reset, matches nothing.
+    #: A & WINDOW_MASK == WINDOW_BASE appears on the bus at WINDOW_TARGET | A & ~WINDOW_MASK. Of windows that
+    #: overlap the lowest counts, and an address in none is unchanged. A mask of 0, as at reset, matches
+    #: nothing.
     WINDOW_BASE = 0x180
     WINDOW_MASK = 0x184
     WINDOW_TARGET = 0x188

@@ -1,14 +1,22 @@
 """Moves ranges of the GPU's addresses to where an SoC has its RAM."""
 
-from functools import reduce
-from operator import or_
-
-from amaranth import Cat, Module, Mux, Signal
+from amaranth import Cat, Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from ..lib.bits import lowest, select
+from ..memory.address import is_uncached
 from ..ports import MemoryPort
 from .registers import CONTROL_ADDRESS_BITS, WINDOW_ALIGNMENT_BITS, WINDOW_STRIDE, WINDOWS, SocRegister
+
+
+class RelocatedPort(wiring.Signature):
+    """A `MemoryPort` with the bus's addresses. Those do not tell I/O from memory, so a request has `io`."""
+
+    def __init__(self, bus_bytes: int) -> None:
+        members = dict(MemoryPort(bus_bytes).members)
+        request = wiring.Signature(dict(members["request"].signature.members) | {"io": Out(1)})
+        super().__init__(members | {"request": Out(request)})
 
 
 class Relocation(wiring.Component):
@@ -16,7 +24,7 @@ class Relocation(wiring.Component):
 
     def __init__(self, bus_bytes: int) -> None:
         super().__init__({
-            "gpu": In(MemoryPort(bus_bytes)), "memory": Out(MemoryPort(bus_bytes)),
+            "gpu": In(MemoryPort(bus_bytes)), "memory": Out(RelocatedPort(bus_bytes)),
             "write": In(1), "address": In(CONTROL_ADDRESS_BITS), "write_data": In(32),
         })  # fmt: skip
 
@@ -28,7 +36,7 @@ class Relocation(wiring.Component):
             gpu.request.address[WINDOW_ALIGNMENT_BITS:],
         )
 
-        removed, added = [], []
+        matches, masks, targets = [], [], []
         for index in range(WINDOWS):
             registers = SocRegister.WINDOW_BASE, SocRegister.WINDOW_MASK, SocRegister.WINDOW_TARGET
             base, mask, target = values = [
@@ -37,15 +45,19 @@ class Relocation(wiring.Component):
             for register, value in zip(registers, values, strict=True):
                 with m.If(self.write & (self.address == register + index * WINDOW_STRIDE)):
                     m.d.sync += value.eq(self.write_data[WINDOW_ALIGNMENT_BITS:])
-            matches = mask[-1] & (page & mask == base)
-            removed.append(Mux(matches, mask, 0))
-            added.append(Mux(matches, target, 0))
+            matches.append(mask[-1] & (page & mask == base))
+            masks.append(mask)
+            targets.append(target)
+        window = lowest(m, Cat(matches))
 
         request = memory.request
         m.d.comb += gpu.request.ready.eq(~request.valid | request.ready)
         with m.If(gpu.request.ready):
             m.d.sync += [getattr(request, name).eq(getattr(gpu.request, name)) for name in _COPIED]
-            m.d.sync += request.address.eq(Cat(offset, page & ~reduce(or_, removed) | reduce(or_, added)))
+            m.d.sync += request.address.eq(
+                Cat(offset, page & ~select(window, masks) | select(window, targets))
+            )
+            m.d.sync += request.io.eq(is_uncached(gpu.request.address))
 
         wiring.connect(m, wiring.flipped(memory.response), wiring.flipped(gpu.response))
         m.d.comb += [

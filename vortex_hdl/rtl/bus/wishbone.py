@@ -1,14 +1,14 @@
 """The GPU's memory port as a Wishbone master, and its registers as a slave: B4 classic, byte addresses."""
 
-from amaranth import Cat, Module, Mux, Signal
+from amaranth import Module, Mux, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ..lib.fifo import Fifo
-from ..ports import MemoryPort
 from .bursts import BurstFinder, request_layout
 from .register_port import RegisterPort
 from .registers import CONTROL_ADDRESS_BITS
+from .relocation import RelocatedPort
 
 _CLASSIC, _INCREMENTING, _END_OF_BURST = 0b000, 0b010, 0b111
 
@@ -34,7 +34,7 @@ class WishboneMaster(wiring.Component):
 
     def __init__(self, bus_bytes: int) -> None:
         self._bus_bytes = bus_bytes
-        super().__init__({"memory": In(MemoryPort(bus_bytes)), "bus": Out(master_ports(bus_bytes))})
+        super().__init__({"memory": In(RelocatedPort(bus_bytes)), "bus": Out(master_ports(bus_bytes))})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -62,9 +62,11 @@ class WishboneMaster(wiring.Component):
             bus.we_o.eq(access.write),
             bus.sel_o.eq(Mux(access.write, access.mask, -1)),
             results.input.valid.eq(answered & ~access.write),
-            results.input.payload.eq(Cat(bus.dat_i, bus.err_i)),
+            results.input.payload.data.eq(bus.dat_i),
+            results.input.payload.error.eq(bus.err_i),
             memory.response.valid.eq(results.output.valid),
-            Cat(memory.response.data, memory.response.error).eq(results.output.payload),
+            memory.response.data.eq(results.output.payload.data),
+            memory.response.error.eq(results.output.payload.error),
             results.output.ready.eq(memory.response.ready),
         ]
         m.d.sync += memory.write_error.eq(bus.stb_o & bus.err_i & access.write)

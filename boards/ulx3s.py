@@ -11,7 +11,8 @@ board = Board(
     clock_mhz=65,
     memory=Sdram(),
     baud=3_000_000,
-    # The ESP32's GPIO 0, which would start its boot loader if it were low.
-    high_pins=("L2",),
+    # The ESP32 would start its boot loader if its GPIO 0 were low. That is L2, or F1 from revision 3.1.6.
+    # The other of the two is its enable, or from 3.1.6 its GPIO 22, and either may be high.
+    high_pins=("L2", "F1"),
     programmer=("--board", "ulx3s"),
 )

@@ -63,6 +63,18 @@ def test_a_project_has_its_sources_and_pins_and_no_path_of_ours(name, constraint
     assert not [name for name, text in project.files.items() if re.search(r"\.py\b", text)]
 
 
+@pytest.mark.parametrize(
+    ("name", "sites"),
+    [
+        ("icesugar-pro", {"rgb_led_0__r": "B11", "rgb_led_0__g": "A11", "rgb_led_0__b": "A12"}),
+        ("ulx3s", {"high_0": "L2", "high_1": "F1"}),
+    ],
+)
+def test_pins_that_amaranth_boards_has_otherwise_follow_the_schematics(name, sites):
+    constraints = Project(load_board(name), Copier).files["vortex_board.lpf"]
+    assert sites.items() <= dict(re.findall(r'"(\w+)__io" SITE "(\w+)"', constraints)).items()
+
+
 def test_a_project_keeps_block_ram_for_deep_memories():
     verilog = Project(load_board("icesugar-pro")).files["vortex_system.v"]
     rams = re.findall(r'module \w+_ram_(\d+)x(?:(?!endmodule).)*?ram_style = "(\w+)"', verilog, re.DOTALL)

@@ -13,6 +13,7 @@ from vortex_hdl import Config, ToolError
 from vortex_hdl.cli import main
 from vortex_hdl.fpga import advice, flow, programming, project
 from vortex_hdl.fpga.area import ECP5, Area
+from vortex_hdl.fpga.board import load_board
 from vortex_hdl.fpga.routing import Routed
 from vortex_hdl.fpga.steps import milestone, run_step
 from vortex_hdl.fpga.synthesis import Netlist, synthesize
@@ -146,6 +147,21 @@ def test_program_hands_the_bitstream_to_openfpgaloader(tools, tmp_path, monkeypa
     assert main(["build", "ulx3s", f"-o{tmp_path}", "--threads=2", "--clock=50", "--program"]) == 2 * status
     assert loader.with_suffix(".arguments").read_text() == f"--board ulx3s {tmp_path / 'vortex.bit'}\n"
     assert ("no cable" in capsys.readouterr().err) == bool(status)
+
+
+@pytest.mark.parametrize(
+    ("name", "output", "remedies"),
+    [
+        ("ulx3s", "unable to open ftdi device: -4 (usb_open() failed)", ["99-openfpgaloader.rules"]),
+        ("icesugar-pro", "No device found", ["99-openfpgaloader.rules", "1.1.0"]),
+        ("icesugar-pro", "Disable configuration: FAIL", ["1.1.0"]),
+    ],
+)
+def test_a_failure_to_program_says_what_to_do(tmp_path, name, output, remedies):
+    command = ["sh", "-c", f"echo '{output}'; exit 1", *load_board(name).programmer]
+    with pytest.raises(ToolError) as error:
+        programming.program(command, tmp_path / "vortex.bit")
+    assert [text for text in ("99-openfpgaloader.rules", "1.1.0") if text in str(error.value)] == remedies
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Loads a bitstream into a board with openFPGALoader."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -42,4 +43,20 @@ def program(command: list[str], bitstream: Path) -> None:
         raise ToolError(f"openFPGALoader had not finished after {_TIMEOUT_SECONDS} seconds. {kept}") from None
     if done.returncode:
         reasons = done.stdout.splitlines()[-10:]
-        raise ToolError("\n".join([f"openFPGALoader failed with status {done.returncode}:", *reasons, kept]))
+        failed = f"openFPGALoader failed with status {done.returncode}:"
+        raise ToolError("\n".join([failed, *reasons, *_remedies(command, done.stdout), kept]))
+
+
+def _remedies(command: list[str], output: str) -> list[str]:
+    remedies = []
+    if re.search(r"unable to open|permission|access denied|no device|not found|open.* fail", output, re.I):
+        remedies.append(
+            "If the board is plugged in, you may lack the right to open it. On Linux, copy openFPGALoader's "
+            "99-openfpgaloader.rules to /etc/udev/rules.d, join the group plugdev, and plug it in again."
+        )
+    if "0x602b" in command:
+        remedies.append(
+            "The iCESugar-Pro needs a udev rule for 1d50:602b, and openFPGALoader 1.1.0 is reported to "
+            "fail on it. Use 1.0.0, or copy the bitstream onto the board's iCELink drive."
+        )
+    return remedies

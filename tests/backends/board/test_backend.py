@@ -1,7 +1,7 @@
 """The host's code against the board's real system, with a stand-in for the GPU."""
 
-import dataclasses
 import os
+import shutil
 import time
 from random import Random
 
@@ -14,8 +14,10 @@ from vortex_hdl import Device, InputError, ToolError
 from vortex_hdl.backends.board import backend
 from vortex_hdl.backends.board.link import TIMEOUT_SETTING, decode_frame, encode_frame
 from vortex_hdl.backends.interface import Launch
+from vortex_hdl.files import PACKAGE
 from vortex_hdl.isa.control import Register
 from vortex_hdl.isa.memory_map import STARTUP_ADDRESS, USER_BASE
+from vortex_hdl.rtl.board import link_protocol
 
 CONFIG = TINY.replace(bus_bytes=4, forwarding=False)
 SOURCE, TARGET = STARTUP_ADDRESS, 0x2000_0FF0
@@ -120,6 +122,25 @@ def test_damaged_and_lost_bytes_cost_retries_and_nothing_else(device, board):
     assert device.backend.link.retries >= 2
 
 
+@pytest.mark.parametrize("direction", ["to_board", "to_host"])
+def test_an_adapter_that_loses_every_long_frame_gets_short_ones(device, board, direction):
+    length = 0
+
+    def overflow(data):
+        nonlocal length
+        kept = bytearray()
+        for byte in data:
+            length = 0 if byte == link_protocol.DELIMITER else length + 1
+            kept += bytes([byte] * (length <= 400))
+        return bytes(kept)
+
+    device.backend.reserve(SOURCE, len(DATA))
+    device.backend.link.timeout = 0.5
+    setattr(board, direction, overflow)
+    device.write(SOURCE, DATA)
+    assert device.read(SOURCE, len(DATA)) == DATA and device.backend.link.retries
+
+
 def test_a_reply_that_trickles_in_for_longer_than_all_the_tries_is_accepted(device, board):
     device.write(SOURCE, DATA[:100])
     device.backend.link.timeout = 0.1
@@ -179,19 +200,18 @@ def test_a_bitstream_of_another_shape_is_refused_with_the_differences(board):
     Device(TINY.replace(forwarding=False), backend="board", port=board.port).close()
 
 
-def test_a_bitstream_without_the_later_fields_is_still_understood(board, monkeypatch):
-    assert backend.fingerprint() == 0x1796_2B2B
-    # The board's word after its last field stands in for a field that it does not know.
-    later = dataclasses.fields(dataclasses.make_dataclass("Later", [("l2_bytes", int, 0)]))
-    monkeypatch.setattr(backend, "NUMBER_FIELDS", (*backend.NUMBER_FIELDS, *later))
-    with Device(backend="board", port=board.port) as device:
-        assert device.config == CONFIG
-    assert not any(spec.default for spec in backend.NUMBER_FIELDS[27:])
-
-
-def test_a_bitstream_of_another_version_is_refused(board, monkeypatch):
-    monkeypatch.setattr(backend, "fingerprint", lambda: 1)
-    with pytest.raises(ToolError, match="another version"):
+@pytest.mark.parametrize(
+    "edited", ["rtl/lanes/alu.py", "rtl/board/sdram.py", "isa/instructions.py", "config.py"]
+)
+def test_a_bitstream_of_other_sources_is_refused(board, monkeypatch, tmp_path, edited):
+    for name in ("rtl", "isa"):
+        shutil.copytree(PACKAGE / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(PACKAGE / "config.py", tmp_path)
+    monkeypatch.setattr(link_protocol, "PACKAGE", tmp_path)
+    monkeypatch.setattr(backend, "fingerprint", link_protocol.fingerprint.__wrapped__)
+    Device(backend="board", port=board.port).close()
+    (tmp_path / edited).write_text((tmp_path / edited).read_text() + "LATER = 1\n")
+    with pytest.raises(ToolError, match="another version of vortex-hdl; build it again"):
         Device(backend="board", port=board.port)
 
 

@@ -5,6 +5,7 @@ import secrets
 import struct
 import time
 import zlib
+from collections import deque
 from contextlib import suppress
 from typing import NamedTuple, NoReturn
 
@@ -31,8 +32,9 @@ TIMEOUT_SETTING = "VORTEX_HDL_BOARD_TIMEOUT"
 _DEFAULT_TIMEOUT = 0.3
 _ATTEMPTS = 10
 _ROUNDS_OF_RATES = 2
-#: Reading more at once would gain little, and lose more to each damaged byte.
-_REPLY_WORDS = 1024
+#: Words of data in a request and its reply. More would gain little, and lose more to each damaged byte.
+_MOST_FRAME_WORDS, _LEAST_FRAME_WORDS = 1024, 16
+_SOUND_FRAMES_TO_GROW = 256
 _WRITE_WORDS = 500
 
 _DELIMITER, _ESCAPE = bytes([DELIMITER]), bytes([ESCAPE])
@@ -47,17 +49,33 @@ else:
 
 
 class Command(NamedTuple):
-    encoding: bytes
-    reply_words: int = 0
+    operation: Operation
+    space: Space
+    word: int
+    words: int
+    #: A write's words, or a fill's one word.
+    data: bytes = b""
+    mask: int = 0xF
 
+    @property
+    def encoding(self) -> bytes:
+        address = self.space << SPACE_SHIFT | self.word
+        return struct.pack("<HHI", self.mask << 4 | self.operation, self.words - 1, address) + self.data
 
-def _header(operation: Operation, space: Space, word: int, count: int, mask: int = 0xF) -> bytes:
-    return struct.pack("<HHI", mask << 4 | operation, count - 1, space << SPACE_SHIFT | word)
+    @property
+    def reply_words(self) -> int:
+        return self.words if self.operation is Operation.READ else 0
+
+    def split(self, words: int) -> tuple["Command", "Command"]:
+        """A read or a write of the first `words`, and one of the rest."""
+        return (
+            self._replace(words=words, data=self.data[: 4 * words]),
+            self._replace(word=self.word + words, words=self.words - words, data=self.data[4 * words :]),
+        )
 
 
 def reads(space: Space, word: int, count: int = 1) -> list[Command]:
-    pieces = [(start, min(_REPLY_WORDS, count - start)) for start in range(0, count, _REPLY_WORDS)]
-    return [Command(_header(Operation.READ, space, word + start, size), size) for start, size in pieces]
+    return [Command(Operation.READ, space, word, count)] if count else []
 
 
 def writes(space: Space, word: int, data: bytes | int, *, mask: int = 0xF) -> list[Command]:
@@ -68,13 +86,13 @@ def writes(space: Space, word: int, data: bytes | int, *, mask: int = 0xF) -> li
         piece = data[at : at + 4 * _WRITE_WORDS]
         # Images and fresh buffers are mostly zeros, which need not cross a slow line.
         operation, payload = (Operation.WRITE, piece) if any(piece) else (Operation.FILL, bytes(4))
-        commands.append(Command(_header(operation, space, word + at // 4, len(piece) // 4, mask) + payload))
+        commands.append(Command(operation, space, word + at // 4, len(piece) // 4, payload, mask))
     return commands
 
 
 def clears(space: Space, word: int, count: int) -> list[Command]:
     return [
-        Command(_header(Operation.FILL, space, word + start, min(MOST_WORDS, count - start)) + bytes(4))
+        Command(Operation.FILL, space, word + start, min(MOST_WORDS, count - start), bytes(4))
         for start in range(0, count, MOST_WORDS)
     ]
 
@@ -105,6 +123,7 @@ class Link:
         self._session = 1 + secrets.randbelow(0xFFFF)
         self._failure: str | None = None
         self.retries = 0
+        self._frame_words, self._sound_frames = _MOST_FRAME_WORDS, 0
         self._port = _open(port)
         try:
             self._greet()
@@ -120,17 +139,20 @@ class Link:
 
     def run(self, commands: list[Command], *, once: bool = False) -> bytes:
         """What the commands read. Unless `once`, which is for writes alone, a retry may repeat them."""
-        replies, batch, size, words = [], [], 0, 0
-        for command in commands:
-            room = REQUEST_BYTES - 1 - CRC_BYTES - len(_SESSION_CHECK.encoding)
-            full = size + len(command.encoding) > room or words + command.reply_words > _REPLY_WORDS
-            if batch and (full or _is_long(batch[-1])):
-                replies.append(self._exchange(batch, once))
-                batch, size, words = [], 0, 0
-            batch.append(command)
-            size, words = size + len(command.encoding), words + command.reply_words
-        if batch:
-            replies.append(self._exchange(batch, once))
+        waiting, replies, losses = deque(commands), [], 0
+        while waiting:
+            batch = self._next_batch(waiting)
+            tag = self._next_tag() | (TAG_ONCE if once else 0)
+            while (reply := self._exchange(tag, batch)) is None:
+                if (losses := losses + 1) == _ATTEMPTS:
+                    silence = f"no sound answer in {_ATTEMPTS} tries"
+                    self._fail(f"The board on {self._name} gave {silence}; check its cable")
+                if not once and self._shrink_frames(batch):
+                    waiting.extendleft(reversed(batch))
+                    break
+            else:
+                replies.append(reply)
+                losses = 0
         return b"".join(replies)
 
     def words(self, commands: list[Command]) -> list[int]:
@@ -158,18 +180,42 @@ class Link:
         self._tag = (self._tag + 1) % TAG_ONCE
         return self._tag
 
-    def _exchange(self, commands: list[Command], once: bool) -> bytes:
+    def _next_batch(self, waiting: deque[Command]) -> list[Command]:
+        """Takes what one frame can hold."""
+        batch, words = [], self._frame_words
+        room = REQUEST_BYTES - 1 - CRC_BYTES - len(_SESSION_CHECK.encoding)
+        while waiting and words and len(waiting[0].encoding) <= room:
+            command = waiting.popleft()
+            if _words_on_line(command) > words:
+                command, rest = command.split(words)
+                waiting.appendleft(rest)
+            batch.append(command)
+            room, words = room - len(command.encoding), words - _words_on_line(command)
+            # A large fill ends its frame, so that no frame keeps the board busy for long.
+            if command.words > _MOST_FRAME_WORDS:
+                break
+        return batch
+
+    def _shrink_frames(self, lost: list[Command]) -> bool:
+        """The line has no flow control, so an adapter with a small buffer would always lose this frame."""
+        words = sum(map(_words_on_line, lost))
+        if words > _LEAST_FRAME_WORDS:
+            self._frame_words = max(words // 4, _LEAST_FRAME_WORDS)
+        return words > _LEAST_FRAME_WORDS
+
+    def _exchange(self, tag: int, commands: list[Command]) -> bytes | None:
+        """What the commands read, or None if the request or its reply was lost."""
         if self._failure:
             raise ToolError(self._failure)
-        tag = self._next_tag() | (TAG_ONCE if once else 0)
-        for _ in range(_ATTEMPTS):
-            if (reply := self._attempt(tag, [*commands, _SESSION_CHECK])) is None:
-                self.retries += 1
-            elif reply[-4:] == struct.pack("<I", self._session):
-                return reply[:-4]
-            else:
-                self._fail(f"The board on {self._name} was reset or taken over, and has lost its memory")
-        self._fail(f"The board on {self._name} gave no sound answer in {_ATTEMPTS} tries; check its cable")
+        if (reply := self._attempt(tag, [*commands, _SESSION_CHECK])) is None:
+            self.retries, self._sound_frames = self.retries + 1, 0
+            return None
+        if reply[-4:] != struct.pack("<I", self._session):
+            self._fail(f"The board on {self._name} was reset or taken over, and has lost its memory")
+        self._sound_frames += 1
+        if self._sound_frames % _SOUND_FRAMES_TO_GROW == 0:
+            self._frame_words = min(2 * self._frame_words, _MOST_FRAME_WORDS)
+        return reply[:-4]
 
     def _attempt(self, tag: int, commands: list[Command]) -> bytes | None:
         frame = encode_frame(bytes([tag]) + b"".join(command.encoding for command in commands))
@@ -200,10 +246,8 @@ class Link:
 (_SESSION_CHECK,) = reads(Space.BOARD, BoardWord.SESSION)
 
 
-def _is_long(command: Command) -> bool:
-    """A large fill ends its frame, so that no frame keeps the board busy for long."""
-    operation, further = struct.unpack_from("<HH", command.encoding)
-    return operation & 3 == Operation.FILL and further >= _REPLY_WORDS
+def _words_on_line(command: Command) -> int:
+    return 1 if command.operation is Operation.FILL else command.words
 
 
 def _timeout() -> float:

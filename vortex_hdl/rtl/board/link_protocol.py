@@ -4,12 +4,13 @@ A frame is a body and its CRC-32, escaped, then DELIMITER. A request's body is a
 commands. The reply's body is that tag and the words that the commands read. Words are little-endian.
 """
 
-import zlib
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cache
 
-from ...config import NUMBER_FIELDS, log2
-from ...isa.control import IDENTITY, Counter
+from ...config import log2
+from ...files import PACKAGE
+from ...tools.cache import digest_sources
 
 #: The rates that a host tries.
 BAUD_RATES = (3_000_000, 1_000_000, 115_200)
@@ -73,14 +74,11 @@ class BoardWord(IntEnum):
     CONSOLE_RING = CONSOLE_ENTRIES
 
 
-#: The fields of `Config` that every bitstream reports. It reads 0 for any later one that it lacks.
-_FIRST_FIELDS = 27
-
-
+@cache
 def fingerprint() -> int:
-    """Differs between versions of this package that would misread each other's bitstreams."""
-    names = [field.name for field in NUMBER_FIELDS[:_FIRST_FIELDS]] + [counter.name for counter in Counter]
-    return zlib.crc32(" ".join(names).encode(), IDENTITY)
+    """Changes with the sources of a bitstream: the RTL, the instruction set and the meaning of `Config`."""
+    rtl = [path for path in sorted((PACKAGE / "rtl").iterdir()) if path.name != "bus"]
+    return int(digest_sources(PACKAGE / "config.py", PACKAGE / "isa", *rtl)[:8], 16)
 
 
 @dataclass(frozen=True)

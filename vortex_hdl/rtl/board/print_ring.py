@@ -1,18 +1,22 @@
 """Keeps what programs print until the host has fetched it."""
 
-from amaranth import Cat, Module, Value
-from amaranth.lib import wiring
+from amaranth import Module, Value
+from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ..lib.ram import Ram
+from ..lib.records import record
 from ..ports import ConsolePort
 from .link_protocol import CONSOLE_ENTRIES, CONSOLE_MODULUS
 
-ENTRY_BITS = 24
+_ENTRY = data.StructLayout({"byte": 8, "lane": 5, "warp": 6, "core": 5})
+ENTRY_BITS = _ENTRY.size
 
 
 def console_entry(console: wiring.PureInterface) -> Value:
-    return Cat(console.byte, console.lane, console.warp, console.core)
+    return record(
+        _ENTRY, byte=console.byte, lane=console.lane, warp=console.warp, core=console.core
+    ).as_value()
 
 
 class PrintRing(wiring.Component):

@@ -18,7 +18,7 @@ SdramPins = wiring.Signature({
 
 
 class Command(IntEnum):
-    """RAS, CAS and WE, from the lowest bit up."""
+    """The values of _COMMAND_PINS."""
 
     NOP = 0b000
     ACTIVATE = 0b001
@@ -29,6 +29,7 @@ class Command(IntEnum):
     SET_MODE = 0b111
 
 
+_COMMAND_PINS = data.StructLayout({"ras": 1, "cas": 1, "we": 1})
 _BURST = 2
 _ALL_BANKS = 1 << 10
 _POWER_UP_REFRESHES = 8
@@ -100,7 +101,13 @@ class SdramController(wiring.Component):
             m.d.comb += command.eq(kind)
             m.d.sync += pins.address.eq(address)
 
-        m.d.sync += [Cat(pins.ras, pins.cas, pins.we).eq(command), pins.clock_enable.eq(1)]
+        command_pins = _COMMAND_PINS(command)
+        m.d.sync += [
+            pins.ras.eq(command_pins.ras),
+            pins.cas.eq(command_pins.cas),
+            pins.we.eq(command_pins.we),
+        ]
+        m.d.sync += pins.clock_enable.eq(1)
         m.d.sync += pins.bank.eq(target.bank & self.initialized.replicate(2))
         with m.FSM():
             with m.State("Power up"):

@@ -11,16 +11,17 @@ from .version import __version__ as __version__
 
 if TYPE_CHECKING:
     from .rtl.gpu import Gpu
+    from .rtl.lib.ram import RamStyle
     from .runtime.device import Device
 
 __all__ = [
     "Cause", "CheckError", "CompileError", "Config", "CycleLimit", "Deadlock", "Device", "Gpu",
-    "HardwareFault", "InputError", "Mismatch", "OutOfBounds", "Result", "RunError", "StrayStore",
+    "HardwareFault", "InputError", "Mismatch", "OutOfBounds", "RamStyle", "Result", "RunError", "StrayStore",
     "ToolError", "VortexError", "Wait",
 ]  # fmt: skip
 
 # Importing Amaranth takes longer than a short cached run, so these load on first use.
-_LAZY = {"Gpu": ".rtl.gpu", "Device": ".runtime.device"}
+_LAZY = {"Gpu": ".rtl.gpu", "RamStyle": ".rtl.lib.ram", "Device": ".runtime.device"}
 
 
 def __getattr__(name: str) -> Any:

@@ -2,9 +2,11 @@
 
 from contextlib import contextmanager
 from random import Random
+from types import SimpleNamespace
 from unittest.mock import patch
 
 from amaranth import Module, Signal, Value
+from amaranth.hdl import Fragment
 from amaranth.lib.memory import Memory
 
 from tests.rtl import pysim
@@ -46,13 +48,15 @@ def unforgiving_rams():
         yield
 
 
-def simulate(design, *benches, **options):
+def simulate(design, *benches, packed_rams=True, **options):
+    """Packed RAMs are several times quicker here."""
     m = Module()
     m.submodules.design = design
     # A combinational design has no clock of its own.
     m.d.sync += Signal().eq(0)
+    platform = SimpleNamespace(ram_style=ram.RamStyle(packed=packed_rams))
     with unforgiving_rams():
-        pysim.simulate(m, *benches, **options)
+        pysim.simulate(Fragment.get(m, platform), *benches, **options)
 
 
 def drive(context, owner, **values):

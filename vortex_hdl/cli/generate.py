@@ -15,11 +15,18 @@ from ..tools.progress import progress
 from ..version import __version__
 from . import options
 
-HELP = "Write the GPU as one self-contained Verilog file, with the top module `vortex`"
+HELP = "Write the GPU as one self-contained Verilog file"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="FILE.v", help="the file to write")
+    parser.add_argument(
+        "--name", default=TOP, help=f"of the top module, and the prefix of all other names (default: {TOP})"
+    )
+    parser.add_argument(
+        "--ram-style", choices=("portable", "packed"), default="portable",
+        help="RAMs that every synthesis tool infers (the default), or fewer and wider ones for Yosys",
+    )  # fmt: skip
     soc = parser.add_argument_group("as a block of an SoC")
     soc.add_argument("--bus", choices=BUSES, help="give the GPU this bus's ports, and write a C header too")
     soc.add_argument("--data-width", type=options.number, metavar="BITS", help="of the bus master: 32 to 512")
@@ -35,13 +42,17 @@ def execute(arguments: argparse.Namespace) -> int:
     options.check_outputs([arguments.output, header], [arguments.config])
 
     from ..rtl.gpu import Gpu
-    from ..rtl.verilog import to_verilog
+    from ..rtl.lib.ram import RamStyle
+    from ..rtl.verilog import check_name, to_verilog
 
+    if arguments.name != TOP:
+        check_name(arguments.name)
+    design = on_bus(Gpu(config), arguments.bus) if arguments.bus else Gpu(config)
     with progress(f"Generating the Verilog of a {shape_of(config)} GPU"):
-        verilog = to_verilog(on_bus(Gpu(config), arguments.bus) if arguments.bus else Gpu(config), TOP)
+        verilog = to_verilog(design, arguments.name, RamStyle(packed=arguments.ram_style == "packed"))
     write_bytes(arguments.output, (_banner(config) + verilog).encode())
     if header:
-        write_bytes(header, soc_header().encode())
+        write_bytes(header, soc_header(arguments.name).encode())
     print(f"Wrote {arguments.output}{f' and {header}' if header else ''}", file=sys.stderr)
     return 0
 

@@ -1,6 +1,5 @@
 """The sources and constraints of one GPU on one board."""
 
-import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from ..config import Config
 from ..errors import InputError
 from ..rtl.board.memories import Sdram
 from ..rtl.board.system import BUS_BYTES, BoardSystem
+from ..rtl.lib.ram import RamStyle
 from ..rtl.verilog import to_verilog
 from ..tools.progress import progress
 from .area import CAPACITIES, CYCLONE_V, ECP5, XILINX_7, Area, Family
@@ -22,7 +22,14 @@ from .clocks import ClockPlan, plan_clock
 from .top import SYSTEM_MODULE, Top, request_pins
 
 TOP = "vortex_board"
-_DEEPEST_LUT_RAM = 32
+
+# Block RAMs are scarce and slow, and lie in a few rows, where the wires of wide queues would crowd. A LUT of
+# the 7 series holds four times what an ECP5's does. Only the ECP5 boards are synthesised by Yosys.
+_RAM_STYLES = {
+    ECP5.command: RamStyle(packed=True, deepest_lut_ram=32),
+    XILINX_7.command: RamStyle(deepest_lut_ram=128),
+    CYCLONE_V.command: RamStyle(deepest_lut_ram=32),
+}
 
 
 def new_gpu(config: Config) -> Any:
@@ -32,9 +39,9 @@ def new_gpu(config: Config) -> Any:
 
 
 def bare_sources(config: Config) -> tuple[dict[str, str], str]:
-    """The sources of a GPU on no board, and its top module."""
+    """The sources of a GPU on no board, for Yosys, and its top module."""
     with _generating(config):
-        return {"vortex.v": to_verilog(new_gpu(config), "vortex")}, "vortex"
+        return {"vortex.v": to_verilog(new_gpu(config), "vortex", RamStyle(packed=True))}, "vortex"
 
 
 def _generating(config: Config) -> AbstractContextManager[None]:
@@ -99,7 +106,7 @@ class Project:
             system = BoardSystem(
                 self.gpu(config), config, board.memory, clock_hz=self.clock.mhz * 1e6, baud=board.baud
             )
-            verilog = _with_shallow_rams_in_luts(to_verilog(system, SYSTEM_MODULE))
+            verilog = to_verilog(system, SYSTEM_MODULE, _RAM_STYLES[self.family.command])
         # A platform can be prepared only once.
         platform = board.platform()
         platform.add_file(f"{SYSTEM_MODULE}.v", verilog)
@@ -117,15 +124,6 @@ class Project:
     @property
     def sources(self) -> dict[str, str]:
         return {name: text for name, text in self.files.items() if name.endswith((".v", ".il"))}
-
-
-def _with_shallow_rams_in_luts(verilog: str) -> str:
-    """Block RAMs are scarce and slow, and lie in a few rows, where the wires of wide queues would crowd."""
-
-    def restyled(ram: re.Match[str]) -> str:
-        return ram[0].replace("block", "distributed") if int(ram[1]) < _DEEPEST_LUT_RAM else ram[0]
-
-    return re.sub(r'ram_style = "block" \*\)\s+reg \S+ words \[(\d+):0\]', restyled, verilog)
 
 
 def _check_pins(platform: Any, board: Board) -> None:

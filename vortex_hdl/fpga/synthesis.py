@@ -131,6 +131,8 @@ def _run_yosys(
     script = [f"{'read_rtlil' if name.endswith('.il') else 'read_verilog'} {name}" for name in sources]
     script += [f"chtype -map {cell} {cell}_stand_in" for cell in family.stand_ins]
     script += [
+        # A user's policy may hold an `ArrayLayout`, whose names clash: see `rtl/lib/items.py`.
+        "rename -hide w:*[[]*",
         # Otherwise ABC proves each mapping equivalent, which is slow and changes nothing.
         "scratchpad -set abc9.verify 0",
         *synthesis,

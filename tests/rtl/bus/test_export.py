@@ -13,8 +13,14 @@ from vortex_hdl.tools.host_compiler import host_compiler
 from vortex_hdl.tools.toolsets import VERILATOR
 
 
+def test_the_headers_of_two_gpus_share_no_name():
+    left, right = (set(re.findall(r"(?:#define|void) (\w+)", soc_header(name))) for name in ("left", "right"))
+    assert {"LEFT_REG_COMMAND", "LEFT_REGISTERS_H", "left_map"} <= left and not left & right
+    assert "VORTEX" not in soc_header("left")
+
+
 def test_the_header_compiles_and_its_helpers_reach_the_right_registers(tmp_path):
-    (tmp_path / "vortex_registers.h").write_text(soc_header())
+    (tmp_path / "vortex_registers.h").write_text(soc_header("vortex"))
     source, program = __file__.replace("test_export.py", "header_user.c"), tmp_path / "user"
     command = [host_compiler(), "-x", "c", "-std=c99", "-Wall", "-Wextra", "-Werror", f"-I{tmp_path}", source]
     subprocess.run([*command, "-o", program], env=VERILATOR.environment(), check=True)
@@ -38,12 +44,15 @@ def test_the_header_compiles_and_its_helpers_reach_the_right_registers(tmp_path)
 )
 def test_generate_writes_the_block_and_its_header(bus, some_ports, tmp_path, monkeypatch):
     monkeypatch.setattr("vortex_hdl.rtl.gpu.Gpu", Copier)
-    assert main(["generate", f"--bus={bus}", "--data-width=32", f"-o{tmp_path / 'gpu.v'}"]) == 0
+    assert (
+        main(["generate", f"--bus={bus}", "--data-width=32", "--name=gpu0", f"-o{tmp_path / 'gpu.v'}"]) == 0
+    )
     verilog = (tmp_path / "gpu.v").read_text()
-    ports = re.findall(r"\w+", re.search(r"^module vortex\((.*?)\);", verilog, re.MULTILINE | re.DOTALL)[1])
+    ports = re.findall(r"\w+", re.search(r"^module gpu0\((.*?)\);", verilog, re.MULTILINE | re.DOTALL)[1])
     assert {"clk", "rst", "irq", *some_ports.split()} <= set(ports)
     assert "bus_bytes = 4" in verilog
-    assert (tmp_path / "gpu.h").read_text() == soc_header()
+    VERILATOR.run("verilator", ["--lint-only", "-Wall", tmp_path / "gpu.v"])
+    assert (tmp_path / "gpu.h").read_text() == soc_header("gpu0")
 
 
 def test_the_default_width_is_the_memory_port_unless_wishbone_has_none_so_wide():
@@ -59,6 +68,8 @@ def test_the_default_width_is_the_memory_port_unless_wishbone_has_none_so_wide()
         ("--bus axi4 --data-width 48", "one of 32, 64, 128, 256, 512, not 48"),
         ("--bus axi4 --data-width 256 --preset tiny", "add --set line_bytes=32"),
         ("--data-width 32", "need --bus"),
+        ("--name 2x2", "a letter and up to 63"),
+        ("--name logic", "a keyword of Verilog"),
         ("--bus wishbone --header gpu.v", "another output"),
     ],
 )

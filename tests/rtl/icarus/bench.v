@@ -11,7 +11,7 @@ module bench;
   wire [127:0] request_data;
   wire [7:0] console_byte;
 
-  vortex gpu (
+  small_gpu gpu (
       .clk(clk), .rst(rst), .busy(busy),
       .control_address(control_address), .control_write(control_write), .control_write_data(32'd1),
       .control_read_data(read_data),

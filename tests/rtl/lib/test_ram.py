@@ -7,7 +7,8 @@ from vortex_hdl.rtl.lib.cleared_ram import ValidBits
 from vortex_hdl.rtl.lib.ram import Ram
 
 
-def test_a_read_takes_a_cycle_and_holds_while_disabled_and_writes_go_by_granule():
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_read_takes_a_cycle_and_holds_while_disabled_and_writes_go_by_granule(packed):
     ram, random = Ram(16, 4, granularity=8), Random(1)
 
     async def bench(context):
@@ -26,7 +27,7 @@ def test_a_read_takes_a_cycle_and_holds_while_disabled_and_writes_go_by_granule(
             words[written] = words[written] & ~bits | data & bits
             expected = words[read] if reads else expected
 
-    simulate(ram, bench)
+    simulate(ram, bench, packed_rams=packed)
 
 
 def test_an_asynchronous_read_takes_no_cycle():
@@ -43,19 +44,24 @@ def test_an_asynchronous_read_takes_no_cycle():
     simulate(ram, bench)
 
 
-def test_a_wide_write_covers_neighbouring_words():
-    ram = Ram(8, 8, write_words=4)
+@pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.parametrize("granularity", [None, 4])
+def test_a_wide_write_covers_neighbouring_words(packed, granularity):
+    ram = Ram(8, 8, write_words=4, granularity=granularity)
 
     async def bench(context):
         for group, data in enumerate((0x1312_1110, 0x1716_1514)):
-            drive(context, ram, write_enable=1, write_address=group, write_data=data)
+            drive(context, ram, write_enable=-1, write_address=group, write_data=data)
             await context.tick()
         for address in range(8):
             drive(context, ram, write_enable=0, read_address=address)
             await context.tick()
             assert context.get(ram.read_data) == 0x10 + address
+        drive(context, ram, read_enable=0, read_address=0)
+        await context.tick()
+        assert context.get(ram.read_data) == 0x17
 
-    simulate(ram, bench)
+    simulate(ram, bench, packed_rams=packed)
 
 
 def test_the_rams_of_these_tests_spoil_a_read_of_the_word_being_written():

@@ -1,6 +1,5 @@
 """The GPU's two simulators: the native one, and cocotb's."""
 
-import re
 from pathlib import Path
 
 from ...config import Config
@@ -8,8 +7,6 @@ from ...files import bundled
 from .protocol import cxx_header
 from .verilate import Recipe, build_simulator
 from .verilog import TOP, shape_of, verilog_file
-
-_UNNAMED_WIRE = re.compile(r"\\\$(\d+) ")
 
 
 def native_simulator(config: Config, *, waves: bool = False) -> Path:
@@ -39,8 +36,4 @@ def cocotb_recipe(top: str, *, waves: bool = False) -> Recipe:
 
 
 def _build(recipe: Recipe, config: Config) -> Path:
-    verilog = verilog_file(config).read_text()
-    if recipe.waves:
-        # Verilator leaves names with a leading underscore out of the waves, and so can optimise them away.
-        verilog = _UNNAMED_WIRE.sub(r"_unnamed\1 ", verilog)
-    return build_simulator(recipe, verilog, f"a {shape_of(config)} GPU")
+    return build_simulator(recipe, verilog_file(config).read_text(), f"a {shape_of(config)} GPU")

@@ -36,7 +36,8 @@ def on_bus(gpu: Any, bus: str) -> Any:
     return (Axi4Gpu if bus == "axi4" else WishboneGpu)(gpu)
 
 
-def soc_header() -> str:
+def soc_header(name: str) -> str:
+    """Its macros and its function begin with `name`, that of the top module."""
     sections: list[dict[str, int]] = [{
         "IDENTITY": IDENTITY, "REGISTER_BYTES": 1 << CONTROL_ADDRESS_BITS, "WINDOWS": WINDOWS,
         "WINDOW_STRIDE": WINDOW_STRIDE, "CONSOLE_VALID": CONSOLE_VALID,
@@ -45,11 +46,11 @@ def soc_header() -> str:
         ("REG", Register), ("REG", SocRegister), ("COMMAND", Command), ("STATUS", Status),
         ("INTERRUPT", Interrupt), ("CAUSE", Cause), ("WAIT", Wait), ("COUNTER", Counter),
     ):  # fmt: skip
-        sections.append({f"{prefix}_{name}": member.value for name, member in names.__members__.items()})
+        sections.append({f"{prefix}_{key}": member.value for key, member in names.__members__.items()})
     definitions = "\n\n".join(
-        "\n".join(f"#define VORTEX_{name} 0x{value:02X}u" for name, value in section.items())
+        "\n".join(f"#define {name.upper()}_{key} 0x{value:02X}u" for key, value in section.items())
         for section in sections
     )
     return Template(Path(__file__).with_name("registers.h.in").read_text()).substitute(
-        definitions=definitions
+        definitions=definitions, name=name, NAME=name.upper()
     )

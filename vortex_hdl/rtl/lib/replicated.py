@@ -6,7 +6,6 @@ from typing import Any
 from amaranth import ClockDomain, ClockSignal, Const, Elaboratable, Instance, Module, ResetSignal, Value
 from amaranth.back import rtlil
 from amaranth.hdl import Fragment
-from amaranth.hdl._ir import PortDirection
 from amaranth.lib import wiring
 
 
@@ -40,18 +39,29 @@ class Replicated(wiring.Component):
 class ModuleLibrary:
     """The platform under which a design becomes Verilog. It collects the RTLIL of each module."""
 
-    def __init__(self, top: str) -> None:
+    def __init__(self, top: str, ram_style: Any) -> None:
         self.top = top
+        self.ram_style = ram_style
         self.modules: dict[str, str] = {}
 
     def define(self, name: str, component: wiring.Component, body: Elaboratable) -> None:
-        fragment = Fragment.get(body, self)
-        domain = ClockDomain("sync")
-        fragment.add_domains(domain)
-        ports = {"clk": (domain.clk, PortDirection.Input), "rst": (domain.rst, PortDirection.Input)}
-        for port, flow, value in ports_of(component):
-            ports[port] = (value, PortDirection.Input if flow == wiring.In else PortDirection.Output)
-        self.modules[name], _ = rtlil.convert_fragment(fragment, ports, name, emit_src=False)
+        self.modules[name] = rtlil.convert(_Definition(component, body), name, self, emit_src=False)
+
+
+class _Definition(Elaboratable):
+    """`body` with the ports that an instance connects: `clk` and `rst`, even if unused, and `ports_of`."""
+
+    def __init__(self, component: wiring.Component, body: Elaboratable) -> None:
+        self._body, self._domain = body, ClockDomain("sync")
+        ports = [("clk", wiring.In, self._domain.clk), ("rst", wiring.In, self._domain.rst)]
+        ports += ports_of(component)
+        self.signature = wiring.Signature({name: flow(len(value)) for name, flow, value in ports})
+        vars(self).update({name: value for name, _, value in ports})
+
+    def elaborate(self, platform: Any) -> Any:
+        fragment = Fragment.get(self._body, platform)
+        fragment.add_domains(self._domain)
+        return fragment
 
 
 def ports_of(component: wiring.Component) -> list[tuple[str, wiring.Flow, Value]]:

@@ -29,8 +29,10 @@ def test_the_vortex_preset_has_vortexs_caches():
     )
 
 
-def test_the_simple_preset_has_every_switch_off():
-    assert not any(getattr(Config.preset("simple"), spec.name) for spec in FIELDS if spec.type is bool)
+def test_the_simple_preset_has_every_optimisation_off():
+    simple = Config.preset("simple")
+    switched_on = [spec.name for spec in FIELDS if getattr(simple, spec.name) is True]
+    assert switched_on == ["counters", "stack_check"] and simple.issue_width == 1
 
 
 def test_an_unknown_preset_lists_the_known_ones():

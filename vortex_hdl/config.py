@@ -35,6 +35,7 @@ class Config:
     cores: int = _power_of_two(1, 1, 32, "Cores")
     warps: int = _power_of_two(8, 1, 64, "Warps in a core")
     threads: int = _power_of_two(8, 1, 32, "Lanes in a warp")
+    issue_width: int = _count(2, 1, 2, "Warp instructions that a core issues in a cycle")
 
     line_bytes: int = _power_of_two(64, 16, 64, "Size of a cache line")
     bus_bytes: int = _power_of_two(64, 4, 64, "Width of the memory port; never more than a line")
@@ -56,7 +57,8 @@ class Config:
 
     forwarding: bool = _switch("Pass integer results straight to the instructions that follow")
     branch_prediction: bool = _switch("Fetch past a branch, guessing that backward ones are taken")
-    issue_burst: int = _count(8, 1, 16, "Instructions that a warp may issue in a row while others are ready")
+    speculation: bool = _switch("Issue past a branch before it is decided")
+    issue_burst: int = _count(1, 1, 16, "Instructions that a warp may issue in a row while others are ready")
     coalescing: bool = _switch("Serve neighbouring lanes' global accesses in one pass")
     stack_interleaving: bool = _switch("Interleave the threads' stacks word by word")
     icache_prefetch_lines: int = _count(3, 0, 7, "Lines fetched after one that misses the instruction cache")
@@ -68,6 +70,9 @@ class Config:
     divider_early_exit: bool = _switch("Skip an integer quotient's leading zeros")
     fpu_lanes: int = _power_of_two(0, 1, 32, "FPU lanes that a warp's threads share; 0 gives each its own")
     divider_lanes: int = _power_of_two(0, 1, 32, "The same, for the two dividers and the square root")
+
+    counters: bool = _switch("Count stalls, cache accesses and other events for the host")
+    stack_check: bool = _switch("Fault when a thread's `sp` leaves its stack")
 
     scheduler: str = _policy("A warp scheduler of your own")
     replacement: str = _policy("A replacement policy of your own, for the data cache")
@@ -109,7 +114,7 @@ class Config:
 
 
 POLICY_FIELDS = tuple(spec.name for spec in dataclasses.fields(Config) if spec.type is str)
-#: The fields that a bitstream can report. An older one gives 0 for a new field, so that must be its default.
+#: The fields that a bitstream can report.
 NUMBER_FIELDS = tuple(spec for spec in dataclasses.fields(Config) if spec.type is not str)
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -118,17 +123,17 @@ PRESETS: dict[str, dict[str, Any]] = {
     "tiny": {
         "warps": 2, "threads": 2, "line_bytes": 16, "icache_bytes": 1024, "dcache_bytes": 1024,
         "dcache_ways": 2, "local_memory_bytes": 4096, "instruction_buffer_depth": 2,
-        "load_store_queue_depth": 4, "miss_queue_depth": 4, "prefetch_streams": 4,
+        "load_store_queue_depth": 4, "miss_queue_depth": 4, "prefetch_streams": 4, "issue_width": 1,
     },
     "simple": {
         "warps": 4, "threads": 4, "instruction_buffer_depth": 2, "miss_queue_depth": 2, "forwarding": False,
-        "branch_prediction": False, "issue_burst": 1, "coalescing": False, "stack_interleaving": False,
+        "branch_prediction": False, "speculation": False, "coalescing": False, "stack_interleaving": False,
         "icache_prefetch_lines": 0, "prefetch_distance": 0, "divider_bits_per_cycle": 1,
-        "divider_early_exit": False, "local_memory_bytes": 16384,
+        "divider_early_exit": False, "issue_width": 1, "local_memory_bytes": 16384,
     },
     "ulx3s": {
         "warps": 4, "threads": 8, "line_bytes": 32, "icache_bytes": 8192, "dcache_bytes": 16384,
-        "local_memory_bytes": 16384, "miss_queue_depth": 16,
+        "local_memory_bytes": 16384, "miss_queue_depth": 16, "issue_width": 1,
     },
 }  # fmt: skip
 
@@ -139,6 +144,8 @@ class Sizes:
     def __init__(self, config: Config) -> None:
         self.core_threads = config.warps * config.threads
         self.total_threads = config.cores * self.core_threads
+        #: The parts of a core that each issue for some of its warps. One warp leaves a second slot empty.
+        self.slices = min(config.issue_width, config.warps)
         self.line_words = config.line_bytes // 4
         self.bus_bytes = min(config.bus_bytes, config.line_bytes)
         self.banks = min(config.memory_banks, config.threads, self.line_words)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-_COLOURS = "#1f6fb2", "#e8913a"
+_COLOURS = "#1f6fb2", "#e8913a", "#2f9e6e"
 _WIDTH, _LEFT, _RIGHT, _TOP, _BAR, _GAP = 720, 90, 60, 62, 14, 10
 
 

@@ -47,21 +47,11 @@ def _compared(rows: Sequence[Record]) -> str:
     def cells(row: Record) -> list[str]:
         ours = [row["kernel"], row["shape"], row["latency"], f"{row['cycles']:,}"]
         ours.append(f"{row['warp_instructions'] / row['cycles']:.2f}")
-        for build in "default", "tuned":
-            ours += f"{row[f'vortex_{build}_cycles']:,}", f"{row[f'speedup_{build}']:.2f}x"
-        return ours
+        speedups = (f"{row[f'speedup_{build}']:.2f}x" for build in report.BUILDS)
+        return [*ours, f"{row['vortex_default_cycles']:,}", *speedups]
 
-    headings = (
-        "kernel",
-        "shape",
-        "latency",
-        "cycles",
-        "IPC",
-        "default Vortex",
-        "speed-up",
-        "tuned Vortex",
-        "speed-up",
-    )
+    headings = ["kernel", "shape", "latency", "cycles", "IPC", "default Vortex's cycles"]
+    headings += (f"over {name}" for name in report.BUILDS.values())
     return _table(headings, map(cells, rows))
 
 
@@ -107,9 +97,8 @@ def _processor() -> str:
 def _chart(rows: Sequence[Record]) -> bytes:
     groups = {kernel: [row for row in rows if row["kernel"] == kernel] for kernel in suite.COMPARED}
     bars = {
-        name: [geometric_mean(row[key] for row in group) for key in ("speedup_default", "speedup_tuned")]
+        name: [geometric_mean(row[f"speedup_{build}"] for row in group) for build in report.BUILDS]
         for name, group in (groups | {"all": rows}).items()
     }
-    return bar_chart(
-        "Speed-up in cycles (geometric means)", ["over default Vortex", "over tuned Vortex"], bars
-    )
+    series = [f"over {name}" for name in report.BUILDS.values()]
+    return bar_chart("Speed-up in cycles (geometric means)", series, bars)

@@ -2,7 +2,6 @@
 
 namespace {
 
-
 std::string prefix_of(uint32_t core) { return "probes_" + std::to_string(core) + "_"; }
 
 }  // namespace
@@ -11,7 +10,7 @@ Probes::Probes(const Design& design, uint32_t observe, const uint64_t& cycle)
     : observe_(observe), cycle_(cycle) {
     if (!observe) return;
     do cores_.push_back(find_core(design, cores_.size()));
-    while (design.has(prefix_of(cores_.size()) + "issue_valid"));
+    while (design.has(prefix_of(cores_.size()) + "access_valid"));
 }
 
 Probes::Core Probes::find_core(const Design& design, uint32_t index) const {
@@ -31,42 +30,54 @@ Probes::Core Probes::find_core(const Design& design, uint32_t index) const {
         return RegisterFile{port(name + "_valid"), warp(name), port(name + "_register"),
                             port(name + "_mask"), port(name + "_last"), lanes(name + "_data")};
     };
-    return Core{
-        index,
-        port("issue_valid"), warp("issue"), port("issue_pc"), port("issue_mask"),
-        port("stall"), warp("stall"), port("stall_pc"),
-        {file("integer"), file("float")},
+    Core core{
+        index, {}, {},
         port("access_valid"), warp("access"), port("access_mask"),
         lanes("access_address"), lanes("access_data"),
         port("pass_valid"), port("pass_last"), port("pass_kind"),
     };
+    for (std::string number = "0"; design.has(prefix_of(index) + "slot" + number + "_valid"); ++number[0]) {
+        const std::string slot = "slot" + number;
+        core.slots.push_back({port(slot + "_valid"), warp(slot), port(slot + "_pc"), port(slot + "_mask"),
+                              port(slot + "_stall"), port(slot + "_stall_pc")});
+        if (design.has(prefix_of(index) + "integer" + number + "_valid"))
+            core.files.insert(core.files.end(), {file("integer" + number), file("float" + number)});
+    }
+    return core;
 }
 
 void Probes::sample(const Core& core, bool busy) {
-    for (uint32_t floating = 0; floating < 2 && observes(Probe::WRITE); ++floating) {
-        const RegisterFile& file = core.files[floating];
+    for (uint32_t index = 0; index < core.files.size() && observes(Probe::WRITE); ++index) {
+        const RegisterFile& file = core.files[index];
         if (!file.valid.get()) continue;
         begin(Probe::WRITE, core.index, file.warp.get(),
-              file.number.get() | floating << 5 | LAST * file.last.get());
+              file.number.get() | index % 2 << 5 | LAST * file.last.get());
         add(file.mask);
         add(file.data);
     }
-    if (observes(Probe::ACCESS) && core.access_valid.get()) {
+    if (observes(Probe::PASS) && core.pass_valid.get())
+        begin(Probe::PASS, core.index, 0, core.pass_kind.get() | LAST * core.pass_last.get());
+    for (const Slot& slot : core.slots) sample(core, slot, busy);
+}
+
+// An access comes directly before the issue of its instruction.
+void Probes::sample(const Core& core, const Slot& slot, bool busy) {
+    if (!slot.valid.get()) {
+        if (!observes(Probe::STALL) || !busy) return;
+        begin(Probe::STALL, core.index, slot.warp.get(), slot.stall.get());
+        add(slot.stall_pc);
+        return;
+    }
+    if (observes(Probe::ACCESS) && core.access_valid.get() && core.access_warp.get() == slot.warp.get()) {
         begin(Probe::ACCESS, core.index, core.access_warp.get(), 0);
         add(core.access_mask);
         add(core.access_addresses);
         add(core.access_data);
     }
-    if (observes(Probe::PASS) && core.pass_valid.get())
-        begin(Probe::PASS, core.index, 0, core.pass_kind.get() | LAST * core.pass_last.get());
-    if (observes(Probe::ISSUE) && core.issue_valid.get()) {
-        begin(Probe::ISSUE, core.index, core.issue_warp.get(), 0);
-        add(core.issue_pc);
-        add(core.issue_mask);
-    }
-    if (observes(Probe::STALL) && busy && !core.issue_valid.get()) {
-        begin(Probe::STALL, core.index, core.stall_warp.get(), core.stall.get());
-        add(core.stall_pc);
+    if (observes(Probe::ISSUE)) {
+        begin(Probe::ISSUE, core.index, slot.warp.get(), 0);
+        add(slot.pc);
+        add(slot.mask);
     }
 }
 

@@ -27,11 +27,15 @@ private:
         Lanes data;
     };
 
+    struct Slot {
+        Port valid, warp, pc, mask, stall, stall_pc;
+    };
+
     struct Core {
         uint32_t index;
-        Port issue_valid, issue_warp, issue_pc, issue_mask;
-        Port stall, stall_warp, stall_pc;
-        RegisterFile files[2];
+        std::vector<Slot> slots;
+        // Of each slice, the integer file and then the float one.
+        std::vector<RegisterFile> files;
         Port access_valid, access_warp, access_mask;
         Lanes access_addresses, access_data;
         Port pass_valid, pass_last, pass_kind;
@@ -40,6 +44,7 @@ private:
     bool observes(Probe kind) const { return observe_ >> uint32_t(kind) & 1; }
     Core find_core(const Design& design, uint32_t index) const;
     void sample(const Core& core, bool busy);
+    void sample(const Core& core, const Slot& slot, bool busy);
     void begin(Probe kind, uint32_t core, uint32_t warp, uint32_t detail);
     void add(const Port& port) { records.push_back(port.get()); }
     void add(const Lanes& lanes);

@@ -8,10 +8,15 @@ from functools import cache
 import pytest
 
 from scripts.figures import records
+from tests.support import DEFAULT
 from vortex_hdl.bench import report, suite
 from vortex_hdl.cli import main
 
-ROWS = suite.rows_of(list(suite.KERNELS), suite.standard_configs())
+# The apps are long, so only one row of each is held to its record.
+ROWS = [
+    *suite.rows_of([name for name in suite.KERNELS if name not in suite.APPS], suite.standard_configs()),
+    *suite.rows_of(list(suite.APPS), [DEFAULT], suite.MEMORIES[:1]),
+]
 TOLERANCE = 1.02
 
 
@@ -41,23 +46,24 @@ def test_we_execute_the_instructions_that_vortex_did():
 def test_we_are_faster_than_vortex_and_opencl_keeps_up_with_c():
     rows = [report.record_of(measured(row)) for row in ROWS if row.memory.bandwidth == 64]
     summary = report.summary_of(rows)
-    assert summary["speedup_default"] >= 2.4 and summary["speedup_tuned"] >= 1.5
-    assert all(row["speedup_tuned"] >= 1 for row in rows if row["speedup_tuned"])
+    assert summary["speedup_default"] >= 3.6 and summary["speedup_best"] >= 2.2
+    assert all(row["speedup_best"] >= 0.98 for row in rows if row["speedup_best"])
     assert len(summary["opencl_over_c"]) == 3 and max(summary["opencl_over_c"].values()) <= 1.25
 
 
-@pytest.mark.parametrize("kernel", ["sgemm64", "fmachain"])
-def test_a_compute_bound_kernel_issues_in_nearly_every_cycle(kernel):
-    result = measured(suite.Row(kernel, suite.standard_configs()[1], suite.MemoryTiming(20))).result
-    assert result.warp_instructions >= 0.92 * result.cycles
+# All but two of the 18 instructions in the loop of fmachain take the one FPU.
+@pytest.mark.parametrize(("kernel", "most"), [("sgemm64", 2), ("intchain", 2), ("fmachain", 18 / 16)])
+def test_a_compute_bound_kernel_issues_nearly_all_that_its_units_allow(kernel, most):
+    result = measured(suite.Row(kernel, DEFAULT, suite.MemoryTiming(20))).result
+    assert result.warp_instructions >= 0.92 * most * result.cycles
 
 
-def test_tuned_vortex_is_the_better_of_its_two_builds():
-    assert suite.vortex_cycles()["vecadd", 4, 4, 20][:2] == (22720, 22720)
-    assert suite.vortex_cycles()["vecadd", 8, 8, 20][:2] == (16215, 7451)
+def test_the_best_vortex_is_the_fastest_of_its_builds_in_each_row():
+    assert suite.vortex_cycles()["vecadd", 4, 4, 20][:3] == (22720, 24019, 22720)
+    assert suite.vortex_cycles()["vecadd", 8, 8, 20][:3] == (16215, 8513, 6998)
 
 
-def test_the_table_and_the_json_give_both_ratios(capfd):
+def test_the_table_and_the_json_give_the_ratios(capfd):
     assert main(["bench", "vecadd", "i*v", "--warps", "4", "--threads", "4", "--json"]) == 0
     output = capfd.readouterr()
     found = json.loads(output.out)
@@ -67,7 +73,8 @@ def test_the_table_and_the_json_give_both_ratios(capfd):
     ]
     assert rows[0]["speedup_default"] == 22720 / rows[0]["cycles"]
     assert (rows[2]["speedup_default"], found["compared_rows"]) == (None, 4)
-    assert found["speedup_tuned"] ** 4 == pytest.approx(math.prod(row["speedup_tuned"] or 1 for row in rows))
+    assert rows[0]["speedup_v3"] == 24019 / rows[0]["cycles"]
+    assert found["speedup_best"] ** 4 == pytest.approx(math.prod(row["speedup_best"] or 1 for row in rows))
     assert rows[0]["counters"]["dcache_stores"] > 0
     assert (
         "22,720" in output.err and f"{found['speedup_default']:.2f}x as fast as default Vortex" in output.err

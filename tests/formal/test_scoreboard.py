@@ -5,13 +5,14 @@ from amaranth import Cat, Signal
 from tests.formal.proof import Harness, prove
 from vortex_hdl import Config
 from vortex_hdl.rtl.core.issue import Issue
+from vortex_hdl.rtl.layouts import Unit, pipes_of
 from vortex_hdl.rtl.lib.bits import any_of, gate, one_hot
 
-CONFIG = Config(warps=2, threads=1, instruction_buffer_depth=2, issue_burst=2)
+CONFIG = Config(warps=2, threads=1, instruction_buffer_depth=2, issue_burst=2, issue_width=1)
 
 
 class Issuing(Harness):
-    """Feeds any instructions, releases, flushes and busy units, and watches one register of one warp.
+    """Feeds a slice any instructions, releases, squashes and busy units. Watches one register of one warp.
 
     Register numbers are the four made of the lowest and highest bits: x0, x1, f0 and f1.
     """
@@ -24,7 +25,10 @@ class Issuing(Harness):
             decoded.needs.eq(self.anything(len(decoded.needs.as_value()))),
             *(register.index[1:].eq(0) for register in (*decoded.needs.sources, decoded.needs.target)),
             issue.flushed.eq(self.anything(2)),
+            issue.resolved.eq(self.anything(2) | issue.resumed),
             issue.resumed.eq(self.anything(2)),
+            issue.squashing.eq(self.anything(2)),
+            issue.bid.barred.eq(self.anything(3)),
             issue.busy_units.eq(self.anything(len(issue.busy_units))),
             issue.viewed_warp.eq(self.anything()),
         ]
@@ -36,15 +40,19 @@ class Issuing(Harness):
         releases = Cat(port.valid & (port.warp == warp) & (port.index == index) for port in issue.releases)
         released = self.past(releases.bit_select(is_float, 1))
         resumed = self.past(issue.resumed.bit_select(warp, 1))
-        busy_units = self.past(issue.busy_units)
+        resolved = self.past(issue.resolved.bit_select(warp, 1))
+        squashing = self.past(issue.squashing.bit_select(warp, 1))
+        busy_units, barred = self.past(issue.busy_units), self.past(issue.bid.barred.as_value())
 
         def is_watched(register):
             return (register.index == index) & (register.is_float == is_float)
 
         needs, pending, held = slot.needs, Signal(), Signal()
         reads = any_of(is_watched(source) for source in needs.sources)
-        with m.If(released):
+        marks, branches, guessing = Signal(), Signal(), Signal()
+        with m.If(released | squashing & self.past(self.past(marks))):
             m.d.sync += pending.eq(0)
+        m.d.sync += guessing.eq(self.past(branches) | guessing & ~resolved)
         with m.If(resumed):
             m.d.sync += held.eq(0)
         was_pending = self.past(pending)
@@ -52,11 +60,17 @@ class Issuing(Harness):
             self.claim("no pending register is read", ~(pending & reads))
             self.claim("no pending register is written", ~(pending & is_watched(needs.target)))
             self.claim("a drain waits for every result", ~(pending & needs.drains))
-            self.claim("a held warp does not issue", ~held)
+            self.claim(
+                "a held warp issues only past a branch that is undecided", ~held | guessing & ~needs.holds
+            )
+            self.claim("a barred pipe is left alone", (pipes_of(needs).as_value() & barred) == 0)
+            self.goal(held)
+            m.d.comb += branches.eq(needs.unit == Unit.BRANCH)
             self.claim("a busy unit is left alone", ~busy_units.bit_select(needs.unit.as_value(), 1))
             self.goal(was_pending & reads)
             self.goal(was_pending & needs.drains)
             with m.If(needs.marks & is_watched(needs.target)):
+                m.d.comb += marks.eq(1)
                 m.d.sync += pending.eq(1)
             with m.If(needs.holds):
                 m.d.sync += held.eq(1)

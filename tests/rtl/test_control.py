@@ -54,7 +54,7 @@ def test_registers_reset_to_vortexs_values_and_keep_only_meaningful_bits():
     async def scenario(host):
         for register, initial, kept in (
             (Register.IDENTITY, IDENTITY, IDENTITY),
-            (Register.SHAPE, 0x0E02_0408, 0x0E02_0408),
+            (Register.SHAPE, 0x0F02_0408, 0x0F02_0408),
             (Register.STATUS, 0, 0),
             (Register.START_ADDRESS, 0x8000_0000, WORD),
             (Register.ARGUMENT, 0, WORD),

@@ -7,11 +7,12 @@ import shutil
 from pathlib import Path
 
 import pytest
+from amaranth import Fragment
 from amaranth.sim import Simulator
 
 from tests.host.support import compile_host, exports, run_host
 from tests.support import ROOT, TINY, VORTEX
-from vortex_hdl import Config, Device, InputError
+from vortex_hdl import Config, InputError
 from vortex_hdl.backends.simulator.verilog import design_digest
 from vortex_hdl.cli import main
 from vortex_hdl.rtl.user_policies import UserPolicies
@@ -22,8 +23,11 @@ POLICIES = {
     "replacement": "least_recently_used.py:LeastRecentlyUsed",
     "prefetcher": "next_line.py:NextLine",
 }
-CUSTOM = TINY.replace(**{field: f"{EXAMPLES}/{name}" for field, name in POLICIES.items()})
-FLAGS = ["--preset=tiny", *(f"--set={field}={name}" for field, name in POLICIES.items())]
+CUSTOM = TINY.replace(
+    warps=4, issue_width=2, **{field: f"{EXAMPLES}/{name}" for field, name in POLICIES.items()}
+)
+SHAPE = ["--preset=tiny", "--warps=4", "--set=issue_width=2"]
+FLAGS = [*SHAPE, *(f"--set={field}={name}" for field, name in POLICIES.items())]
 PROGRAM = [str(ROOT / "examples/vecadd.c"), "-DLENGTH=200"]
 HEADER = "from amaranth import *\nfrom vortex_hdl.policies import *\n"
 
@@ -43,23 +47,22 @@ def test_run_and_sweep_use_the_policies_and_report_their_counters(tmp_path, monk
     )
     stats = json.loads((tmp_path / "s.json").read_text())
     warps = [line.split()[1] for line in (tmp_path / "t.txt").read_text().splitlines() if line[0] != "#"]
-    # The scheduler also sees instructions that are dropped after a branch.
-    assert stats["scheduler_switches"] >= sum(map(str.__ne__, warps, warps[1:])) > 0
+    # Each slice has a copy of the scheduler, which also sees instructions that are dropped after a branch.
+    slices = [[warp for warp in warps if int(warp[-1]) % 2 == index] for index in range(2)]
+    switches = [sum(map(str.__ne__, own, own[1:])) for own in slices]
+    assert stats["scheduler_switches"] >= sum(switches) and all(switches)
     assert stats["scheduler_overruled"] == 0
     assert stats["prefetcher_requests"] >= stats["dcache_prefetches"] > 0
     assert stats["replacement_fills"] > stats["dcache_prefetches"]
 
     varied = f"--vary=scheduler={POLICIES['scheduler']}"
-    assert main(["sweep", *PROGRAM, FLAGS[0], *FLAGS[2:], varied, "-o", f"{tmp_path}/s.csv"]) == 0
+    assert main(["sweep", *PROGRAM, *SHAPE, *FLAGS[-2:], varied, "-o", f"{tmp_path}/s.csv"]) == 0
     with (tmp_path / "s.csv").open(newline="") as file:
         [row] = csv.DictReader(file)
     assert [int(row[name]) for name in ("cycles", "scheduler_switches")] == [
         stats["cycles"],
         stats["scheduler_switches"],
     ]
-    with Device(TINY) as device:
-        device.load(PROGRAM[0], defines=["LENGTH=200"])
-        assert device.run().cycles != stats["cycles"]
 
 
 def test_a_host_program_gets_them_through_env(tmp_path):
@@ -70,7 +73,7 @@ def test_a_host_program_gets_them_through_env(tmp_path):
 
 
 def test_greedy_then_oldest_stays_with_a_warp_and_then_takes_the_lowest():
-    scheduler = UserPolicies.of(VORTEX.replace(scheduler=CUSTOM.scheduler)).scheduler
+    [scheduler] = UserPolicies.of(VORTEX.replace(scheduler=CUSTOM.scheduler, issue_width=1)).schedulers
 
     async def bench(context):
         for ready, grant in (0b1100, 0b0100), (0b0111, 0b0100), (0, 0), (0b1111, 0b0100), (0b1011, 0b0001):
@@ -100,10 +103,13 @@ def test_a_scheduler_that_grants_nonsense_is_overruled(tmp_path):
     body = "class Wild(Scheduler):\n def elaborate(self, _):\n"
     body += "  m = Module()\n  m.d.comb += self.grant.eq(6)\n  return m"
     (tmp_path / "wild.py").write_text(HEADER + body)
-    scheduler = UserPolicies.of(VORTEX.replace(scheduler=f"{tmp_path}/wild.py:Wild")).scheduler
+    # Of eight warps the first slice has the even ones, so it takes 6 to mean its second warp.
+    config = Config(scheduler=f"{tmp_path}/wild.py:Wild")
+    scheduler, other = UserPolicies.of(config).schedulers
+    Fragment.get(other, None)
 
     async def bench(context):
-        for ready, grant in (0b1111, 0b0010), (0b1001, 0b0001), (0b1100, 0b0100), (0, 0):
+        for ready, grant in (0b1111, 0b0010), (0b1001, 0b0001), (0b1110, 0b0010), (0b1100, 0b0100), (0, 0):
             context.set(scheduler.ready, ready)
             assert (context.get(scheduler.grant), context.get(scheduler.overruled)) == (grant, bool(ready))
 

@@ -39,7 +39,7 @@ def counter_names(config: Config) -> list[str]:
         from ..rtl import user_policies
 
         names += user_policies.counter_names(config)
-    return names
+    return names if config.counters else names[: Counter.THREAD_INSTRUCTIONS + 1]
 
 
 def read_outcome(

@@ -10,9 +10,12 @@ from .suite import Measurement
 
 Record = dict[str, Any]
 
+#: The builds of Vortex that a row is compared with, by their names in a record.
+BUILDS = {"default": "default Vortex", "v3": "Vortex 3.0", "best": "the best Vortex"}
+
 _COLUMNS = {
     "kernel": -12, "shape": 6, "latency": 7, "B/cycle": 7, "cycles": 9, "IPC": 4, "lanes": 5,
-    "Vortex": 9, "speed-up": 8, "tuned": 9, "speed-up ": 9, "result": -6,
+    "Vortex": 9, "speed-up": 8, "over 3.0": 8, "over best": 9, "result": -6,
 }  # fmt: skip
 
 
@@ -32,10 +35,8 @@ def record_of(measurement: Measurement) -> Record:
         "warp_instructions": result.warp_instructions,
         "thread_instructions": result.thread_instructions,
         "lane_occupancy": result.lane_occupancy,
-        "vortex_default_cycles": vortex and vortex.default,
-        "vortex_tuned_cycles": vortex and vortex.tuned,
-        "speedup_default": compared and compared.default / result.cycles,
-        "speedup_tuned": compared and compared.tuned / result.cycles,
+        **{f"vortex_{build}_cycles": vortex and getattr(vortex, build) for build in BUILDS},
+        **{f"speedup_{build}": compared and getattr(compared, build) / result.cycles for build in BUILDS},
         "seconds": result.seconds,
         "counters": result.counters,
         "config": asdict(row.config),
@@ -46,7 +47,7 @@ def summary_of(records: Sequence[Record]) -> Record:
     """Geometric means over the rows that Vortex ran too, and each OpenCL kernel's worst ratio to C."""
     compared = [record for record in records if record["speedup_default"]]
     summary: Record = {"compared_rows": len(compared)}
-    for key in "speedup_default", "speedup_tuned":
+    for key in (f"speedup_{build}" for build in BUILDS):
         summary[key] = geometric_mean(record[key] for record in compared) if compared else None
 
     def conditions(record: Record) -> tuple[Any, ...]:
@@ -70,19 +71,16 @@ def line_of(record: Record) -> str:
     cells = [record["kernel"], record["shape"], str(record["latency"]), str(record["bandwidth"])]
     cells += f"{record['cycles']:,}", f"{record['warp_instructions'] / max(record['cycles'], 1):.2f}"
     cells.append(f"{record['lane_occupancy']:.0%}")
-    for build in "default", "tuned":
-        cycles, speedup = record[f"vortex_{build}_cycles"], record[f"speedup_{build}"]
-        cells += f"{cycles:,}" if cycles else "", f"{speedup:.2f}x" if speedup else ""
+    cells.append(f"{cycles:,}" if (cycles := record["vortex_default_cycles"]) else "")
+    cells += (f"{speedup:.2f}x" if (speedup := record[f"speedup_{build}"]) else "" for build in BUILDS)
     return _aligned([*cells, "ok" if record["correct"] else "WRONG"])
 
 
 def conclusion(summary: Record) -> list[str]:
     lines = []
     if summary["compared_rows"]:
-        lines.append(
-            f"Geometric mean of {summary['compared_rows']} rows: {summary['speedup_default']:.2f}x as fast "
-            f"as default Vortex, {summary['speedup_tuned']:.2f}x as fast as tuned Vortex."
-        )
+        ratios = (f"{summary[f'speedup_{build}']:.2f}x as fast as {name}" for build, name in BUILDS.items())
+        lines.append(f"Geometric mean of {summary['compared_rows']} rows: {', '.join(ratios)}.")
     for kernel, ratio in summary["opencl_over_c"].items():
         lines.append(f"{kernel} takes at most {ratio:.2f}x the cycles of {OPENCL[kernel].twin}.")
     return lines

@@ -13,14 +13,15 @@ from ..config import Config
 from ..errors import InputError
 from ..runtime.device import Device
 from ..runtime.result import Result, RunError
+from .apps import APPS
 from .c_kernels import COMPARED, PATTERNS
 from .opencl_kernels import OPENCL
 
-KERNELS = COMPARED | PATTERNS | OPENCL
-GROUPS = {"vortex": COMPARED, "patterns": PATTERNS, "opencl": OPENCL}
+KERNELS = COMPARED | PATTERNS | OPENCL | APPS
+GROUPS = {"vortex": COMPARED, "patterns": PATTERNS, "opencl": OPENCL, "apps": APPS}
 
-#: Warps and threads.
-SHAPES = (4, 4), (8, 8)
+#: The presets that have the two shapes at which Vortex was measured, 4x4 and 8x8.
+PRESETS = "vortex", "default"
 #: Far more than any row takes on working hardware, at any shape and the usual latencies.
 MOST_CYCLES = 100_000_000
 
@@ -47,8 +48,10 @@ class Row(NamedTuple):
 
 class VortexCycles(NamedTuple):
     default: int
-    #: The better of the default build and one with deeper queues.
-    tuned: int
+    #: The default build of Vortex 3.0.
+    v3: int
+    #: The least of the five builds that were measured.
+    best: int
     warp_instructions: int
 
 
@@ -62,9 +65,8 @@ class Measurement:
     vortex: VortexCycles | None
 
 
-def standard_configs(base: Config | None = None) -> list[Config]:
-    base = base or Config.preset("vortex")
-    return [base.replace(warps=warps, threads=threads) for warps, threads in SHAPES]
+def standard_configs(**changes: Any) -> list[Config]:
+    return [Config.preset(name).replace(**changes) for name in PRESETS]
 
 
 def select_kernels(patterns: Sequence[str]) -> list[str]:
@@ -90,7 +92,7 @@ def rows_of(
         for kernel in kernels
         for config in configs
         for memory in memories
-        if config.cores == 1 or kernel in OPENCL
+        if config.cores == 1 or kernel in OPENCL | APPS
     ]
 
 
@@ -123,7 +125,8 @@ def vortex_cycles() -> dict[tuple[str, int, int, int], VortexCycles]:
     return {
         key: VortexCycles(
             default=int(lines["default"]["cycles"]),
-            tuned=min(int(line["cycles"]) for line in lines.values()),
+            v3=int(lines["v3"]["cycles"]),
+            best=min(int(line["cycles"]) for line in lines.values()),
             warp_instructions=int(lines["default"]["warp_instructions"]),
         )
         for key, lines in builds.items()

@@ -18,12 +18,12 @@ HELP = "Run the benchmarks, check their results, and print the cycles beside Vor
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
-        "By default every kernel runs on the vortex preset at 4x4 and 8x8, with memory latencies of 20 and "
-        "100, and at 2 bytes a cycle. Naming a shape or a memory keeps to that one."
+        "By default every kernel runs on the presets vortex (4x4) and default (8x8), with memory latencies "
+        "of 20 and 100, and at 2 bytes a cycle. Naming a shape or a memory keeps to that one."
     )
     parser.add_argument(
         "kernels", nargs="*", metavar="KERNEL",
-        help="names, wildcards such as 'sgemm*', or the groups vortex, patterns and opencl (default: all)",
+        help="names, wildcards such as 'sgemm*', or the groups vortex, patterns, opencl, apps (default: all)",
     )  # fmt: skip
     parser.add_argument("--json", action="store_true", help="print JSON, with the counters of every row")
     options.add_hardware(parser)
@@ -66,7 +66,9 @@ def _rows(arguments: argparse.Namespace) -> "list[Row]":
         latency = Options.memory_latency if latency is None else latency
         memories = [suite.MemoryTiming(latency, Options.memory_bandwidth if bandwidth is None else bandwidth)]
     if not (rows := suite.rows_of(kernels, _configs(arguments), memories)):
-        raise InputError("The kernels in C run on one core; on several, choose from the group opencl")
+        raise InputError(
+            "The kernels in C run on one core; on several, choose from the groups opencl and apps"
+        )
     return rows
 
 
@@ -78,5 +80,6 @@ def _configs(arguments: argparse.Namespace) -> list[Config]:
         with Device(options.device_config(arguments), "board", port=arguments.port) as device:
             return [device.config]
     config = options.config_of(arguments, preset="vortex")
-    shaped = arguments.preset is not None or {"warps", "threads"} & options.settings_of(arguments).keys()
-    return [config] if shaped else standard_configs(config)
+    settings = options.settings_of(arguments)
+    shaped = arguments.preset is not None or {"warps", "threads"} & settings.keys()
+    return [config] if shaped else standard_configs(**settings)

@@ -110,7 +110,8 @@ class Counter(IntEnum):
     WARP_INSTRUCTIONS = 0
     THREAD_INSTRUCTIONS = 1
 
-    # Each cycle in which a core issues nothing is charged to one of these, for one of its warps in turn.
+    # A core has `issue_width` slots in each cycle. An empty one is charged to one of these, for one of the
+    # warps that could use it, in turn.
     #: The warp's next instruction has not been fetched.
     STALL_FETCH = 2
     #: It waits for a branch, a jump or a change of thread mask.
@@ -125,9 +126,9 @@ class Counter(IntEnum):
     STALL_CACHE_MISS = 8
     #: It waits for the load-store unit, and that needs several passes for one instruction.
     STALL_BANK_CONFLICT = 9
-    #: Every live warp waits at a barrier or a `wspawn`.
+    #: Every live warp of the slot waits at a barrier or a `wspawn`.
     STALL_BARRIER = 10
-    #: The core has no live warp, or has been stopped.
+    #: The slot has no live warp, or the core has been stopped.
     STALL_NO_WARP = 11
 
     #: Instructions fetched, and line fills that a fetch started.

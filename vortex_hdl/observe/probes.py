@@ -52,7 +52,7 @@ class Pass(NamedTuple):
 
 
 class Stall(NamedTuple):
-    """A cycle without an issue, and the Counter and instruction that it is charged to."""
+    """A slot without an issue, and the Counter and instruction that it is charged to."""
 
     cycle: int
     core: int

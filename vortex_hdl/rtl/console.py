@@ -8,7 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from ..config import Config
 from .lib.bits import above, index_of, next_in_turn, select, wire
-from .memory.load_store import Printed
+from .memory.ports import Printed
 from .ports import ConsolePort
 
 

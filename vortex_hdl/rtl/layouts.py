@@ -6,43 +6,50 @@ C (control, beside the register write) and U (update of a warp's PC and mask).
 
 from typing import Any
 
-from amaranth import Cat, Value
+from amaranth import Cat, Const, Value
 from amaranth.lib import data, enum, wiring
 from amaranth.lib.wiring import Out
 
 from ..config import Config, Sizes, log2
 from ..isa.control import Cause
-from .lanes.ports import REGISTER
+from .lanes.ports import REGISTER, Destination
+from .lib.bits import is_one_of
+from .lib.items import Items
+from .lib.records import record
 
 PC_BITS = 30
 OPERATION_BITS = 5
 
 
 class Unit(enum.Enum, shape=4):
-    """Where an instruction executes. The first five write their result in the cycle after X."""
+    """Where an instruction executes. The first six write their result in the cycle after X."""
 
     ALU = 0
     MULTIPLY = 1
     EXCHANGE = 2
     CSR = 3
-    CONTROL = 4
-    FPU = 5
-    FPU_TO_INTEGER = 6
-    DIVIDE = 7
-    FLOAT_DIVIDE = 8
-    SQUARE_ROOT = 9
-    MEMORY = 10
-    ATOMIC = 11
+    #: A conditional branch or `jal`, whose target is in the instruction.
+    BRANCH = 4
+    #: `jalr`, and the SIMT instructions.
+    CONTROL = 5
+    FPU = 6
+    FPU_TO_INTEGER = 7
+    DIVIDE = 8
+    FLOAT_DIVIDE = 9
+    SQUARE_ROOT = 10
+    MEMORY = 11
+    ATOMIC = 12
     #: An instruction that only faults. Its operation is the Cause, and its immediate the value at fault.
-    TRAP = 12
+    TRAP = 13
 
 
-FIXED_INTEGER_UNITS = (Unit.ALU, Unit.MULTIPLY, Unit.EXCHANGE, Unit.CSR, Unit.CONTROL)
+FIXED_INTEGER_UNITS = (Unit.ALU, Unit.MULTIPLY, Unit.EXCHANGE, Unit.CSR, Unit.BRANCH, Unit.CONTROL)
+MEMORY_UNITS = (Unit.MEMORY, Unit.ATOMIC)
 
 
 #: The part of an instruction that decides when it can issue. An unused register is x0.
 NEEDS = data.StructLayout({
-    "sources": data.ArrayLayout(REGISTER, 3),
+    "sources": Items(REGISTER, 3),
     "target": REGISTER,
     "unit": Unit,
     # Its target stays in the scoreboard until the result is written.
@@ -54,6 +61,20 @@ NEEDS = data.StructLayout({
     # The immediate is its second operand.
     "takes_immediate": 1,
 })  # fmt: skip
+
+#: The pipes that a core's slices share. Each takes one instruction a cycle.
+PIPES = data.StructLayout({"memory": 1, "arithmetic": 1, "control": 1})
+
+
+def pipes_of(needs: Any) -> Any:
+    """The PIPES that an instruction takes. Most of the ALU's take none, and a `jalr` takes two."""
+    return record(
+        PIPES,
+        memory=is_one_of(needs.unit, *MEMORY_UNITS),
+        arithmetic=~is_one_of(needs.unit, Unit.ALU, Unit.BRANCH, *MEMORY_UNITS),
+        control=needs.holds,
+    )
+
 
 #: The rest of an instruction.
 DETAILS = data.StructLayout({
@@ -75,6 +96,34 @@ DETAILS = data.StructLayout({
 CONTROL_BITS = DETAILS["immediate"].offset
 
 
+class SliceWarps:
+    """The warps of slice `index`: of two slices, the first has the even ones and the second the odd.
+
+    Within the slice they are numbered from 0, as those of a core of the shape `config`.
+    """
+
+    def __init__(self, core: Config, index: int) -> None:
+        self.core, self.index = core, index
+        self._slices = Sizes(core).slices
+        self._bits = log2(self._slices)
+        self.config = core.replace(warps=core.warps // self._slices, issue_width=1)
+
+    def includes(self, warp: Value) -> Value:
+        return warp[: self._bits] == self.index
+
+    def inner(self, warp: Value) -> Value:
+        """The slice's number for one of the core's warps."""
+        return warp[self._bits :]
+
+    def outer(self, warp: Value) -> Value:
+        """The core's number for one of the slice's warps."""
+        return Cat(Const(self.index, self._bits), warp)
+
+    def own(self, each: Any) -> Any:
+        """Of a bit or an item for each of the core's warps, those of the slice's."""
+        return each[self.index :: self._slices]
+
+
 class InFlight(wiring.Signature):
     """An issued instruction, in one stage."""
 
@@ -85,6 +134,21 @@ class InFlight(wiring.Signature):
             "mask": Out(config.threads),
             "needs": Out(NEEDS),
             "details": Out(DETAILS),
+        })  # fmt: skip
+
+
+#: A word for each lane: the three operands, and the value that `amocas.w` compares with.
+OPERANDS = ("a", "b", "c", "comparands")
+
+
+class Reading(wiring.Signature):
+    """Stage R: an instruction, the `pipes` that it takes, and late in the cycle each lane's operands."""
+
+    def __init__(self, config: Config) -> None:
+        super().__init__({
+            **InFlight(config).members,
+            "pipes": Out(PIPES),
+            **dict.fromkeys(OPERANDS, Out(32).array(config.threads)),
         })  # fmt: skip
 
 
@@ -100,15 +164,15 @@ class Executing(wiring.Signature):
             "leader": Out(log2(config.threads)),
             "first": Out(32),
             "second": Out(32),
-            "a": Out(32).array(config.threads),
-            "b": Out(32).array(config.threads),
-            "c": Out(32).array(config.threads),
+            **dict.fromkeys(OPERANDS, Out(32).array(config.threads)),
         })  # fmt: skip
 
 
-def destination_of(instruction: Any) -> Value:
+def destination_of(config: Config, instruction: Any) -> Any:
     """The Destination of an instruction in flight."""
-    return Cat(instruction.mask, instruction.needs.target, instruction.warp)
+    return record(
+        Destination(config), mask=instruction.mask, register=instruction.needs.target, warp=instruction.warp
+    )
 
 
 class RegisterWrite(wiring.Signature):

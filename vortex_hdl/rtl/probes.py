@@ -3,7 +3,7 @@
 from amaranth.lib import enum, wiring
 from amaranth.lib.wiring import Out
 
-from ..config import Config, log2
+from ..config import Config, Sizes, log2
 from ..isa.control import Counter
 from .layouts import RegisterWrite
 
@@ -26,8 +26,9 @@ class PassProbe(wiring.Signature):
 
 
 class Probes(wiring.Signature):
-    """`issue` is the instruction in stage X, and in a cycle without one, `stall` says why.
+    """`slot0` is the first slice's instruction in stage X. If that is not valid, its `stall` says why.
 
+    `integer0` and `float0` are that slice's write ports. Those of a second slice end in 1.
     Register writes follow their instruction, in program order for any one register of a warp. An `access` is
     a load, store or atomic, with logical addresses; a core's accesses take effect in that order. It
     `stores` if it is valid and may change memory, and its `size` is log2 of a lane's bytes.
@@ -38,13 +39,12 @@ class Probes(wiring.Signature):
         words = Out(32).array(config.threads)
         access = {"valid": Out(1), "warp": warp, "mask": mask, "address": words, "data": words}
         access |= {"stores": Out(1), "size": Out(2), "pc": Out(32)}
+        slot = {"valid": Out(1), "warp": warp, "pc": Out(32), "mask": mask}
+        slot |= {"stall": Out(Counter), "stall_pc": Out(32)}
+        files = [f"{file}{index}" for index in range(Sizes(config).slices) for file in ("integer", "float")]
         super().__init__({
-            "issue": Out(wiring.Signature({"valid": Out(1), "warp": warp, "pc": Out(32), "mask": mask})),
-            "stall": Out(Counter),
-            "stall_warp": warp,
-            "stall_pc": Out(32),
-            "integer": Out(RegisterWrite(config)),
-            "float": Out(RegisterWrite(config)),
+            **{f"slot{index}": Out(wiring.Signature(slot)) for index in range(config.issue_width)},
+            **dict.fromkeys(files, Out(RegisterWrite(config))),
             "access": Out(wiring.Signature(access)),
             "pass": Out(PassProbe()),
         })  # fmt: skip

@@ -10,12 +10,13 @@ from functools import lru_cache
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from amaranth import Module, Mux, Signal
+from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.back import rtlil
 from amaranth.hdl import UnusedElaboratable
 
-from ..config import Config, PolicySource, policy_sources
+from ..config import Config, PolicySource, Sizes, policy_sources
 from ..errors import InputError
+from .layouts import SliceWarps
 from .lib.bits import lowest, wire
 from .policy import Counter, Policy, Prefetcher, Replacement, Scheduler
 
@@ -26,20 +27,31 @@ _BASES = {"scheduler": Scheduler, "replacement": Replacement, "prefetcher": Pref
 
 
 class UserPolicies(NamedTuple):
-    """One core's. None leaves the built-in one."""
+    """One core's, with a copy of the scheduler for each slice. None leaves the built-in one."""
 
-    scheduler: Any = None
+    schedulers: list[Any]
     replacement: Any = None
     prefetcher: Any = None
 
     @classmethod
     def of(cls, config: Config) -> "UserPolicies":
-        sources = policy_sources(config)
-        return cls(**{source.field: _new(source, _tried(source, config)[0], config) for source in sources})
+        sources = {source.field: source for source in policy_sources(config)}
 
-    def events(self) -> list[Signal]:
-        """In the order of `counter_names`."""
-        return [event for policy in self if policy is not None for event in policy.counters().values()]
+        def new(field: str, index: int = 0) -> Policy | None:
+            source = sources.get(field)
+            return source and _new(source, _tried(source, config)[0], config, index)
+
+        schedulers = [new("scheduler", index) for index in range(Sizes(config).slices)]
+        return cls(schedulers, new("replacement"), new("prefetcher"))
+
+    def events(self) -> list[Value]:
+        """In the order of `counter_names`, with a bit for each copy of the policy."""
+        return [
+            Cat(copy.counters()[name] for copy in copies)
+            for copies in (self.schedulers, [self.replacement], [self.prefetcher])
+            if copies[0] is not None
+            for name in copies[0].counters()
+        ]
 
 
 def counter_names(config: Config) -> list[str]:
@@ -52,14 +64,18 @@ def counter_names(config: Config) -> list[str]:
 
 
 class GuardedScheduler(Scheduler):
-    """Keeps a user's scheduler from breaking programs: a ready warp issues whenever there is one."""
+    """Keeps a user's scheduler from breaking programs: a ready warp issues whenever there is one.
+
+    It serves one slice. The user's scheduler sees all the core's warps, but those of another slice never want
+    to issue.
+    """
 
     #: Cycles in which the user's grant was not exactly one of the ready warps, though there was one.
     overruled = Counter()
 
-    def __init__(self, config: Config, inner: Any) -> None:
-        self._inner = inner
-        super().__init__(config)
+    def __init__(self, warps: SliceWarps, inner: Any) -> None:
+        self._warps, self._inner = warps, inner
+        super().__init__(warps.config)
 
     def counters(self) -> dict[str, Signal]:
         return self._inner.counters() | super().counters()
@@ -67,20 +83,22 @@ class GuardedScheduler(Scheduler):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         m.submodules.inner = inner = self._inner
-        allowed = wire(m, inner.grant & self.ready, "allowed")
+        own, granted = self._warps.own, Signal.like(inner.grant)
+        allowed = wire(m, own(inner.grant) & self.ready, "allowed")
         m.d.comb += [
-            inner.ready.eq(self.ready),
-            inner.wanting.eq(self.wanting),
+            own(inner.ready).eq(self.ready),
+            own(inner.wanting).eq(self.wanting),
+            own(granted).eq(self.grant),
             self.grant.eq(lowest(m, Mux(allowed.any(), allowed, self.ready))),
-            self.overruled.eq(self.ready.any() & (self.grant != inner.grant)),
+            self.overruled.eq(self.ready.any() & (granted != inner.grant)),
         ]
         return m
 
 
-def _new(source: PolicySource, kind: type, config: Config) -> Policy:
+def _new(source: PolicySource, kind: type, config: Config, index: int = 0) -> Policy:
     with _blaming(source):
         policy = kind(config)
-    return GuardedScheduler(config, policy) if source.field == "scheduler" else policy
+    return GuardedScheduler(SliceWarps(config, index), policy) if source.field == "scheduler" else policy
 
 
 @lru_cache(maxsize=64)

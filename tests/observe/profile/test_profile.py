@@ -28,7 +28,7 @@ def test_the_slots_are_the_counters_and_profiling_changes_no_cycle(config, optio
     for plain, result in zip(results[:2], results[2:], strict=True):
         profile, counters = result.profile, result.counters
         assert (plain.cycles, plain.counters, plain.profile) == (result.cycles, counters, None)
-        assert sum(profile.slots.values()) == result.cycles * config.cores
+        assert sum(profile.slots.values()) == result.cycles * config.cores * config.issue_width
         assert profile.slots == {name: counters[name] for name in profile.slots}
         assert total(profile, "lanes") == result.thread_instructions
         assert total(profile, "stall_fetch") == counters["stall_fetch"]
@@ -62,10 +62,10 @@ def test_the_size_of_the_batches_changes_nothing(monkeypatch):
 def test_a_run_that_ends_badly_has_a_profile_too():
     with pytest.raises(CycleLimit) as limit:
         record(profile=True, max_cycles=150)
-    assert sum(limit.value.result.profile.slots.values()) == 150
+    assert sum(limit.value.result.profile.slots.values()) == 150 * VORTEX.issue_width
     with pytest.raises(HardwareFault) as fault:
         record("FAULT", profile=True)
-    assert sum(fault.value.result.profile.slots.values()) == fault.value.result.cycles
+    assert sum(fault.value.result.profile.slots.values()) == fault.value.result.cycles * VORTEX.issue_width
 
 
 def test_a_notebook_shows_the_cause_and_the_kernels_own_text():

@@ -27,15 +27,15 @@ async def access(context, csrs, number, operation=None, operand=0, *, warp=2):
 def test_identities_and_counters_read_as_documented():
     csrs = CsrFile(CONFIG)
     expected = {
-        0xB02: 0, 0xC02: 1, 0xCC1: 2, 0xCC2: 1, 0xCC3: 0b0101, 0xCC4: 0b1011, 0xF14: 48, 0xFC0: 8, 0xFC1: 4,
+        0xB02: 5, 0xC02: 3, 0xCC1: 2, 0xCC2: 1, 0xCC3: 0b0101, 0xCC4: 0b1011, 0xF14: 48, 0xFC0: 8, 0xFC1: 4,
         0xFC2: 2, 0xFC3: 0xFFFF_0000, 0x021: 2, 0x022: 48, 0x023: 6, 0x024: 1, 0x025: 8, 0x026: 4, 0x027: 2,
         0xB00: 9, 0xB80: 7, 0xC00: 9, 0xC80: 7, 0x301: 0x4080_1121, 0x300: 0,
     }  # fmt: skip
 
     async def bench(context):
         drive(context, csrs, core=1, live=0b0101, cycles=7 << 32 | 9)
+        drive(context, csrs, thread_instructions=5, warp_instructions=3)
         assert {number: await access(context, csrs, number) for number in expected} == expected
-        assert await access(context, csrs, Csr.MINSTRET) == 3 * len(expected)
 
     simulate(csrs, bench)
 

@@ -42,7 +42,7 @@ def test_every_instruction_gets_its_unit_registers_and_immediate():
     words = [*map(with_legal_csr, words)]
     for word, (needs, details) in zip(words, decode(words), strict=True):
         row = lookup(word)
-        unit = UNITS[type(row.operation)]
+        unit = Unit.BRANCH if row.has("b") or row.has("j") else UNITS[type(row.operation)]
         assert needs.unit == (Unit.FPU_TO_INTEGER if unit == Unit.FPU and row.has("xd") else unit), row.name
         assert details.operation == row.operation.value, row.name
         third = ("d", "rd") if row.name == "amocas.w" else ("3", "rs3")

@@ -8,25 +8,30 @@ def register(number):
     return {"index": number % 32, "is_float": number // 32}
 
 
-def test_a_register_is_a_hazard_from_its_issue_to_its_release():
+def test_a_register_is_a_hazard_from_its_issue_until_it_is_released_or_squashed():
     scoreboard, random = Scoreboard(), Random(1)
 
     async def bench(context):
-        pending, seen = set(), set()
-        for _ in range(400):
+        # The cycle in which each pending register was marked.
+        pending, seen = {}, set()
+        for cycle in range(600):
             numbers = random.choices([0, 1, 17, 31, 32, 33, 49, 63], k=4)
-            issues, marks = random.random() < 0.7, random.random() < 0.8
-            released = {number for number in sorted(pending) if random.random() < 0.15}
+            issues, marks = random.random() < 0.7 and numbers[3] not in pending, random.random() < 0.8
+            squash = random.random() < 0.2
+            released = {
+                number for number, at in pending.items() if at <= cycle - 3 and random.random() < 0.15
+            }
             needs = {"sources": [*map(register, numbers[:3])], "target": register(numbers[3]), "marks": marks}
-            drive(context, scoreboard, needs=needs, issue=issues, released=mask_of(released))
+            drive(context, scoreboard, needs=needs, issue=issues, squash=squash, released=mask_of(released))
             hazards = mask_of(place for place, number in enumerate(numbers) if number in pending)
             assert context.get(scoreboard.hazards) == hazards
             assert context.get(scoreboard.empty) == (not pending)
             seen.add(hazards)
             await context.tick()
-            pending -= released
+            released |= {number for number, at in pending.items() if squash and at == cycle - 2}
+            pending = {number: at for number, at in pending.items() if number not in released}
             if issues and marks:
-                pending.add(numbers[3])
+                pending[numbers[3]] = cycle
         assert len(seen) == 16
 
     simulate(scoreboard, bench)

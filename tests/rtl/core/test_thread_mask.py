@@ -32,6 +32,7 @@ class Driver:
         update, fault = context.get(unit.update.payload), context.get(unit.fault)
         self.division = division = context.get(unit.division.payload)
         self.request = context.get(unit.request.payload) if context.get(unit.request.valid) else None
+        self.squashes = context.get(unit.squashing) == 0b10
         self.disagreement = context.get(unit.disagreement)
         outcomes = [
             (context.get(unit.resumed) == 0b10, "resumed"),
@@ -41,7 +42,7 @@ class Driver:
             ),
             (context.get(unit.division.valid), ("divided", division.takers, division.fallers)),
         ]
-        await context.tick()
+        await context.tick().repeat(3)
         [outcome] = [outcome for happened, outcome in outcomes if happened]
         return fault.cause if fault.valid else outcome
 
@@ -74,7 +75,12 @@ async def test_in_explicit_mode_the_lowest_lane_decides_a_branch(execute):
 async def test_only_a_wrong_guess_redirects_the_warp(execute):
     guessed = {"immediate": BEHIND, "predicted": 1}
     assert await execute(ControlOp.BRANCH, equal=0b1111, **guessed) == "resumed"
+    assert not execute.squashes
     assert await execute(ControlOp.BRANCH, equal=0b1111, funct3=1, **guessed) == (Action.RESUME, 0b1111, NEXT)
+    assert execute.squashes
+    # The guess was right, but what follows must not run before the fault has stopped the core.
+    assert await execute(ControlOp.JAL, immediate=BEHIND + 2, predicted=1) == Cause.BAD_JUMP
+    assert execute.squashes
 
 
 @with_unit(automatic=False)

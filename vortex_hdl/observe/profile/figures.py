@@ -32,7 +32,7 @@ class Instruction(NamedTuple):
 
 @dataclass(frozen=True)
 class Figures:
-    """Where one run's cycles went. `slots` adds up to `cycles` times the cores."""
+    """Where one run's cycles went. `slots` adds up to cycles x cores x `issue_width`."""
 
     name: str
     config: Config = field(repr=False)

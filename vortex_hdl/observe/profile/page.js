@@ -38,7 +38,7 @@ document.addEventListener("DOMContentLoaded", () => {
     ["launch", "", (run) => run.number],
     ["kernel", "text", (run) => run.name],
     ["cycles", "", (run) => count(run.cycles)],
-    ["", "text", (run) => bar(causes, run.slots, longest.cycles * longest.shape.cores)],
+    ["", "text", (run) => bar(causes, run.slots, slotsIn(longest))],
     ["largest loss", "text", (run) => run.findings[0][0]],
   ], runs, (row, run) => {
     row.classList.toggle("chosen", run === longest);

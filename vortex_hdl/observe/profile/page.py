@@ -23,6 +23,7 @@ _DETAILED_BYTES = 8_000_000
 _MOST_INSTRUCTIONS = 12_000
 _CONTEXT_LINES = 2
 _LONGEST_TEXT = 200
+_SHAPE = ("cores", "warps", "threads", "issue_width")
 _SCRIPTS = ("elements.js", "timeline.js", "tables.js", "page.js")
 
 
@@ -61,7 +62,7 @@ def section(profile: Figures, room: int = _DETAILED_BYTES) -> str:
     summary = {
         "name": profile.name[:_LONGEST_TEXT],
         "cycles": profile.cycles,
-        "shape": {name: getattr(profile.config, name) for name in ("cores", "warps", "threads")},
+        "shape": {name: getattr(profile.config, name) for name in _SHAPE},
         "slots": profile.slots,
         "lanes": sum(instruction.counts["lanes"] for instruction in profile.instructions),
         "findings": profile.findings()[:3],

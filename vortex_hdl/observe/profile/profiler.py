@@ -21,7 +21,7 @@ _BLAMES_ANY = ~np.isin(np.arange(SLOT_KINDS), UNATTRIBUTED)
 
 
 class Profiler:
-    """Each core has one slot in each cycle: an issue, or a stall."""
+    """Each core has `issue_width` slots in each cycle, and each is an issue, or a stall."""
 
     def __init__(
         self, config: Config, name: str, program: Program | None, word_at: Callable[[int], int], window: range
@@ -66,7 +66,7 @@ class Profiler:
         totals = tally.counts.sum(0)
         slots = {cause.name.lower(): int(totals[cause]) for cause in CAUSES}
         # A run waits for the answers to the last one's prefetches, halted, before CYCLES counts.
-        waited = sum(slots.values()) - cycles * self._config.cores
+        waited = sum(slots.values()) - cycles * self._config.cores * self._config.issue_width
         slots[Counter.STALL_NO_WARP.name.lower()] -= max(waited, 0)
 
         instructions = []

@@ -9,6 +9,10 @@ function instructionsOf(run) {
   }));
 }
 
+function slotsIn({ cycles, shape }) {
+  return cycles * shape.cores * shape.issue_width;
+}
+
 function groupBy(items, key) {
   const groups = new Map();
   for (const item of items) groups.get(key(item))?.push(item) ?? groups.set(key(item), [item]);
@@ -17,7 +21,7 @@ function groupBy(items, key) {
 
 class Tables {
   constructor(run, causes, instructions) {
-    Object.assign(this, { run, causes, instructions, total: run.cycles * run.shape.cores });
+    Object.assign(this, { run, causes, instructions, total: slotsIn(run) });
   }
 
   slotsOf(counts) {

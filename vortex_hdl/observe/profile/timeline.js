@@ -22,7 +22,8 @@ class Timeline {
     Object.assign(this, run.shape, { causes, bins, exact, core: 0, canvas: find("canvas") });
     this.instructions = new Map(instructions.map((item) => [item.pc, item]));
     this.kinds = Math.max(...causes.map((cause) => cause.number)) + 1;
-    this.exactEnd = exact ? exact.start + exact.kinds.length / this.cores : 0;
+    this.cycleSlots = this.cores * this.issue_width;
+    this.exactEnd = exact ? exact.start + exact.kinds.length / this.cycleSlots : 0;
     this.laneHeight = Math.max(1, Math.min(8, Math.floor(32 / this.threads), Math.floor(768 / this.warps / this.threads)));
     this.rowHeight = this.laneHeight * this.threads + ROW_GAP;
     this.fullMask = 2 ** this.threads - 1;
@@ -79,9 +80,9 @@ class Timeline {
     const { bins, exact, warps } = this, slots = new Array(this.kinds).fill(0);
     const rows = Array.from({ length: warps }, () => ({ rate: 0, mask: 0, partial: 0 }));
     if (this.isExact(from, to)) {
-      for (let at = (from - exact.start) * this.cores; at < (to - exact.start) * this.cores; at++) {
+      for (let at = (from - exact.start) * this.cycleSlots; at < (to - exact.start) * this.cycleSlots; at++) {
         slots[exact.kinds[at]]++;
-        if (exact.kinds[at] || at % this.cores !== this.core) continue;
+        if (exact.kinds[at] || Math.floor(at / this.issue_width) % this.cores !== this.core) continue;
         const row = rows[exact.warps[at]], share = 1 / (to - from);
         row.rate += share;
         row.mask |= exact.masks[at];
@@ -152,7 +153,7 @@ class Timeline {
     rows.forEach(({ rate, mask, partial }, warp) => {
       pen.fillStyle = partial > rate / 2 ? PART_OF_WARP : WHOLE_WARP;
       // Full strength is a warp's fair share of the slots.
-      pen.globalAlpha = Math.min(1, 0.3 + 0.7 * rate * this.warps);
+      pen.globalAlpha = Math.min(1, 0.3 + (0.7 * rate * this.warps) / this.issue_width);
       for (let lane = 0; mask && lane < this.threads; lane++) {
         const y = top + warp * this.rowHeight + lane * this.laneHeight;
         if ((mask >>> lane) & 1) pen.fillRect(x, y, width - (width > 5 && cycles === 1), this.laneHeight - gap);
@@ -171,7 +172,9 @@ class Timeline {
       const use = row ? `: warp ${warp} issued in ${percent(row.rate, 1)} of the cycles, on lanes ${lanes(row.mask)}` : "";
       return `around cycle ${count(cycle)}${use}`;
     }
-    const at = (cycle - exact.start) * this.cores + this.core, pc = exact.pcs[at], item = this.instructions.get(pc);
+    // The slot that is shown is the one in which the warp under the pointer issues.
+    const slot = Math.max(warp, 0) % this.issue_width;
+    const at = (cycle - exact.start) * this.cycleSlots + this.core * this.issue_width + slot, pc = exact.pcs[at], item = this.instructions.get(pc);
     const cause = this.causes.find(({ number }) => number === exact.kinds[at]);
     const what = cause.number ? `stalled (${cause.label}) at` : `issued on lanes ${lanes(exact.masks[at])}`;
     const whom = pc ? `warp ${exact.warps[at]} ${what} ${address(pc)}  ${item?.text ?? ""}  ${item?.place ?? ""}` : cause.label;

@@ -28,11 +28,11 @@ class Timeline:
         self._slots = np.zeros((bins, SLOT_KINDS), np.int64)
         self._issues, self._lanes = np.zeros((2, bins, warps), np.int64)
         self._masks = np.zeros((bins, warps), np.uint32)
-        self._window = window[: EXACT_SLOTS // config.cores]
+        self._window = window[: EXACT_SLOTS // config.cores // config.issue_width]
         self._exact: list[list[Array]] = []
 
     def add(self, cycles: Array, warps: Array, kinds: Array, pcs: Array, masks: Array, lanes: Array) -> None:
-        """Takes a slot of every core for each of some cycles. A stall has a mask of 0."""
+        """Takes every slot of some cycles, core by core. A stall has a mask of 0."""
         self._cycles = int(cycles[-1]) + 1
         while self._cycles - 1 >> self._shift >= len(self._slots):
             self._halve()

@@ -66,7 +66,8 @@ class Condenser(wiring.Component):
         def inverted(bits: Value, inverts: Value) -> Value:
             return Mux(inverts, ~bits, bits) & x.mask
 
-        operation = wire(m, Mux(x.needs.unit == Unit.CONTROL, details.operation, NO_OPERATION), "operation")
+        controls = is_one_of(x.needs.unit, Unit.BRANCH, Unit.CONTROL)
+        operation = wire(m, Mux(controls, details.operation, NO_OPERATION), "operation")
         target = Signal(32)
         chosen = Signal(threads)
         m.d.comb += [target.eq(x.second), self.write_mask.eq(x.mask)]

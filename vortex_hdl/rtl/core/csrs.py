@@ -12,7 +12,7 @@ from ...isa.csrs import MISA_VALUE, Csr
 from ...isa.instructions import CsrOp, Rounding
 from ...isa.memory_map import LOCAL_MEMORY_BASE
 from ..layouts import Executing, Flags, InFlight, Unit
-from ..lib.bits import count_ones, gate, is_one_of, one_hot, pick, select, wire
+from ..lib.bits import gate, is_one_of, one_hot, pick, select, wire
 from .counters import COUNTER_BITS
 
 _ROUNDING_UNITS = (Unit.FPU, Unit.FPU_TO_INTEGER, Unit.FLOAT_DIVIDE, Unit.SQUARE_ROOT)
@@ -48,8 +48,8 @@ class CsrFile(wiring.Component):
             "directed": Out(config.warps),
             "yielded": In(config.warps),
             "made_explicit": Out(config.warps),
-            "warp_instructions": Out(COUNTER_BITS),
-            "thread_instructions": Out(COUNTER_BITS),
+            "warp_instructions": In(COUNTER_BITS),
+            "thread_instructions": In(COUNTER_BITS),
         })  # fmt: skip
 
     def elaborate(self, platform: Any) -> Module:
@@ -115,13 +115,6 @@ class CsrFile(wiring.Component):
             inherited = gate(bits.bit_select(self.starter, 1), self.started)
             m.d.sync += bits.eq(bits & ~switching & ~self.started | gate(on, switching) | inherited)
         m.d.sync += self.made_explicit.eq(gate(~turns_on[0], switching))
-
-        lanes = Signal(range(config.threads + 1))
-        m.d.sync += [
-            lanes.eq(gate(x.valid, count_ones(x.mask))),
-            self.warp_instructions.eq(self.warp_instructions + lanes.any()),
-            self.thread_instructions.eq(self.thread_instructions + lanes),
-        ]
         return m
 
     def _readable(self, m: Module, flags: Value, mode: Value, scratch: Value) -> dict[tuple[Csr, ...], Any]:

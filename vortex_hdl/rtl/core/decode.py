@@ -12,8 +12,11 @@ from ...isa import instructions as isa
 from ...isa.control import Cause
 from ...isa.csrs import READ_AS_ZERO, Csr
 from ...isa.instructions import FIELDS, IMMEDIATES, INSTRUCTIONS, AtomicOp, ControlOp, CsrOp, Instruction
+from ..lanes.ports import REGISTER
 from ..layouts import DETAILS, FIXED_INTEGER_UNITS, NEEDS, OPERATION_BITS, PC_BITS, Unit
 from ..lib.bits import gate, wire
+from ..lib.items import Items
+from ..lib.records import record
 
 UNITS: dict[type[Enum], Unit] = {
     isa.AluOp: Unit.ALU,
@@ -50,7 +53,7 @@ _VARIANT_FIELDS = {
 _REGISTER_USE = data.StructLayout({"used": 1, "is_float": 1})
 _ROW = data.StructLayout({
     "unit": Unit, "operation": OPERATION_BITS, "is_illegal": 1, "target": _REGISTER_USE,
-    "sources": data.ArrayLayout(_REGISTER_USE, 3), "takes_immediate": 1, "ends_fetch": 1, "holds": 1,
+    "sources": Items(_REGISTER_USE, 3), "takes_immediate": 1, "ends_fetch": 1, "holds": 1,
     "marks": 1, "marks_x0": 1, "is_csr": 1, "compares": 1, "variant": 1, "variant_in": len(_VARIANT_FIELDS),
 })  # fmt: skip
 
@@ -69,17 +72,24 @@ def _immediate_kind(row: Instruction) -> Immediate:
     return next((kind for operand, kind in kinds.items() if row.has(operand)), Immediate.NONE)
 
 
-def _constants(row: Instruction, *, forwarding: bool) -> Any:
+def unit_of(row: Instruction) -> Unit:
+    if row.operation in (ControlOp.BRANCH, ControlOp.JAL):
+        return Unit.BRANCH
     unit = UNITS[type(row.operation)]
+    return Unit.FPU_TO_INTEGER if unit is Unit.FPU and row.has("xd") else unit
+
+
+def _constants(row: Instruction, *, forwarding: bool) -> Any:
+    unit = unit_of(row)
     kind = _immediate_kind(row)
     writes = _use(row, "d")["used"]
     return _ROW.const({
-        "unit": Unit.FPU_TO_INTEGER if unit is Unit.FPU and row.has("xd") else unit,
+        "unit": unit,
         "operation": row.operation.value,
         "target": _use(row, "d"),
         "sources": [_use(row, field) for field in "123"],
         "takes_immediate": unit is Unit.ALU and kind is not Immediate.NONE,
-        "holds": unit is Unit.CONTROL,
+        "holds": unit in (Unit.BRANCH, Unit.CONTROL),
         "marks": writes and not (forwarding and unit is Unit.ALU),
         # A slow instruction marks even x0, so that a drain waits for its floating-point flags.
         "marks_x0": writes and unit not in FIXED_INTEGER_UNITS,
@@ -113,6 +123,11 @@ def _pattern(row: Instruction) -> str:
 def _field(word: Value, name: str) -> Value:
     low, width = FIELDS[name]
     return word[low : low + width]
+
+
+def _register(word: Value, name: str, use: Any) -> Any:
+    """The register that a field names, or x0 if the instruction has no use for it."""
+    return record(REGISTER, index=gate(use.used, _field(word, name)), is_float=use.is_float)
 
 
 def _immediate(word: Value, kind: str) -> Value:
@@ -179,16 +194,16 @@ class Decoder(wiring.Component):
             m.d.comb += details.immediate.eq(word)
 
         for source, use, field in zip(needs.sources, row.sources, ("rs1", "rs2", "rs3"), strict=True):
-            m.d.comb += source.eq(Cat(gate(use.used, _field(word, field)), use.is_float))
+            m.d.comb += source.eq(_register(word, field, use))
         # `amocas.w` reads its target, on a port that has no forwarding.
         with m.If(row.compares):
-            m.d.comb += needs.sources[2].eq(_field(word, "rd"))
+            m.d.comb += needs.sources[2].eq(record(REGISTER, index=_field(word, "rd"), is_float=0))
 
         number = _field(word, "funct12")
         is_fcsr = wire(m, ~number[Csr.FCSR.bit_length() :].any(), "is_fcsr")
         variants = Cat(word[low : low + width].any() for low, width in _VARIANT_FIELDS.values())
         m.d.comb += [
-            needs.target.eq(Cat(gate(row.target.used, _field(word, "rd")), row.target.is_float)),
+            needs.target.eq(_register(word, "rd", row.target)),
             needs.unit.eq(row.unit),
             needs.marks.eq(Mux(_field(word, "rd").any(), row.marks, row.marks_x0)),
             needs.holds.eq(row.holds | self.meets | row.is_csr & (is_fcsr | (number == Csr.RECONVERGE))),

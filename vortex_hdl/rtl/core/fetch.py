@@ -1,4 +1,4 @@
-"""Stages F0 to F2: fetching ahead for every warp."""
+"""Stages F0 to F2: fetching ahead for a slice's warps."""
 
 from typing import Any
 
@@ -10,8 +10,7 @@ from ...config import Config, log2
 from ..layouts import DETAILS, NEEDS, PC_BITS
 from ..lib.bits import above, gate, index_of, next_in_turn, pick, select, wire
 from ..lib.ram import Ram
-from ..memory.icache import InstructionCache
-from ..memory.ports import FillPort
+from ..memory.icache import Lookup
 from .decode import Decoder
 
 
@@ -62,20 +61,17 @@ class Fetch(wiring.Component):
             "resolved": In(config.warps),
             "next_path": In(NextPath(config)),
             "decoded": Out(Decoded(config)),
-            "memory": Out(FillPort(config)),
+            "cache": Out(Lookup()),
             "viewed_warp": In(log2(config.warps)),
             "pc": Out(PC_BITS),
             "hit": Out(1),
-            "miss": Out(1),
             "busy": Out(1),
         })  # fmt: skip
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        count = self._config.warps
-        m.submodules.cache = cache = InstructionCache(self._config)
+        count, cache = self._config.warps, self.cache
         m.submodules.decoder = decoder = Decoder(self._config)
-        wiring.connect(m, cache.memory, wiring.flipped(self.memory))
 
         pcs = [Signal(PC_BITS, name=f"pc{warp}", reset_less=True) for warp in range(count)]
         enabled, missed, guessing = Signal(count), Signal(count), Signal(count)
@@ -141,18 +137,19 @@ class Fetch(wiring.Component):
         owner = Signal(count)
         missing = wire(m, gate(~cache.hit, f2_warps), "missing")
         m.d.comb += [
-            cache.fill.eq(cache.can_fill & missing.any() & ~(owner & ~missing).any()),
-            cache.fill_address.eq(f2_pc),
+            cache.asks.eq(missing.any()),
+            cache.asked_address.eq(f2_pc),
+            cache.keeps.eq((owner & ~missing).any()),
         ]
+        waiting_owner = owner & ~self.decoded.warps & ~guessing
         m.d.sync += [
-            owner.eq(Mux(cache.fill, missing, owner & ~self.decoded.warps & ~guessing) & ~redirected),
-            missed.eq(gate(cache.filling & ~cache.filled | cache.fill, missed | missing) & ~redirected),
+            owner.eq(Mux(cache.begins, gate(cache.chosen, missing), waiting_owner) & ~redirected),
+            missed.eq(gate(cache.awaiting, missed | missing) & ~redirected),
         ]
 
         m.d.comb += [
             self.pc.eq(pick(self.viewed_warp, pcs)),
             self.hit.eq(self.decoded.warps.any()),
-            self.miss.eq(cache.fill),
             self.busy.eq((f0_warps | f1_warps | f2_warps).any()),
         ]
         return m

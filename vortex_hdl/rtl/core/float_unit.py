@@ -6,13 +6,12 @@ from amaranth import Cat, Module, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ...config import Config, Sizes
+from ...config import Config, Sizes, log2
 from ..lanes.fpu import FpuLane
 from ..lanes.ports import Destination
 from ..lanes.shared import SharedFpuLane
 from ..layouts import Executing, Flags, InFlight, Unit, destination_of
-from ..lib.bits import any_of, gate, is_one_of, wire
-from .issue import Slot
+from ..lib.bits import any_of, gate, is_one_of, one_hot, wire
 
 _UNITS = (Unit.FPU, Unit.FPU_TO_INTEGER)
 #: Cycles from issue to stage X.
@@ -31,20 +30,21 @@ class FloatResult(wiring.Signature):
 class FloatUnit(wiring.Component):
     """Takes an instruction every cycle and never stalls; but shared lanes are `taken` for a cycle a pass.
 
-    `reserves_integer_port` says that an integer instruction issued now would want the write port in the
-    same cycle as one of our results.
+    `issued` has a bit for the Unit of each instruction in stage A. `reserves_integer_port` has a bit for the
+    slice, if any, in which an integer instruction issued now would want the write port in the same cycle as
+    one of our results.
     """
 
     def __init__(self, config: Config) -> None:
         self._config = config
         self._passes = config.threads // Sizes(config).fpu_lanes
         super().__init__({
-            "slot": In(Slot(config)),
+            "issued": In(len(Unit)),
             "r": In(InFlight(config)),
             "x": In(Executing(config)),
             "result": Out(FloatResult(config)),
             "flags": Out(Flags(config)),
-            "reserves_integer_port": Out(1),
+            "reserves_integer_port": Out(Sizes(config).slices),
             "taken": Out(1),
             "busy": Out(1),
         })  # fmt: skip
@@ -61,7 +61,7 @@ class FloatUnit(wiring.Component):
         # Entry n of these is the instruction that was in X n cycles ago.
         later = Signal(latency)
         valid = [starts, *later]
-        destinations = [layout(wire(m, destination_of(x), "destination0"))]
+        destinations = [layout(wire(m, destination_of(self._config, x), "destination0"))]
         m.d.sync += later.eq(later << 1 | starts)
         for age in range(1, latency + 1):
             destinations.append(Signal(layout, name=f"destination{age}", reset_less=True))
@@ -73,10 +73,14 @@ class FloatUnit(wiring.Component):
         m.d.sync += self.flags.warp.eq(gate(valid[latency], destinations[latency].warp))
 
         rival = latency - 1 - _ISSUE_TO_EXECUTE
+        slices = len(self.reserves_integer_port)
+        its_slice = one_hot(destinations[rival].warp[: log2(slices)], slices)
         m.d.comb += [
             self.result.valid.eq(valid[latency - 1]),
             self.result.destination.eq(destinations[latency - 1]),
-            self.reserves_integer_port.eq(valid[rival] & ~destinations[rival].register.is_float),
+            self.reserves_integer_port.eq(
+                gate(valid[rival] & ~destinations[rival].register.is_float, its_slice)
+            ),
             self.busy.eq(later.any()),
         ]
         return m
@@ -102,7 +106,7 @@ class FloatUnit(wiring.Component):
         """Likewise. Each lane serves threads that are neighbours."""
         x, passes = self.x, self._passes
         arrives, recent = Signal(), Signal(passes - 2)
-        issued = any_of(self.slot.units[unit.value] for unit in _UNITS)
+        issued = any_of(self.issued[unit.value] for unit in _UNITS)
         m.d.sync += [arrives.eq(coming), recent.eq(Cat(issued, recent))]
         m.d.comb += self.taken.eq(issued | recent.any())
 

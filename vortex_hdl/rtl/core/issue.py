@@ -8,9 +8,10 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
 from ..lanes.datapath import delayed
-from ..layouts import CONTROL_BITS, DETAILS, NEEDS, Unit
+from ..layouts import CONTROL_BITS, DETAILS, NEEDS, PIPES, Unit, pipes_of
 from ..lib.bits import gate, index_of, one_hot, pick, select, wire
 from ..lib.ram import Ram
+from ..lib.records import record
 from ..lib.replicated import Replicated
 from ..policy import Scheduler
 from .fetch import Decoded
@@ -49,26 +50,30 @@ class Slot(wiring.Signature):
 class WarpFront(Replicated):
     """One warp's instruction buffer and scoreboard, and whether it could issue.
 
-    `unit` is that of its next instruction. `needs`, `slot` and `obstacle` describe that a cycle later.
+    It is `wanting` if nothing of its own holds it back, and `able` if its unit is free too. `unit` and
+    `pipes` are those of its next instruction. `needs`, `slot` and `obstacle` describe that a cycle later.
     """
 
     module_name = "warp_front"
 
     def __init__(self, config: Config) -> None:
-        self._depth = config.instruction_buffer_depth
+        self._depth, self._speculates = config.instruction_buffer_depth, config.speculation
         super().__init__({
             "push": In(1),
             "pushed": In(NEEDS),
             "push_slot": Out(range(self._depth)),
             "space": Out(4),
             "flush": In(1),
+            "resolve": In(1),
             "resume": In(1),
+            "squash": In(1),
             "released": In(64),
             "busy_units": In(len(Unit)),
             "wanting": Out(1),
-            "ready": Out(1),
+            "able": Out(1),
             "issue": In(1),
             "unit": Out(Unit),
+            "pipes": Out(PIPES),
             "needs": Out(NEEDS),
             "slot": Out(range(self._depth)),
             "obstacle": Out(OBSTACLE),
@@ -78,15 +83,14 @@ class WarpFront(Replicated):
         m = Module()
         m.submodules.buffer = buffer = InstructionBuffer(self._depth)
         m.submodules.scoreboard = scoreboard = Scoreboard()
-        held = Signal()
+        held = self._hold(m, buffer.head)
         # Forwarded results are not in the scoreboard, so a drain also waits for stages A, R and X to empty.
         recent = Signal(3)
         needs = Signal(NEEDS, reset_less=True)
         m.d.sync += [
             needs.eq(buffer.head),
             self.slot.eq(buffer.head_slot),
-            self.obstacle.eq(Cat(scoreboard.hazards, held, ~buffer.valid)),
-            held.eq(held & ~self.resume | self.issue & buffer.head.holds),
+            self.obstacle.eq(record(OBSTACLE, hazards=scoreboard.hazards, held=held, empty=~buffer.valid)),
             recent.eq(recent << 1 | self.issue),
         ]
         undrained = buffer.head.drains & (~scoreboard.empty | recent.any())
@@ -97,22 +101,51 @@ class WarpFront(Replicated):
             buffer.flush.eq(self.flush),
             scoreboard.needs.eq(buffer.head),
             scoreboard.issue.eq(self.issue),
+            scoreboard.squash.eq(self.squash),
             scoreboard.released.eq(self.released),
             self.push_slot.eq(buffer.push_slot),
             self.space.eq(buffer.space),
             self.unit.eq(buffer.head.unit),
+            self.pipes.eq(pipes_of(buffer.head)),
             self.needs.eq(needs),
             self.wanting.eq(buffer.valid & ~held & ~scoreboard.hazards.any() & ~undrained),
-            self.ready.eq(self.wanting & ~self.busy_units.bit_select(buffer.head.unit.as_value(), 1)),
+            self.able.eq(self.wanting & ~self.busy_units.bit_select(buffer.head.unit.as_value(), 1)),
         ]
         return m
+
+    def _hold(self, m: Module, head: Any) -> Signal:
+        """Whether the next instruction must wait until the thread mask unit lets the warp `resume`.
+
+        Past a branch, the warp goes on with what fetch has guessed, up to the next instruction that holds.
+        It pauses for one cycle, so that nothing has passed stage R by the time that the branch is decided.
+        """
+        held, branched, ahead = Signal(), Signal(), Signal()
+        m.d.sync += held.eq(held & ~self.resume | self.issue & head.holds)
+        if self._speculates:
+            m.d.sync += [
+                branched.eq(self.issue & (head.unit == Unit.BRANCH)),
+                ahead.eq(branched | ahead & ~self.resolve),
+            ]
+        return wire(m, held & (head.holds | ~ahead), "waits")
+
+
+class Bid(wiring.Signature):
+    """A slice's part in sharing out the pipes, within one cycle.
+
+    It says which pipes its able warps have `wanted`, and which it could `spare`, since it has a warp that
+    needs another or none. It is then `barred` from those that go to the other slice.
+    """
+
+    def __init__(self) -> None:
+        super().__init__({"wanted": Out(PIPES), "spare": Out(PIPES), "barred": In(PIPES)})
 
 
 class Issue(wiring.Component):
     """Issues one instruction a cycle, from any warp that is ready. Nothing stalls it afterwards.
 
     `busy_units` has a bit for each Unit that could not take an instruction issued now. A warp that issues
-    an instruction that holds it waits for its bit in `resumed`.
+    an instruction that holds it waits for its bit in `resumed`; the thread mask unit gives that, `resolved`
+    and `squashing`.
     """
 
     def __init__(self, config: Config, scheduler: Scheduler | None = None) -> None:
@@ -120,7 +153,10 @@ class Issue(wiring.Component):
         super().__init__({
             "decoded": In(Decoded(config)),
             "flushed": In(config.warps),
+            "resolved": In(config.warps),
             "resumed": In(config.warps),
+            "squashing": In(config.warps),
+            "bid": Out(Bid()),
             "releases": In(Release(config)).array(2),
             "busy_units": In(len(Unit)),
             "viewed_warp": In(log2(config.warps)),
@@ -143,13 +179,19 @@ class Issue(wiring.Component):
                 front.push.eq(decoded.warps[warp]),
                 front.pushed.eq(decoded.needs),
                 front.flush.eq(self.flushed[warp]),
+                front.resolve.eq(self.resolved[warp]),
                 front.resume.eq(self.resumed[warp]),
+                front.squash.eq(self.squashing[warp]),
                 front.released.eq(Cat(released)),
                 front.busy_units.eq(self.busy_units),
                 front.issue.eq(scheduler.grant[warp]),
             ]
+        able, pipes = wire(m, Cat(front.able for front in fronts), "able"), [front.pipes for front in fronts]
+        barred = Cat((each.as_value() & self.bid.barred.as_value()).any() for each in pipes)
         m.d.comb += [
-            scheduler.ready.eq(Cat(front.ready for front in fronts)),
+            self.bid.wanted.eq(select(able, pipes)),
+            self.bid.spare.eq(select(able, [~each.as_value() for each in pipes])),
+            scheduler.ready.eq(able & ~barred),
             scheduler.wanting.eq(Cat(front.wanting for front in fronts)),
             *(space.eq(Cat(front.space[n] for front in fronts)) for n, space in enumerate(decoded.space)),
         ]

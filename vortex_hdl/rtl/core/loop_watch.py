@@ -15,17 +15,17 @@ from ..lib.ram import Ram
 class LoopWatch(wiring.Component):
     """Counts each warp's back edges, as `docs/divergence.md` defines them.
 
-    `warp` is that of the instruction in stage X, and `atomic` says that it is one. A cycle later,
-    `back_edge` says that it was one, `alone` that every runnable lane took it, and `others_yielded` that
-    some lane had yielded. `yields` then says whether these lanes must, which those of a `directed` warp never
-    do. Warps in `started` begin afresh.
+    `warp` is that of the instruction in stage X. A cycle later, `back_edge` says that it was one, `alone`
+    that every runnable lane took it, and `others_yielded` that some lane had yielded. `yields` then says
+    whether these lanes must, which those of a `directed` warp never do. `atomics` has the warp that executes
+    an atomic. Warps in `started` begin afresh.
     """
 
     def __init__(self, config: Config) -> None:
         self._warps = config.warps
         super().__init__({
             "warp": In(log2(config.warps)),
-            "atomic": In(1),
+            "atomics": In(config.warps),
             "directed": In(config.warps),
             "back_edge": In(1),
             "alone": In(1),
@@ -62,6 +62,6 @@ class LoopWatch(wiring.Component):
             counting.eq(
                 counting & ~looping & ~self.started | gate(watched & ~self.alone & ~self.yields, looping)
             ),
-            did_atomic.eq(did_atomic & ~looping & ~self.started | gate(self.atomic, x_warps)),
+            did_atomic.eq(did_atomic & ~looping & ~self.started | self.atomics),
         ]
         return m

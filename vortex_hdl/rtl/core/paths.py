@@ -12,6 +12,7 @@ from ..layouts import PC_BITS, Action, Update
 from ..lib.bits import gate, index_of, lowest, one_hot, wire
 from ..lib.fifo import Fifo
 from ..lib.ram import Ram
+from ..lib.records import record
 from .fetch import NextPath
 
 
@@ -155,7 +156,12 @@ class PathTable(wiring.Component):
         )
         job, new = jobs.payload, jobs.payload.record
         m.d.comb += [job.pc.eq(division.pc), job.warp.eq(division.warp)]
-        m.d.comb += new.eq(Cat(leaders, yielded, synced, old.dropped, request))
+        m.d.comb += new.eq(
+            record(
+                self._record, leaders=leaders, yielded=yielded, synced=synced, dropped=old.dropped,
+                request=request, height=old.height,
+            )
+        )  # fmt: skip
         with m.If((leaders & ~synced & ~yielded).any()):
             m.d.comb += candidates.eq(leaders & ~synced & ~yielded)
         with m.Elif(yielded.any()):
@@ -221,7 +227,11 @@ class PathTable(wiring.Component):
         left = wire(m, job.record.leaders & ~best_mask, "left")
         m.submodules.next_pcs = next_pcs = Ram(PC_BITS, config.warps, asynchronous=True)
         m.d.comb += [
-            update.payload.eq(Cat(Mux(best_mask.any(), best.pc, job.pc), 1, job.action, job.warp, best_mask)),
+            update.payload.pc.eq(Mux(best_mask.any(), best.pc, job.pc)),
+            update.payload.redirect.eq(1),
+            update.payload.action.eq(job.action),
+            update.payload.warp.eq(job.warp),
+            update.payload.mask.eq(best_mask),
             records.write_data.eq(job.record),
             records.write_data.leaders.eq(left),
             records.write_data.height.eq(Mux(left.any(), best.height, _BASE_HEIGHT)),

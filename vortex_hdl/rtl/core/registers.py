@@ -17,11 +17,11 @@ SOURCE = data.StructLayout(dict.fromkeys(("integer", "float", "immediate", "fres
 
 
 class LaneRegisters(Replicated):
-    """The integer and float registers of one lane of every warp, with three read ports.
+    """The integer and float registers of one lane of a slice's warps, with three read ports.
 
-    `addresses` belong to stage A and `sources` to stage R; `operands` are the registers that X starts from.
-    Only the first two operands are forwarded, and only the second can be an immediate.
-    `written` repeats the previous cycle's `integer_data`.
+    `addresses` belong to stage A; `sources` and the operands belong to stage R. Only `a` and `b` are
+    forwarded, and only `b` can be an immediate. The third port gives a float as `c`, and an integer as
+    `comparand`. `written` repeats the previous cycle's `integer_data`.
     """
 
     module_name = "lane_registers"
@@ -36,7 +36,10 @@ class LaneRegisters(Replicated):
             "fresh": In(32),
             "writing": In(32),
             "written": Out(32),
-            "operands": Out(32).array(3),
+            "a": Out(32),
+            "b": Out(32),
+            "c": Out(32),
+            "comparand": Out(32),
             "integer_enable": In(1),
             "integer_address": In(address_bits),
             "integer_data": In(32),
@@ -51,24 +54,30 @@ class LaneRegisters(Replicated):
         m.d.sync += written.eq(self.integer_data)
         m.d.comb += self.written.eq(written)
 
-        for port, source in enumerate(self.sources):
-            choices = []
-            for file in ("integer", "float"):
-                m.submodules[f"{file}{port}"] = ram = Ram(32, self._depth)
-                m.d.comb += [
-                    ram.write_enable.eq(getattr(self, f"{file}_enable")),
-                    ram.write_address.eq(getattr(self, f"{file}_address")),
-                    ram.write_data.eq(getattr(self, f"{file}_data")),
-                    ram.read_address.eq(self.addresses[port]),
-                ]
-                choices.append(gate(source[file], ram.read_data))
-            if port == 1:
-                choices.append(gate(source.immediate, self.immediate))
-            if port < 2:
-                choices += [gate(source.writing, self.writing), gate(source.written, written)]
-            value = any_of(choices)
-
-            operand = Signal(32, name=f"operand{port}", reset_less=True)
-            m.d.sync += operand.eq(Mux(source.fresh, self.fresh, value) if port < 2 else value)
-            m.d.comb += self.operands[port].eq(operand)
+        integers, floats = self._file(m, "integer"), self._file(m, "float")
+        for port, (operand, immediate) in enumerate([(self.a, 0), (self.b, self.immediate)]):
+            source = self.sources[port]
+            early = any_of([
+                gate(source.integer, integers[port]),
+                gate(source.float, floats[port]),
+                gate(source.immediate, immediate),
+                gate(source.writing, self.writing),
+                gate(source.written, written),
+            ])  # fmt: skip
+            m.d.comb += operand.eq(Mux(source.fresh, self.fresh, early))
+        m.d.comb += [self.c.eq(floats[2]), self.comparand.eq(gate(self.sources[2].integer, integers[2]))]
         return m
+
+    def _file(self, m: Module, name: str) -> list[Signal]:
+        """A copy of the file for each read port. Returns what they read."""
+        words = []
+        for port, address in enumerate(self.addresses):
+            m.submodules[f"{name}{port}"] = ram = Ram(32, self._depth)
+            m.d.comb += [
+                ram.write_enable.eq(getattr(self, f"{name}_enable")),
+                ram.write_address.eq(getattr(self, f"{name}_address")),
+                ram.write_data.eq(getattr(self, f"{name}_data")),
+                ram.read_address.eq(address),
+            ]
+            words.append(ram.read_data)
+        return words

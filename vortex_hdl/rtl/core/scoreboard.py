@@ -1,8 +1,9 @@
 """The record of which of a warp's registers still await a result."""
 
+from itertools import pairwise
 from typing import Any
 
-from amaranth import Cat, Module, Signal
+from amaranth import Cat, Module, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -13,12 +14,14 @@ from ..lib.bits import gate, one_hot
 class Scoreboard(wiring.Component):
     """Says which registers of a warp's next instruction are pending: the three sources, then the target.
 
-    `issue` marks that instruction's target. `released` has a bit for each register, integer ones first,
-    whose result is written in the next cycle. Both show in `hazards` from the next cycle.
+    `issue` marks that instruction's target, and `squash` takes the mark back two cycles later. `released` has
+    a bit for each register, integer ones first, whose result is written in the next cycle; that is three
+    cycles after its issue at the earliest. All show in `hazards` from the next cycle.
     """
 
     needs: In(NEEDS)
     issue: In(1)
+    squash: In(1)
     released: In(64)
     hazards: Out(4)
     empty: Out(1)
@@ -27,18 +30,20 @@ class Scoreboard(wiring.Component):
         m = Module()
         pending = Signal(64)
         needs = self.needs
-        # A mark reaches `pending` a cycle late, since the choice of warp leaves no time to decode it.
-        marks, marked = Signal(), Signal(6, reset_less=True)
+        # A mark follows its instruction through stages A, R and X, and only then is sure to reach `pending`.
+        marks = Signal(3)
+        marked = [Signal(6, name=f"marked_in_{stage}", reset_less=True) for stage in "arx"]
         m.d.sync += [
-            marks.eq(self.issue & needs.marks),
-            marked.eq(needs.target),
-            pending.eq((pending | gate(marks, one_hot(marked, 64))) & ~self.released),
+            marks.eq(Cat(self.issue & needs.marks, marks[0], marks[1] & ~self.squash)),
+            *(later.eq(earlier) for earlier, later in pairwise([needs.target, *marked])),
+            pending.eq((pending | gate(marks[2], one_hot(marked[2], 64))) & ~self.released),
         ]
-        registers = [register.as_value() for register in (*needs.sources, needs.target)]
+
+        def awaits(register: Value) -> Value:
+            return pending.bit_select(register, 1) | (marks & Cat(register == each for each in marked)).any()
+
         m.d.comb += [
-            self.hazards.eq(
-                Cat(pending.bit_select(item, 1) | marks & (item == marked) for item in registers)
-            ),
-            self.empty.eq((pending == 0) & ~marks),
+            self.hazards.eq(Cat(awaits(item.as_value()) for item in (*needs.sources, needs.target))),
+            self.empty.eq((pending == 0) & ~marks.any()),
         ]
         return m

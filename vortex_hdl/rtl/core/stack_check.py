@@ -6,11 +6,11 @@ from amaranth import Cat, Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ...config import Config, log2
+from ...config import log2
 from ...isa.control import Cause
 from ...isa.memory_map import MAX_STACK_STRIDE, MIN_STACK_STRIDE
 from ...isa.registers import STACK_POINTER
-from ..layouts import FAULT, PC_BITS, Executing, RegisterWrite
+from ..layouts import FAULT, PC_BITS, InFlight, RegisterWrite, SliceWarps
 from ..lib.bits import any_of, gate, index_of, lowest, select, wire
 from ..lib.ram import Ram
 from ..memory.ports import Stacks
@@ -19,15 +19,15 @@ from ..memory.ports import Stacks
 class StackCheck(wiring.Component):
     """Faults two cycles after a write to `sp` of a value outside the thread's stack, if `stacks.check`.
 
-    `written` repeats the previous cycle's `write.data`.
+    Each slice has one. `written` repeats the previous cycle's `write.data`.
     """
 
-    def __init__(self, config: Config) -> None:
-        self._config = config
+    def __init__(self, warps: SliceWarps) -> None:
+        self._warps, config = warps, warps.core
         super().__init__({
             "core": In(log2(config.cores)),
             "stacks": In(Stacks()),
-            "x": In(Executing(config)),
+            "x": In(InFlight(config)),
             "write": In(RegisterWrite(config)),
             "written": In(32).array(config.threads),
             "fault": Out(FAULT),
@@ -36,13 +36,14 @@ class StackCheck(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        config, x, write, stacks = self._config, self.x, self.write, self.stacks
+        warps, x, write, stacks = self._warps, self.x, self.write, self.stacks
+        config = warps.core
 
         # A load's result comes long after its PC has gone by, so each warp's last writer of `sp` is noted.
-        m.submodules.writers = writers = Ram(PC_BITS, config.warps, asynchronous=True)
+        m.submodules.writers = writers = Ram(PC_BITS, warps.config.warps, asynchronous=True)
         m.d.sync += [
             writers.write_enable.eq(x.valid & (x.needs.target.as_value() == STACK_POINTER)),
-            writers.write_address.eq(x.warp),
+            writers.write_address.eq(warps.inner(x.warp)),
             writers.write_data.eq(x.details.pc),
         ]
 
@@ -74,7 +75,7 @@ class StackCheck(wiring.Component):
 
         culprit = lowest(m, outside)
         m.d.comb += [
-            writers.read_address.eq(warp),
+            writers.read_address.eq(warps.inner(warp)),
             self.fault.valid.eq(outside.any()),
             self.fault.cause.eq(Cause.STACK_OVERRUN),
             self.fault.value.eq(select(culprit, pointers)),

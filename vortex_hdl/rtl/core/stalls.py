@@ -1,4 +1,4 @@
-"""Finding out why a cycle issued nothing."""
+"""Finding out why a slice issued nothing in a cycle."""
 
 from typing import Any
 
@@ -8,12 +8,13 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
 from ...isa.control import Counter
-from ..layouts import PC_BITS, InFlight, Unit
+from ..layouts import PC_BITS, Unit
 from ..lib.bits import above, index_of, lowest, next_in_turn, select, wire
 from ..lib.ram import Ram
 from .issue import OBSTACLE, Slot
 
 _BY_UNIT = {
+    Counter.STALL_BRANCH: (Unit.BRANCH,),
     Counter.STALL_FPU: (Unit.FPU, Unit.FPU_TO_INTEGER),
     Counter.STALL_DIVIDER: (Unit.DIVIDE, Unit.FLOAT_DIVIDE, Unit.SQUARE_ROOT),
 }
@@ -36,7 +37,6 @@ class StallAnalysis(wiring.Component):
             "runnable": In(config.warps),
             "viewed_warp": Out(log2(config.warps)),
             "slot": In(Slot(config)),
-            "r": In(InFlight(config)),
             "fetch_pc": In(PC_BITS),
             "missing": In(1),
             "replaying": In(1),
@@ -56,8 +56,12 @@ class StallAnalysis(wiring.Component):
         # The unit that each pending register waits for.
         m.submodules.owners = owners = Ram(Unit, 64 * config.warps)
         awaited = select(lowest(m, slot.obstacle.hazards), [*needs.sources, needs.target])
-        obstacle = Signal(OBSTACLE, reset_less=True)
-        m.d.sync += obstacle.eq(slot.obstacle)
+        obstacle, own_unit, issued = (
+            Signal(OBSTACLE, reset_less=True),
+            Signal(Unit, reset_less=True),
+            Signal(),
+        )
+        m.d.sync += [obstacle.eq(slot.obstacle), own_unit.eq(needs.unit), issued.eq(slot.valid)]
         m.d.comb += [
             owners.write_enable.eq(slot.valid & needs.marks),
             owners.write_address.eq(Cat(needs.target, slot.warp)),
@@ -65,13 +69,14 @@ class StallAnalysis(wiring.Component):
             owners.read_address.eq(Cat(awaited, slot.warp)),
         ]
 
-        unit = wire(m, Mux(obstacle.hazards.any(), owners.read_data, self.r.needs.unit), "unit")
-        m.d.sync += self.pc.eq(Mux(obstacle.empty, self.fetch_pc, self.r.details.pc))
+        unit = wire(m, Mux(obstacle.hazards.any(), owners.read_data, own_unit), "unit")
+        m.d.sync += self.pc.eq(Mux(obstacle.empty, self.fetch_pc, slot.details.pc))
         with m.If(self.halted | ~self.live.any()):
             m.d.sync += self.cause.eq(Counter.STALL_NO_WARP)
         with m.Elif(~self.runnable.any()):
             m.d.sync += self.cause.eq(Counter.STALL_BARRIER)
-        with m.Elif(obstacle.held):
+        # What has issued counts as a stall only if it is squashed.
+        with m.Elif(obstacle.held | issued):
             m.d.sync += self.cause.eq(Counter.STALL_BRANCH)
         with m.Elif(obstacle.empty):
             m.d.sync += self.cause.eq(Counter.STALL_FETCH)

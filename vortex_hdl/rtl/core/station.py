@@ -10,19 +10,19 @@ from amaranth.lib.wiring import In, Out
 from ...config import Config
 from ..lanes.ports import Job
 from ..layouts import Executing, Unit, destination_of
-from .issue import Slot
 
 
 class Station(wiring.Component):
     """Holds one instruction of `unit` until that takes it, so that the pipeline behind never stalls.
 
-    `taken` is high from the cycle after such an instruction issues until the station is free again.
+    `issued` has a bit for the Unit of each instruction in stage A. `taken` is high from then until the
+    station is free again.
     """
 
     def __init__(self, config: Config, unit: Unit, operation: ShapeLike) -> None:
-        self._unit = unit
+        self._config, self._unit = config, unit
         super().__init__({
-            "slot": In(Slot(config)),
+            "issued": In(len(Unit)),
             "x": In(Executing(config)),
             "job": Out(Job(config, operation)),
             "taken": Out(1),
@@ -31,14 +31,14 @@ class Station(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         x, job = self.x, self.job
-        claimed = Signal()
+        issued, in_r_or_x = self.issued[self._unit.value], Signal(2)
         leaves = job.valid & job.ready
         arrives = x.valid & (x.needs.unit == self._unit)
-        m.d.comb += self.taken.eq(claimed | self.slot.units[self._unit.value])
-        m.d.sync += [claimed.eq(self.taken & ~leaves), job.valid.eq(job.valid & ~leaves | arrives)]
+        m.d.comb += self.taken.eq(issued | in_r_or_x.any() | job.valid)
+        m.d.sync += [in_r_or_x.eq(in_r_or_x << 1 | issued), job.valid.eq(job.valid & ~leaves | arrives)]
 
         fields = [
-            (job.destination, destination_of(x)),
+            (job.destination, destination_of(self._config, x)),
             (job.operation, x.details.operation),
             (job.rounding, x.details.funct3),
             *zip(job.a, x.a, strict=True),

@@ -1,5 +1,6 @@
 """What the host can learn of a core."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal
@@ -9,7 +10,7 @@ from amaranth.lib.wiring import In, Out
 from ...config import Config
 from ...isa.control import Counter, Register
 from ..layouts import FAULT, PC_BITS
-from ..lib.bits import pick
+from ..lib.bits import gate, pick
 from .counters import COUNTER_BITS, EventCounters
 from .warps import WarpView
 
@@ -20,16 +21,17 @@ _INSTRUCTION_COUNTERS = (Counter.WARP_INSTRUCTIONS, Counter.THREAD_INSTRUCTIONS)
 class CoreStatus(wiring.Component):
     """The control registers that describe one core. `value` is that of `register`, in the same cycle.
 
-    `selected` is the warp or counter. `events` has a bit for each Counter and then for those of the user's
-    policies. `pc` and `mask` are those of the selected warp.
+    `selected` is the warp or counter. `events` feed the counters that follow those of `instructions`, each
+    with as many bits as `sources` says. `pc` and `mask` are those of the selected warp.
     """
 
-    def __init__(self, config: Config, *, policy_counters: int = 0) -> None:
+    def __init__(self, config: Config, sources: Sequence[int]) -> None:
+        self._sources = sources
         super().__init__({
             "register": In(8),
             "selected": In(8),
             "value": Out(32),
-            "events": In(len(Counter) + policy_counters),
+            "events": In(max(sources, default=0)).array(len(sources)),
             "instructions": In(COUNTER_BITS).array(len(_INSTRUCTION_COUNTERS)),
             "fault": In(FAULT),
             "global_pointer": In(32),
@@ -42,17 +44,17 @@ class CoreStatus(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         skipped = len(_INSTRUCTION_COUNTERS)
-        m.submodules.counters = counters = EventCounters(len(self.events) - skipped)
-        m.d.comb += [
-            counters.events.eq(self.events[skipped:]),
-            counters.selected.eq(self.selected - skipped),
-            self.view.warp.eq(self.selected),
-        ]
+        m.d.comb += self.view.warp.eq(self.selected)
         count = Signal(64)
+        if self._sources:
+            m.submodules.counters = counters = EventCounters(self._sources)
+            m.d.comb += [port.eq(event) for port, event in zip(counters.events, self.events, strict=True)]
+            m.d.comb += [
+                counters.selected.eq(self.selected - skipped),
+                count.eq(gate(self.selected < skipped + len(self.events), counters.value)),
+            ]
         with m.If(self.selected < skipped):
             m.d.comb += count.eq(pick(self.selected, self.instructions))
-        with m.Elif(self.selected < len(self.events)):
-            m.d.comb += count.eq(counters.value)
 
         wait, pc = Signal.like(self.view.wait), Signal(PC_BITS, reset_less=True)
         m.d.sync += [wait.eq(self.view.wait), pc.eq(Mux(self.view.at_request, self.view.pc, self.pc))]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -12,6 +12,7 @@ from ...isa.instructions import ControlOp
 from ...isa.memory_map import IO_BASE
 from ..layouts import FAULT, PC_BITS, Action, Executing, Request, RequestKind, Unit, Update
 from ..lib.bits import count_ones, gate, index_of, lowest, one_hot, wire
+from ..lib.records import record
 from .condense import Condenser
 from .ipdom import IpdomStack
 from .loop_watch import LoopWatch
@@ -33,6 +34,7 @@ class ThreadMaskUnit(wiring.Component):
     In stage X it gives the instruction's result: `value`, for the lanes of `write_mask`. A cycle later the
     warp is `resumed` with what it has fetched, or gets an `update`, or its lanes are handed to the path table
     as a `division`. There may also be a `fault`, or the `request` of a `tmc`, `bar` or `wspawn`.
+    `squashing` has the warps whose instruction in stage R was issued past a branch that went another way.
     `disagreement` says that lanes differed at the branch at `pc` in explicit mode.
     """
 
@@ -45,12 +47,14 @@ class ThreadMaskUnit(wiring.Component):
             "automatic": In(config.warps),
             "directed": In(config.warps),
             "started": In(config.warps),
+            "atomics": In(config.warps),
             "paths": In(PathSummary(config)),
             "value": Out(32),
             "write_mask": Out(config.threads),
             "occupied": Out(1),
             "resolved": Out(config.warps),
             "resumed": Out(config.warps),
+            "squashing": Out(config.warps),
             "update": Out(stream.Signature(Update(config), always_ready=True)),
             "division": Out(stream.Signature(Division(config), always_ready=True)),
             "request": Out(stream.Signature(Request(config), always_ready=True)),
@@ -78,7 +82,7 @@ class ThreadMaskUnit(wiring.Component):
             ipdom.warp.eq(x.warp),
             ipdom.emptied.eq(self.started),
             loops.warp.eq(x.warp),
-            loops.atomic.eq(x.valid & (x.needs.unit == Unit.ATOMIC)),
+            loops.atomics.eq(self.atomics),
             loops.directed.eq(self.directed),
             loops.started.eq(self.started),
         ]
@@ -91,8 +95,16 @@ class ThreadMaskUnit(wiring.Component):
         request, divides, changes = self.request.payload, Signal(), Signal()
         # Every other cause of a redirect also `changes` the warp, and is known later in the cycle.
         strays = Signal()
+        onward = record(
+            Update(config),
+            pc=c.next_pc,
+            redirect=c.ends_fetch,
+            action=Action.RESUME,
+            warp=c.warp,
+            mask=c.mask,
+        )
         m.d.comb += [
-            update.eq(Cat(c.next_pc, c.ends_fetch, Action.RESUME, c.warp, c.mask)),
+            update.eq(onward),
             division.warp.eq(c.warp),
             division.pc.eq(c.pc),
             division.target.eq(c.target),
@@ -148,6 +160,12 @@ class ThreadMaskUnit(wiring.Component):
             self.update.valid.eq(valid & ~divides & (changes | strays)),
             self.division.valid.eq(valid & divides),
         ]
+        if config.speculation:
+            # The warp may have issued until this cycle, and what issues now is in R two cycles later.
+            wrong = wire(m, gate(divides | strays | fault.valid, warps), "wrong")
+            was_wrong, lately_wrong = Signal(config.warps), Signal(config.warps)
+            m.d.sync += [was_wrong.eq(wrong), lately_wrong.eq(wrong | was_wrong)]
+            m.d.comb += self.squashing.eq(wrong | lately_wrong)
         return m
 
     def _jump(self, m: Module, c: Any, loops: LoopWatch, divides: Signal, strays: Signal) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Cat, Const, Module, Mux, Signal
+from amaranth import Const, Module, Mux, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -11,6 +11,7 @@ from ...isa.control import Wait
 from ..layouts import PC_BITS, Action, Request, RequestKind, Update
 from ..lib.bits import gate, index_of, lowest, one_hot, pick, wire
 from ..lib.ram import Ram
+from ..lib.records import record
 from .barriers import Barriers, GlobalArrival
 from .fetch import Redirect
 
@@ -29,8 +30,7 @@ class WarpStates(wiring.Component):
 
     An update takes effect in the cycle after it is accepted; one from `control` always is, and one from
     `paths` unless control is `deciding`. `request` belongs to the warp of `control`'s payload.
-    `start` begins warp 0, and `stop` ends all. `mask` is that of `warp`.
-    `remasked` has the warps whose mask has just changed.
+    `start` begins warp 0, and `stop` ends all. `remasked` has the warps whose mask has just changed.
     """
 
     def __init__(self, config: Config) -> None:
@@ -50,8 +50,7 @@ class WarpStates(wiring.Component):
             "remasked": Out(config.warps),
             "live": Out(config.warps),
             "runnable": Out(config.warps),
-            "warp": In(log2(config.warps)),
-            "mask": Out(config.threads),
+            "masks": Out(config.threads).array(config.warps),
             "settled": In(1),
             "across": Out(GlobalArrival(config)),
             "view": Out(WarpView(config)),
@@ -65,7 +64,7 @@ class WarpStates(wiring.Component):
         m.submodules.barriers = barriers = Barriers(config)
         m.submodules.requests = requests = Ram(Request(config), count, asynchronous=True)
         wiring.connect(m, barriers.across, wiring.flipped(self.across))
-        masks = [Signal(config.threads, name=f"mask{warp}") for warp in range(count)]
+        masks = self.masks
         spawning, stuck = Signal(count), Signal(count)
 
         # A `wspawn` goes ahead when its warp is the only live one, so nothing else wants this stage.
@@ -90,7 +89,9 @@ class WarpStates(wiring.Component):
             below = Mux(request.count >= count, -1, ~(Const(-1, count) << request.count[: log2(count)]))
             address = Mux(self.start, self.start_address[2:], request.address)
             m.d.sync += [valid.eq(1), warps.eq(Mux(self.start, 1, below & ~spawning))]
-            m.d.sync += update.eq(Cat(address, 1, Action.START, spawner, 1))
+            m.d.sync += update.eq(
+                record(Update(config), pc=address, redirect=1, action=Action.START, warp=spawner, mask=1)
+            )
         with m.Else():
             offers = Mux(self.deciding, self.control.valid, self.paths.valid)
             m.d.sync += [
@@ -139,7 +140,6 @@ class WarpStates(wiring.Component):
             self.started.eq(starting),
             self.starter.eq(update.warp),
             self.runnable.eq(self.live & ~waiting),
-            self.mask.eq(pick(self.warp, masks)),
             self.busy.eq(valid | spawns),
             barriers.arriving.eq(requesting(RequestKind.BARRIER)),
             barriers.number.eq(request.number),

@@ -111,7 +111,13 @@ class Multiply(wiring.Component):
     ) -> Value:
         control = Signal(CONTROL)
         outcome, sign, subtract, invalid = Signal(Outcome), Signal(), Signal(), Signal()
-        m.d.comb += control.eq(Cat(outcome, self.rounding, sign, subtract, invalid))
+        m.d.comb += [
+            control.outcome.eq(outcome),
+            control.rounding.eq(self.rounding),
+            control.sign.eq(sign),
+            control.subtract.eq(subtract),
+            control.invalid.eq(invalid),
+        ]
 
         with m.If(op.arithmetic):
             product_sign = a.sign ^ (op.multiplies & b.sign) ^ op.among(FpuOp.NMSUB, FpuOp.NMADD)

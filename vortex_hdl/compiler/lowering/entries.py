@@ -97,7 +97,7 @@ class _Maker:
         item = builder.alloca(Type.integer().times(ITEM_BYTES // 4))
         builder.call(
             self._module.function("__place_item"), item, share.launch, Value.integer(self._kernel.rank),
-            share.group, share.item, share.slot,
+            share.group, share.slot, share.row, share.item,
         )  # fmt: skip
         builder.call(self.invoke, item, share.launch)
         builder.finish()

@@ -84,7 +84,7 @@ def deal_groups(config: Config, range_: Range, kernel: Kernel, local_bytes: int,
         lanes = min(1 << (items - 1).bit_length(), config.threads)
         window_bytes = align(local_bytes, alignment)
         count, fields = _slots(config, range_, align(items, lanes), lanes, window_bytes)
-        return Slots(count, window_bytes, fields | {"row_items": items})
+        return Slots(count, window_bytes, fields | {"busy_threads": items})
     choices = [
         _large_slots(
             config, range_, kernel, warps * config.threads, align(local_bytes, 4), alignment, in_local
@@ -106,20 +106,27 @@ def _large_slots(
     in_local: bool,
 ) -> tuple[float, Slots]:
     """Slots of so many threads; and an estimate of their time, which is infinite if they do not fit."""
-    row_items, rows = prod(range_.local_size[: kernel.rank]), prod(range_.local_size[kernel.rank :])
-    threads = min(threads, align(row_items, config.threads))
-    turns, size = _ceiling(row_items, threads), kernel.context_bytes or 0
+    row_items = prod(range_.local_size) if kernel.rank == 3 else range_.local_size[kernel.rank - 1]
+    rows = prod(range_.local_size) // row_items
+    # Neighbouring lanes take neighbours in x, which in two dimensions are in different rows.
+    rows_at_once = min(rows, threads) if kernel.rank == 2 else 1
+    items_at_once = min(row_items, threads // rows_at_once)
+    threads = align(rows_at_once * items_at_once, config.threads)
+    row_turns, turns = _ceiling(rows, rows_at_once), _ceiling(row_items, items_at_once)
+    size = kernel.context_bytes or 0
     step = size * (threads if in_local else 1)
-    contexts = range(local_bytes, local_bytes + in_local * rows * turns * step)
-    window_bytes, stack_bytes = align(contexts.stop, alignment), (not in_local) * rows * turns * step
+    contexts = range(local_bytes, local_bytes + in_local * row_turns * turns * step)
+    window_bytes, stack_bytes = align(contexts.stop, alignment), (not in_local) * row_turns * turns * step
     count, fields = _slots(config, range_, threads, config.threads, window_bytes)
     fields |= {
-        "row_items": row_items, "repeats": rows, "context_offset": contexts.start,
+        "rows": rows, "row_items": row_items, "rows_at_once": divisor(rows_at_once),
+        "items_at_once": items_at_once, "busy_threads": rows_at_once * items_at_once,
+        "context_offset": contexts.start,
         "context_spacing": size * in_local, "context_step": step, "context_row_step": turns * step,
     }  # fmt: skip
     fits = not kernel.context_has_arrays and contexts.stop <= config.local_memory_bytes
     fits = fits if in_local else stack_bytes + kernel.private_bytes <= max_stack_bytes(config)
-    time = _ceiling(prod(range_.groups), config.cores * count) * rows * (turns + _LOOP_OVERHEAD)
+    time = _ceiling(prod(range_.groups), config.cores * count) * row_turns * (turns + _LOOP_OVERHEAD)
     time *= _STACK_PENALTY if stack_bytes else 1
     return time if fits else inf, Slots(count, window_bytes, fields, True, contexts, stack_bytes)
 

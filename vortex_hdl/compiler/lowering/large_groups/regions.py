@@ -16,7 +16,7 @@ from .share import ANY_IN_WARP, BARRIER, MEET_GROUP, MEET_LANES, ItemLoop, Share
 from .uniformity import has_effect, is_cheap, varying_values
 
 #: The most instructions that are repeated to save a place in the context.
-_REPEATED_INSTRUCTIONS = 8
+_REPEATED_INSTRUCTIONS = 10
 _EQUAL, _LESS = 32, (36, 37, 40, 41)
 _GREATER = (34, 35, 38, 39)
 

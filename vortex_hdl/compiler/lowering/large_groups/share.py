@@ -14,8 +14,8 @@ MEET_GROUP, ANY_IN_WARP = "__meet_group", "__any_in_warp"
 class Share(NamedTuple):
     """The parameters of a player, as `player_t` in the firmware's groups.cl has them.
 
-    The thread plays the items `item`, `item` + `step` and so on below `end`, in each of `rows` rows. A row
-    is the items that differ only in the dimensions whose ids the kernel asks for.
+    The group's items are laid out in rows. The thread takes the rows `row`, `row` + `row_step` and so on
+    below `row_end`, and in each of them it takes the items likewise.
     """
 
     launch: Value
@@ -23,13 +23,15 @@ class Share(NamedTuple):
     context_step: Value
     context_row_step: Value
     group: Value
-    item: Value
-    step: Value
-    end: Value
-    rows: Value
     slot: Value
     #: The threads of this warp that have any item.
     lanes: Value
+    item: Value
+    item_step: Value
+    item_end: Value
+    row: Value
+    row_step: Value
+    row_end: Value
 
     @classmethod
     def types(cls, launch: Type) -> list[Type]:
@@ -49,7 +51,7 @@ class ItemLoop:
         self.head = self._row_head.add_after()
         Builder(before).jump(self._row_head)
         builder = Builder(self._row_head)
-        self._rows = builder.phi(Type.integer(), [(share.rows, before)])
+        self._row = builder.phi(Type.integer(), [(share.row, before)])
         self._row_context = builder.phi(Type.pointer(), [(share.context, before)])
         builder.jump(self.head)
         builder = Builder(self.head)
@@ -58,7 +60,7 @@ class ItemLoop:
 
     def bind(self, instructions: Iterable[Value]) -> None:
         """Makes instructions speak of the loop's item, and not of the thread's first."""
-        own = {self._share.item: self.index, self._share.context: self.context}
+        own = {self._share.item: self.index, self._share.row: self._row, self._share.context: self.context}
         for instruction in instructions:
             for position, operand in enumerate(instruction.operands):
                 if operand in own:
@@ -67,14 +69,14 @@ class ItemLoop:
     def close(self, last: Block, after: Block, *, only_while: Value | None = None) -> None:
         """Ends a trip at the end of `last`, which must be open. A row ends early if `only_while` is false."""
         share, builder, row_end = self._share, Builder(last), last.add_after()
-        index = builder.binary(Op.ADD, self.index, share.step)
+        index = builder.binary(Op.ADD, self.index, share.item_step)
         self.index.add_incoming(index, last)
         self.context.add_incoming(builder.offset(self.context, share.context_step), last)
-        again = builder.compare(index, "u<", share.end)
+        again = builder.compare(index, "u<", share.item_end)
         again = again if only_while is None else builder.binary(Op.AND, only_while, again)
         builder.branch(again, self.head, row_end)
         builder = Builder(row_end)
-        rows = builder.binary(Op.SUB, self._rows, Value.integer(1))
-        self._rows.add_incoming(rows, row_end)
+        row = builder.binary(Op.ADD, self._row, share.row_step)
+        self._row.add_incoming(row, row_end)
         self._row_context.add_incoming(builder.offset(self._row_context, share.context_row_step), row_end)
-        builder.branch(builder.compare(rows, "!=", Value.integer(0)), self._row_head, after).keep_rolled()
+        builder.branch(builder.compare(row, "u<", share.row_end), self._row_head, after).keep_rolled()

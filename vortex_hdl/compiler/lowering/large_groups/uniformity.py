@@ -46,4 +46,4 @@ def varying_values(
                 each for block in apart for each in (block.phis if block == join else block.instructions)
             )
 
-    return closure([share.item, share.context, *sources], affected)
+    return closure([share.item, share.row, share.context, *sources], affected)

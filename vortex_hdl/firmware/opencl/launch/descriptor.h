@@ -7,7 +7,7 @@
 #pragma once
 
 /* The kernel's arguments lie at this offset from the descriptor. */
-#define ARGUMENTS_OFFSET 256
+#define ARGUMENTS_OFFSET 384
 
 #ifndef __ASSEMBLER__
 
@@ -23,10 +23,10 @@ struct descriptor {
     unsigned round_units;         /* units that all cores take in a round */
     unsigned whole_units;         /* units in the whole rounds */
     unsigned last_units;          /* units left for a last, partial round */
-    unsigned repeats;             /* items in the dimensions whose ids the kernel never asks for */
 
-    /* Items that do not cooperate, in two or three dimensions: the box of them that a round takes. */
-    unsigned tile_x[3];           /* as divisors */
+    /* For items that do not cooperate. */
+    unsigned repeats;             /* items in y and z, if the kernel never asks for those ids */
+    unsigned tile_x[3];           /* otherwise the box of items that a round takes; x and y as divisors */
     unsigned tile_y[3];
     unsigned tile_z;
 
@@ -52,13 +52,17 @@ struct descriptor {
     unsigned window_bytes;        /* distance between the local memories of a core's groups */
     unsigned lane_bits;           /* log2 of the lanes set aside for a sub-group */
     unsigned shuffle_control;     /* the clamp and segment fields that keep a shuffle within those lanes */
-    unsigned row_items;           /* a group's items, less the `repeats` if it is larger than a core */
+    unsigned busy_threads;        /* those of a slot's threads that have an item */
 
-    /* For groups larger than a core: where each item keeps its context. */
-    unsigned context_offset;      /* that of the first in the group's local memory */
+    /* For groups larger than a core, whose items are laid out in rows. */
+    unsigned rows;
+    unsigned row_items;
+    unsigned rows_at_once[3];     /* the rows that a slot's threads cover, as a divisor */
+    unsigned items_at_once;       /* and the items that they cover in each */
+    unsigned context_offset;      /* where the contexts start in the group's local memory */
     unsigned context_spacing;     /* from one thread's to the next thread's there; 0 if they are on the stacks */
     unsigned context_step;        /* from a thread's item to its next */
-    unsigned context_row_step;    /* from its first item to its first in the next of the `repeats` */
+    unsigned context_row_step;    /* from its first item to its first in its next row */
 };
 
 #endif

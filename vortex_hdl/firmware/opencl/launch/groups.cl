@@ -4,11 +4,11 @@
 
 /* Plays a thread's items of a group that is larger than the core. The compiler's `Share` has the meanings. */
 typedef void (*player_t)(
-    launch_t launch, char *context, uint context_step, uint context_row_step, uint group, uint index, uint step,
-    uint end, uint rows, uint slot, uint lanes
+    launch_t launch, char *context, uint context_step, uint context_row_step, uint group, uint slot, uint lanes,
+    uint item, uint item_step, uint item_end, uint row, uint row_step, uint row_end
 );
 
-/* As take_digit, for the numbers below 1,024. In a loop over items the product becomes a sum. */
+/* As take_digit, for the numbers below 1,024. In a loop the product becomes a sum. */
 INLINE uint take_small_digit(uint *number, constant uint *base) {
     uint rest = *number * ((base[1] >> (11 + base[2])) + 1) >> 20, digit = *number - rest * base[0];
     *number = rest;
@@ -21,16 +21,18 @@ INLINE void place_in_group(struct item *item, uint dimension, uint local_id, uin
     item->global_id[dimension] = first + local_id;
 }
 
-/* `index` counts the group's items in the first `rank` dimensions. */
+/* A row runs along the last dimension whose ids the kernel asks for, so that what it computes from them moves by
+ * a fixed step. With all three, or with sub-groups, the whole group is one row. */
 __attribute__((always_inline, nodebug)) void __place_item(
-    struct item *item, launch_t launch, uint rank, uint group, uint index, uint slot
+    struct item *item, launch_t launch, uint rank, uint group, uint slot, uint row, uint index
 ) {
     item->launch = launch;
     item->local_index = index;
     item->slot = slot;
     unravel(item->group_id, group, launch->groups_x, launch->groups_y);
-    place_in_group(item, 0, rank > 1 ? take_small_digit(&index, launch->local_x) : index, launch->local_x[0]);
-    place_in_group(item, 1, rank > 2 ? take_small_digit(&index, launch->local_y) : index, launch->local_y[0]);
+    uint x = rank == 1 ? index : take_small_digit(rank == 2 ? &row : &index, launch->local_x);
+    place_in_group(item, 0, x, launch->local_x[0]);
+    place_in_group(item, 1, rank == 3 ? take_small_digit(&index, launch->local_y) : index, launch->local_y[0]);
     place_in_group(item, 2, index, launch->local_z[0]);
 }
 
@@ -59,9 +61,9 @@ LOOP void __run_slot(launch_t launch, invoke_t invoke) {
 #pragma nounroll
     do {
         struct item item;
-        __place_item(&item, launch, 3, group, index, slot);
+        __place_item(&item, launch, 3, group, slot, 0, index);
         invoke(&item, launch);
-        end_group(launch, slot, sub_group_lanes(launch, index));
+        end_group(launch, slot, sub_group_lanes(launch, index, launch->busy_threads));
     } while ((group += launch->round_units) != end);
     stop_lanes();
 }
@@ -70,14 +72,17 @@ LOOP void __run_slot(launch_t launch, invoke_t invoke) {
 LOOP void __run_large(launch_t launch, player_t player, uint rank) {
     uint slot = core_thread(), index = take_digit(&slot, launch->group_threads);
     uint group = CSR(CORE_ID) * launch->core_units + slot, end = end_of_units(launch, group);
-    uint lanes = sub_group_lanes(launch, index), window = CSR(LOCAL_MEM_BASE) + slot * launch->window_bytes;
+    uint lanes = sub_group_lanes(launch, index, launch->busy_threads);
+    uint item = index, row = rank == 2 ? take_digit(&item, launch->rows_at_once) : 0;
+    uint window = CSR(LOCAL_MEM_BASE) + slot * launch->window_bytes;
     uint context = launch->context_spacing ? window + launch->context_offset + index * launch->context_spacing
                                            : launch->stack_top - (CSR(MHARTID) + 1) * launch->stack_stride;
 #pragma nounroll
     do {
         player(
-            launch, (char *)context, launch->context_step, launch->context_row_step, group, index,
-            launch->group_threads[0], launch->row_items, rank < 3 ? launch->repeats : 1, slot, lanes
+            launch, (char *)context, launch->context_step, launch->context_row_step, group, slot, lanes,
+            item, launch->items_at_once, launch->row_items, row, rank == 2 ? launch->rows_at_once[0] : 1,
+            rank == 3 ? 1 : launch->rows
         );
         end_group(launch, slot, lanes);
     } while ((group += launch->round_units) != end);
@@ -89,7 +94,7 @@ LOOP void __run_large(launch_t launch, player_t player, uint rank) {
 __attribute__((noreturn)) void __run_groups(launch_t launch) {
     uint slot = core_thread(), index = take_digit(&slot, launch->group_threads);
     uint group = CSR(CORE_ID) * launch->core_units + slot;
-    if (slot >= launch->core_units || index >= launch->row_items || group == end_of_units(launch, group))
+    if (slot >= launch->core_units || index >= launch->busy_threads || group == end_of_units(launch, group))
         stop_lanes();
     __asm__ volatile("mv tp, %0" :: "r"(CSR(LOCAL_MEM_BASE) + slot * launch->window_bytes) : "memory");
     ((void (*)(launch_t))launch->group_entry)(launch);

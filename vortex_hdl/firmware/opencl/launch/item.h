@@ -33,9 +33,9 @@ SUSPENSION void __barrier(uint slot, uint warps) { meet_warps(slot, warps); }
 /* The compiler ends each trip of a loop that waits on memory with this. */
 SUSPENSION void __wait(void) { __asm__ volatile(VX_TEXT(VX_YIELD()) ::: "memory"); }
 
-/* The lanes of the sub-group that has the item at `index`. */
-INLINE uint sub_group_lanes(launch_t launch, uint index) {
-    uint width = 1 << launch->lane_bits, left = launch->row_items - (index & -width);
+/* The lanes that a sub-group has, if it holds the one at `index` of `count` items. */
+INLINE uint sub_group_lanes(launch_t launch, uint index, uint count) {
+    uint width = 1 << launch->lane_bits, left = count - (index & -width);
     return ~0u >> (32 - (left < width ? left : width)) << (CSR(THREAD_ID) & -width);
 }
 

@@ -7,7 +7,6 @@ from ...isa.csrs import Csr
 from ..llvm import Module, Op, Value
 from ..reconvergence import meetings
 from ..reconvergence.program import Program
-from ..reconvergence.waiting import add_fence, find_loops
 from ..spelling import call_by_ascii_names
 from ..target import FEATURES
 from . import explicit
@@ -51,8 +50,6 @@ def adapt_program(
     if automatic:
         meetings.direct_program(modules, directed=directed)
     else:
-        for loop in list(find_loops(program)):
-            add_fence(loop)
         for module in modules:
             explicit.avoid_added_branches(module)
     for module in modules:

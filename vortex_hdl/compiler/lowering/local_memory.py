@@ -6,7 +6,8 @@ from typing import NamedTuple
 from ...config import align
 from ..llvm import Linkage, Module, Type, Value
 from ..llvm.api import api
-from ..reconvergence.waiting import LOCAL_SPACE
+
+LOCAL_SPACE = 3
 
 _WINDOW = "__local_window"
 _LOCAL_EXEC, _HIDDEN = 4, 1

@@ -7,7 +7,7 @@ from ..graphs import closure
 from ..llvm import Builder, Function, Module, Op, Type, Value, ValueKind
 from ..llvm.edits import call_again, with_type
 from ..reconvergence.program import Program
-from ..reconvergence.waiting import ATOMICS, add_fence, find_loops
+from ..reconvergence.waiting import ATOMICS, find_loops
 from . import entries
 from .binary import BuildError
 from .symbols import COOPERATING_ITEM, ITEM_SOURCES, plain_name
@@ -87,7 +87,6 @@ def mark_waits(module: Module) -> None:
     firmware = set(map(module.function, entries.FIRMWARE))
     barriers = program.leading_to(module.function(entries.BARRIER).calls)
     for loop in [loop for loop in find_loops(program) if loop.polls and loop.header.function not in firmware]:
-        add_fence(loop)
         if not loop.passes_each_trip(barriers):
             for end in loop.add_latch():
                 Builder(end).call(module.function(entries.WAIT))

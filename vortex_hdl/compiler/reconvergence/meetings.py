@@ -13,7 +13,7 @@ from ...isa.csrs import Csr
 from ..graphs import closure, loops
 from ..llvm import Builder, Module, Op, Value
 from .program import Program
-from .waiting import ATOMICS, WRITES, YIELD, Loop, add_fence, find_loops
+from .waiting import ATOMICS, WRITES, YIELD, Loop, find_loops
 
 #: How the headers mark the inline assembly whose result depends on which lanes are together.
 TOGETHER = "# vx.together"
@@ -78,22 +78,21 @@ def direct_program(modules: Sequence[Module], *, directed: bool) -> None:
         for place, patient in planner.meetings.items():
             _meet(place, patient=patient)
     for loop in waits:
-        _give_way(loop, ends[loop.header])
+        _give_way(ends[loop.header])
 
 
 def direct_library(module: Module) -> None:
     """The lanes of a function that waits meet before they return, so that its callers need not know."""
     waits = [loop for loop in find_loops(Program([module])) if loop.polls]
     for loop in waits:
-        _give_way(loop, loop.add_latch())
+        _give_way(loop.add_latch())
     for function in dict.fromkeys(loop.header.function for loop in waits):
         for instruction in function.instructions:
             if instruction.op == Op.RETURN:
                 _meet(instruction, patient=False)
 
 
-def _give_way(loop: Loop, ends: Iterable[Value]) -> None:
-    add_fence(loop)
+def _give_way(ends: Iterable[Value]) -> None:
     for end in ends:
         Builder(end).assembly(YIELD)
 

@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from ...isa.instructions import BY_NAME
 from ..graphs import closure, cycles, loops, within
 from ..headers import instruction_text
-from ..llvm import Block, Builder, Op, Value, ValueKind
+from ..llvm import Block, Op, Value, ValueKind
 from ..llvm.api import api
 from ..llvm.edits import funnel
 from .program import Program
 
 YIELD = instruction_text(BY_NAME["yield"])
-LOCAL_SPACE = 3
 ATOMICS = (Op.RMW, Op.CMPXCHG)
 WRITES = (Op.STORE, *ATOMICS)
 
@@ -54,12 +53,6 @@ def find_loops(program: Program) -> Iterator[Loop]:
     for function in program.functions:
         for header, blocks in loops(function.flow()):
             yield Loop(header, blocks, _Trip(program, header, blocks).polls())
-
-
-def add_fence(loop: Loop) -> None:
-    """A load may hit in the core's cache for ever, and a fence empties that. Atomics go past it."""
-    if any(poll.op == Op.LOAD and poll.address.type.space != LOCAL_SPACE for poll in loop.polls):
-        Builder(loop.header.first).assembly("fence")
 
 
 class _Trip:

@@ -19,9 +19,13 @@ UNOPTIMISED = "vx-unoptimised"
 
 _C_CONVENTION, _KERNEL_CONVENTION = 0, 76
 # Every instruction takes an issue slot, so counting and branching are worth saving in a short loop.
-_OPTIONS = ("-unroll-runtime", "-unroll-allow-partial", "-unroll-partial-threshold=60", "-unroll-max-count=4")
+_OPTIONS = ("-unroll-runtime", "-unroll-allow-partial", "-unroll-partial-threshold=120", "-unroll-max-count=4")
 #: Enough to see a kernel's shape. It moves nothing out of loops, where it would have to outlive a barrier.
-_SIMPLIFY = "always-inline,cgscc(inline,function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>))"
+#: Vectors are taken apart, since LLVM unrolls no loop that has one.
+_SIMPLIFY = (
+    "always-inline,cgscc(inline,function("
+    "sroa,scalarizer<load-store>,early-cse,simplifycfg,instcombine<no-verify-fixpoint>))"
+)
 
 
 class Lowered(NamedTuple):

@@ -52,7 +52,7 @@ INLINE void run_tiles(launch_t launch, invoke_t invoke, uint thread) {
             uint y = first_y;
 #pragma nounroll
             do {
-                run_item(launch, invoke, opaque(launch->global_offset[0] + x), y, launch->global_offset[2] + z);
+                run_item(launch, invoke, launch->global_offset[0] + x, y, launch->global_offset[2] + z);
                 __asm__("" : "+r"(end_y));
             } while ((y += step_y) != end_y);
         } while ((x += launch->tile_x[0]) < launch->global_x[0]);

@@ -25,9 +25,3 @@ INLINE void unravel(uint *ids, uint index, constant uint *x, constant uint *y) {
     ids[1] = take_digit(&index, y);
     ids[2] = index;
 }
-
-/* Keeps the optimiser from learning what a value is made of. */
-INLINE uint opaque(uint value) {
-    __asm__("" : "+r"(value));
-    return value;
-}

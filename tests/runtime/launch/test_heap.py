@@ -62,23 +62,19 @@ def test_blocks_stay_aligned_and_apart(steps):
     assert all(first + held[first] < second for first, second in pairwise(sorted(held)))
 
 
-@given(st.lists(st.tuples(st.sampled_from("avrf"), st.integers(0, 3000), st.integers(1, 600))))
-def test_a_new_block_covers_no_byte_that_is_taken_or_avoided(steps):
-    heap, held, avoided = Heap(ModelBackend(TINY)), {}, set()
+@given(st.lists(st.tuples(st.sampled_from("arf"), st.integers(0, 3000), st.integers(1, 600))))
+def test_a_new_block_keeps_clear_of_reserved_ones(steps):
+    heap, held = Heap(ModelBackend(TINY)), {}
     for step, offset, size in steps:
         taken = {byte for block in held.values() for byte in block}
         span = range(USER_BASE + offset, USER_BASE + offset + size)
         if step == "a":
             address = heap.allocate(size)
             held[address] = range(address, address + size)
-            assert (taken | avoided).isdisjoint(range(address - 128, address + size + 128))
-        elif step == "v":
-            heap.avoid(span.start, size)
-            avoided |= set(span) - taken
+            assert taken.isdisjoint(range(address - 128, address + size + 128))
         elif step == "r" and taken.isdisjoint(span):
             heap.reserve(span.start, size)
             held[span.start] = span
-            avoided -= set(span)
         elif step == "f" and held:
             heap.free(held.pop(list(held)[offset % len(held)]).start)
     assert [(block.address, block.size) for block in heap] == sorted((at, len(held[at])) for at in held)

@@ -28,10 +28,6 @@ class Block(NamedTuple):
         return self.address + self.size
 
 
-class _Avoided(Block):
-    """A range that belongs to nobody, but holds data."""
-
-
 class Heap:
     """Best fit, upward from USER_BASE. An operation takes time logarithmic in the number of blocks.
 
@@ -44,13 +40,13 @@ class Heap:
         self._gap = BUFFER_ALIGNMENT if backend.heap_bytes is None else 0
         self.capacity = min(backend.heap_bytes or STARTUP_ADDRESS, STARTUP_ADDRESS - USER_BASE)
         self.used = 0
-        #: Blocks and avoided ranges by address. None overlaps another.
-        self._taken = SortedDict()
+        #: By address.
+        self._blocks = SortedDict()
         #: The size and address of the room between each two neighbours there: with margins, and without.
         self._holes = {margins: SortedList(self._hole(None, None, margins)) for margins in (True, False)}
 
     def __iter__(self) -> Iterator[Block]:
-        return (block for block in self._taken.values() if not isinstance(block, _Avoided))
+        return iter(self._blocks.values())
 
     def allocate(self, size: int, name: str = "") -> int:
         """The address of `size` bytes, which hold whatever they held before."""
@@ -69,52 +65,34 @@ class Heap:
             raise InputError(f"A block of memory needs at least one byte, not {size}")
         if not IO_BASE <= address <= LOCAL_MEMORY_BASE - size:
             raise InputError(f"{size:,} bytes at 0x{address:08x} lie outside the device's global memory")
-        in_the_way = self._overlapping(address, address + size)
-        for block in in_the_way:
-            if not isinstance(block, _Avoided):
+        before, after = self._neighbours(address)
+        for block in before, after:
+            if block and block.address < address + size and address < block.end:
                 raise InputError(f"{size:,} bytes at 0x{address:08x} overlap those at 0x{block.address:08x}")
         self._backend.reserve(address, size)
-        for avoided in in_the_way:
-            self._remove(avoided)
-        self._insert(Block(address, size, name))
+        self._blocks[address] = block = Block(address, size, name)
+        self._replace_holes([before, after], [before, block, after])
         self.used += size
-        for avoided in in_the_way:
-            self.avoid(avoided.address, avoided.size)
-
-    def avoid(self, address: int, size: int) -> None:
-        """Keeps `allocate` away from the bytes of a range that are in no block now."""
-        end = address + size
-        for block in [*self._overlapping(address, end), Block(end, 0, "")]:
-            if address < block.address:
-                before = self._neighbours(address)[0]
-                if isinstance(before, _Avoided) and before.end == address:
-                    self._remove(before)
-                    address = before.address
-                self._insert(_Avoided(address, block.address - address, ""))
-            address = block.end
 
     def free(self, address: int) -> None:
         block = self.find(address)
         if block is None or block.address != address:
             raise InputError(f"No block of memory starts at 0x{address:08x}")
-        self._remove(block)
+        del self._blocks[address]
+        before, after = self._neighbours(address)
+        self._replace_holes([before, block, after], [before, after])
         self.used -= block.size
 
     def find(self, address: int) -> Block | None:
         """The block that holds an address."""
         block = self._neighbours(address)[0]
-        return block if block and address < block.end and not isinstance(block, _Avoided) else None
+        return block if block and address < block.end else None
 
     def _neighbours(self, address: int) -> tuple[Block | None, Block | None]:
-        """The last range that starts at or below an address, and the one after it."""
-        below = next(self._taken.irange(maximum=address, reverse=True), None)
-        above = next(self._taken.irange(address + 1), None)
-        return self._taken.get(below), self._taken.get(above)
-
-    def _overlapping(self, start: int, end: int) -> list[Block]:
-        first = self._neighbours(start)[0]
-        later = [self._taken[address] for address in self._taken.irange(start + 1, end - 1)]
-        return [first, *later] if first and first.end > start else later
+        """The last block that starts at or below an address, and the one after it."""
+        below = next(self._blocks.irange(maximum=address, reverse=True), None)
+        above = next(self._blocks.irange(address + 1), None)
+        return self._blocks.get(below), self._blocks.get(above)
 
     def _margin(self, size: int) -> int:
         return align(size, _MARGIN_UNIT) if self._gap else 0
@@ -128,16 +106,6 @@ class Heap:
         if after and after.address < end:
             end = after.address - self._gap
         return [(end - start, start)] if start < end else []
-
-    def _insert(self, block: Block) -> None:
-        before, after = self._neighbours(block.address)
-        self._taken[block.address] = block
-        self._replace_holes([before, after], [before, block, after])
-
-    def _remove(self, block: Block) -> None:
-        del self._taken[block.address]
-        before, after = self._neighbours(block.address)
-        self._replace_holes([before, block, after], [before, after])
 
     def _replace_holes(self, old: list[Block | None], new: list[Block | None]) -> None:
         """Takes a row of neighbours as it was, and as it is."""

@@ -8,8 +8,10 @@ from vortex_hdl.compiler import builtins
 from vortex_hdl.compiler.opencl import EXTENSIONS, FEATURES
 from vortex_hdl.tools.toolsets import LLVM
 
-# What belongs to the launch of a kernel, and images, which are not offered.
-ELSEWHERE = re.compile(r"get_|.*(barrier|fence|group|image)|prefetch|printf|to_(global|local|private)")
+# What belongs to the launch of a kernel. A size has 64 bits in `spir64`, until it is narrowed.
+ELSEWHERE = re.compile(
+    r"get_(?!image)|.*(barrier|fence|group|_size)|prefetch|printf|to_(global|local|private)"
+)
 
 
 def clang(target, standard, features, *arguments):
@@ -52,12 +54,10 @@ def listings():
 def test_every_overload_that_clang_declares_is_defined(tmp_path, listings, target, standard, features):
     source = tmp_path / "calls.cl"
     source.write_text("#include <opencl-c.h>\n")
-    # The header declares image functions even to a device without images.
-    images = [*features, "__opencl_c_images"]
-    tree = clang(target, standard, images, "-cl-no-stdinc", "-fsyntax-only", "-Xclang", "-ast-dump", source)
+    tree = clang(target, standard, features, "-cl-no-stdinc", "-fsyntax-only", "-Xclang", "-ast-dump", source)
     calls = []
     for name, parameters in re.findall(r"^.-FunctionDecl .*? (\w+) '[^(']*\((.*?)\)'", tree, re.MULTILINE):
-        if not ELSEWHERE.match(name):
+        if not ELSEWHERE.match(name) and "_depth_t" not in parameters:
             types = parameters.split(", ")
             formal = ", ".join(f"{kind} p{index}" for index, kind in enumerate(types))
             actual = ", ".join(f"p{index}" for index in range(len(types)))

@@ -17,7 +17,7 @@ from pathlib import Path
 import psutil
 
 from vortex_hdl.tools.cache import home
-from vortex_hdl.tools.toolsets import Toolset
+from vortex_hdl.tools.toolsets import LLVM, Toolset
 
 PROGRAMS = Path(__file__).parent / "programs"
 VORTEX_HDL = Path(sys.executable).with_name("vortex-hdl")
@@ -52,6 +52,17 @@ def compile_host(source, output, library, variables):
     )
     assert result.returncode == 0, result.stderr
     return output
+
+
+def module_of(source, bits, directory):
+    output = directory / "module.spv"
+    LLVM.run("clang", [f"--target=spirv{bits}v1.4", "-cl-std=CL2.0", "-O0", "-c", source, "-o", output])
+    return output
+
+
+def module_of_text(text, bits, directory):
+    (directory / "kernel.cl").write_text(text)
+    return module_of(directory / "kernel.cl", bits, directory).read_bytes()
 
 
 def survivors(processes, seconds=0):

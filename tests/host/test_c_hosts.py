@@ -17,8 +17,9 @@ def test_the_example_runs(tmp_path, config, shape):
     assert result.returncode == 0
 
 
-def test_bad_calls_return_the_specified_codes(tmp_path):
-    program = compile_host(PROGRAMS / "opencl_errors.c", tmp_path / "errors", "OpenCL", exports(TINY))
+@pytest.mark.parametrize("source", ["opencl_errors.c", "image_errors.c"])
+def test_bad_calls_return_the_specified_codes(tmp_path, source):
+    program = compile_host(PROGRAMS / source, tmp_path / "errors", "OpenCL", exports(TINY))
     result = run_host([program], exports(TINY))
     assert re.fullmatch(r"(\d+) of \1 as expected\n", result.stdout), result.stdout
     assert "internal" not in result.stderr
@@ -37,7 +38,7 @@ def test_clinfo_runs_clean_and_builds_no_simulator():
     assert facts["Max compute units"] == "32"
     assert facts["Preferred work group size multiple (kernel)"] == "32"
     assert facts["Local memory size"].startswith("8192 ")
-    assert facts["Image support"] == "No"
+    assert facts["Image support"] == "Yes"
     assert facts["Double-precision Floating-point support"] == "(n/a)"
     extensions = set(facts["Device Extensions"].split())
     assert {"cl_khr_subgroups", "cl_khr_subgroup_shuffle"} <= extensions

@@ -7,20 +7,8 @@ import pyopencl as cl
 import pyopencl.array
 import pytest
 
-from tests.host.support import PROGRAMS, compile_host, exports, run_host
+from tests.host.support import PROGRAMS, compile_host, exports, module_of, module_of_text, run_host
 from tests.support import TINY
-from vortex_hdl.tools.toolsets import LLVM
-
-
-def module_of(source, bits, directory):
-    output = directory / "module.spv"
-    LLVM.run("clang", [f"--target=spirv{bits}v1.4", "-cl-std=CL2.0", "-O0", "-c", source, "-o", output])
-    return output
-
-
-def module_of_text(text, bits, directory):
-    (directory / "kernel.cl").write_text(text)
-    return module_of(directory / "kernel.cl", bits, directory).read_bytes()
 
 
 def run_module(queue, module):
@@ -41,8 +29,9 @@ def test_the_log_names_a_capability_that_the_device_lacks(host, tmp_path):
         host.call(run_module, module)
 
 
-def test_unified_memory_specialization_and_damaged_modules(tmp_path):
-    program = compile_host(PROGRAMS / "unified_memory.c", tmp_path / "unified", "OpenCL", exports(TINY))
-    result = run_host([program, module_of(PROGRAMS / "unified_memory.cl", 64, tmp_path)], exports(TINY))
+@pytest.mark.parametrize("name", ["unified_memory", "linked_list"])
+def test_a_host_uses_unified_memory_as_a_sycl_runtime_does(tmp_path, name):
+    program = compile_host(PROGRAMS / f"{name}.c", tmp_path / name, "OpenCL", exports(TINY))
+    result = run_host([program, module_of(PROGRAMS / f"{name}.cl", 64, tmp_path)], exports(TINY))
     assert re.fullmatch(r"(\d+) of \1 as expected\n", result.stdout), result.stdout + result.stderr
     assert "internal" not in result.stderr

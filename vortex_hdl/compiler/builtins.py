@@ -64,18 +64,21 @@ _FAMILIES = (
     _Family("half", r"v(load|store)a?_half\w*", dict.fromkeys("fjm", "float") | {"d": "double"}),
     _Family("shuffle", r"shuffle2?", _EVERY_TYPE),
     _Family("atomic", r"atom(ic)?_\w+", {letter: _EVERY_TYPE[letter] for letter in "ijlmfd"}, True),
+    # The mangled name of every image type begins with `ocl_`.
+    _Family("image", r"(read|write)_image\w+|get_image_\w+", {"o": "float"}),
 )  # fmt: skip
 
 # A function's element type is that of its first parameter, or in some families of its first pointer.
 _POINTER = re.compile(r"P(?:U3AS\d)?V?K?(?:U7_Atomic)?(Dh|[a-z])")
-_FIRST_PARAMETER = re.compile(r"(?:Dv\d+_)?(Dh|[a-z])")
+_FIRST_PARAMETER = re.compile(r"(?:Dv\d+_|\d+)?(Dh|[a-z])")
 
 _FLAGS = ["--no-default-config", "--target=spir", "-c", "-emit-llvm", "-O2", "-fno-convergent-functions"]
 _OPENCL_FLAGS = [
     "-cl-std=CL3.0", "-cl-no-stdinc", "-include", "opencl-c-base.h", "-fno-strict-float-cast-overflow",
     "-Xclang", "-disable-llvm-passes",
     "-Xclang", "-cl-ext=-all,+__opencl_c_generic_address_space,+cl_khr_fp64,+__opencl_c_fp64,+cl_khr_fp16,"
-    "+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics",
+    "+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,+__opencl_c_images,"
+    "+__opencl_c_read_write_images,+__opencl_c_3d_image_writes,+cl_khr_3d_image_writes",
 ]  # fmt: skip
 
 

@@ -30,6 +30,8 @@ class _Files(Toolset):
 OPENCL = _Files("opencl", "2025.06.13", ("opencl-headers ==2025.06.13", "clhpp", *_LOADER), ())
 
 _SOURCES = Path(__file__).resolve().parent
+#: The driver fills in this structure of the device's.
+_IMAGE_DESCRIPTOR = _SOURCES.parent / "firmware" / "opencl" / "builtins" / "image_descriptor.h"
 _DRIVER = f"libvortex-opencl{_SUFFIX}"
 _HOST_HEADERS = ("VX_config.h", "VX_types.h", "vx_addresses.h")
 _FLAGS = ("-std=c++17", "-Og", "-fPIC", "-shared", "-pthread", "-fvisibility=hidden", "-Wall", "-Wextra")
@@ -57,7 +59,9 @@ def host_libraries() -> Path:
 
     sources = [path for path in sorted(_SOURCES.iterdir()) if path.name not in ("server", "__pycache__")]
     versions = OPENCL.found_version(), VERILATOR.found_version()
-    return cached("host", digest(digest_sources(*sources), *headers.values(), *versions), build)
+    return cached(
+        "host", digest(digest_sources(*sources, _IMAGE_DESCRIPTOR), *headers.values(), *versions), build
+    )
 
 
 def host_environment() -> dict[str, str]:

@@ -15,7 +15,6 @@ TRIVIAL = "kernel void k(global int *x) { *x = 1; }"
         ("kernel void k() {\n  oops\n}", r"program\.cl:2:3: error: .*'oops'"),
         ("kernel void k(global double *x) {}", "'double' requires"),
         ("kernel void k(global half *x) { *x += *x; }", "half"),
-        ("kernel void k(image2d_t image) {}", "takes a image2d_t, and this device has no images"),
         ("int absent(int); kernel void k(global int *x) { *x = absent(1); }", "kernel k uses absent, which"),
         (
             "__attribute__((overloadable)) int sin(int, int);"

@@ -6,17 +6,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "expect.h"
-
-static cl_int code;
-/* For a function that returns an object, and takes `errcode_ret` last. */
-#define REFUSED(wanted, function, ...)                \
-    do {                                              \
-        EXPECT(0, function(__VA_ARGS__, &code) != 0); \
-        EXPECT(wanted, code);                         \
-    } while (0)
-#define NO_EVENTS 0, NULL, NULL
-#define SIZES(...) ((const size_t[]){__VA_ARGS__})
+#include "expect_opencl.h"
 
 static cl_platform_id platform;
 static cl_device_id device;
@@ -171,9 +161,6 @@ static void events(void) {
 }
 
 static void absent_features(void) {
-    const cl_image_format format = {CL_R, CL_FLOAT};
-    REFUSED(CL_INVALID_OPERATION, clCreateImage2D, context, 0, &format, 4, 4, 0, NULL);
-    REFUSED(CL_INVALID_OPERATION, clCreateSampler, context, CL_FALSE, CL_ADDRESS_NONE, CL_FILTER_NEAREST);
     REFUSED(CL_INVALID_OPERATION, clCreatePipe, context, 0, 4, 4, NULL);
     EXPECT(CL_INVALID_MEM_OBJECT, clGetPipeInfo(buffer, CL_PIPE_PACKET_SIZE, sizeof bytes, bytes, NULL));
     clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof bytes, bytes, NULL);

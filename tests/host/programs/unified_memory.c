@@ -7,10 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "expect.h"
-
-#define LOAD(name) name##_fn name = clGetExtensionFunctionAddressForPlatform(platform, #name)
-#define NO_EVENTS 0, NULL, NULL
+#include "expect_opencl.h"
 
 enum { COUNT = 10, BYTES = COUNT * sizeof(int) };
 
@@ -19,7 +16,6 @@ static cl_device_id device;
 static cl_context context;
 
 static void damaged_modules(size_t size) {
-    cl_int code;
     EXPECT(0, clCreateProgramWithIL(context, "kernel void f() {}", 18, &code) != NULL);
     EXPECT(CL_INVALID_VALUE, code);
     cl_program program = clCreateProgramWithIL(context, module, size - 2, &code);
@@ -71,7 +67,6 @@ int main(int count, char **arguments) {
     LOAD(clSetKernelArgMemPointerINTEL);
     LOAD(clEnqueueMemcpyINTEL);
     LOAD(clEnqueueMemFillINTEL);
-    cl_int code;
     EXPECT(0, clDeviceMemAllocINTEL(context, device, NULL, 4, 3, &code) != NULL);
     EXPECT(CL_INVALID_VALUE, code);
     int *in = clDeviceMemAllocINTEL(context, device, NULL, BYTES, 4096, NULL);

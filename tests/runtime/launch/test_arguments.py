@@ -143,3 +143,9 @@ def test_a_bad_argument_is_named_and_leaks_nothing(device, kernel, arguments, me
     with pytest.raises(InputError, match=message):
         device.launch(ARGUMENTS, kernel, 1, None, *arguments)
     assert device.launcher.heap.used == 0
+
+
+@pytest.mark.parametrize("parameter", ["image2d_t image", "sampler_t sampler"])
+def test_images_and_samplers_are_left_to_the_driver(device, parameter):
+    with pytest.raises(InputError, match="needs the OpenCL driver"):
+        device.launch(f"kernel void k({parameter}) {{}}", "k", 1, None, np.zeros(4, np.uint8))

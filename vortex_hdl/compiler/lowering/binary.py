@@ -42,6 +42,7 @@ class Argument:
     type_name: str
     #: The type without its typedefs.
     base_type: str
+    #: An image, which is the address of its descriptor, has just one: `read_only` or the like.
     qualifiers: tuple[str, ...]
     #: Its place among the arguments in the launch descriptor.
     offset: int

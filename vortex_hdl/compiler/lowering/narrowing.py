@@ -17,6 +17,7 @@ _HIGH_HALF = "__pointer_high"
 _SIZES = {
     "get_global_id", "get_local_id", "get_group_id", "get_global_size", "get_local_size", "get_num_groups",
     "get_enqueued_local_size", "get_global_offset", "get_global_linear_id", "get_local_linear_id",
+    "get_image_array_size",
 }  # fmt: skip
 
 

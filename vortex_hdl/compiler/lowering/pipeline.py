@@ -10,7 +10,7 @@ from ..llvm.api import api
 from ..llvm.attributes import Attributes
 from ..llvm.module import set_options
 from ..spelling import call_by_ascii_names
-from . import entries, library, local_memory, printf, retyping, symbols, work_item
+from . import entries, images, library, local_memory, printf, retyping, symbols, work_item
 from .binary import Kernel
 from .signature import kernel_of
 
@@ -49,6 +49,7 @@ def lower(objects: Sequence[bytes]) -> Lowered:
     _link_libraries(module)
     _retarget(module)
     retyping.replace_opaque_types(module)
+    images.fit_calls(module)
     printf.pack_arguments(module)
 
     reached = [symbols.reached(module.function(name)) for name in names]

@@ -21,13 +21,18 @@ def kernel_of(module: Module, function: Function) -> Kernel:
     name, count = function.name, len(function.parameters)
     columns = [
         [each.text for each in function.attachment(f"kernel_arg_{column}")] or [""] * count
-        for column in ("name", "type", "base_type", "type_qual")
+        for column in ("name", "type", "base_type", "type_qual", "access_qual")
     ]
     arguments, end = [], 0
-    for index, (label, type_name, base, qualifiers) in enumerate(zip(*columns, strict=True)):
-        if function.parameters[index].type.kind is TypeKind.OPAQUE:
-            raise BuildError(f"error: kernel {name} takes a {type_name}, and this device has no images\n")
-        kind, size, alignment = _classify(module, function, index)
+    for index, (label, type_name, base, qualifiers, access) in enumerate(zip(*columns, strict=True)):
+        if base == "sampler_t":
+            kind, size, alignment = Space.VALUE, _POINTER_BYTES, _POINTER_BYTES
+        elif re.fullmatch(r"image([12]d(_array)?|1d_buffer|3d)_t", base):
+            kind, size, alignment, qualifiers = Space.GLOBAL, _POINTER_BYTES, _POINTER_BYTES, access
+        elif function.parameters[index].type.kind is TypeKind.OPAQUE:
+            raise BuildError(f"error: kernel {name} takes a {type_name}, which this device lacks\n")
+        else:
+            kind, size, alignment = _classify(module, function, index)
         offset = align(end, alignment if kind is Space.VALUE else _POINTER_BYTES)
         end = offset + size
         arguments.append(

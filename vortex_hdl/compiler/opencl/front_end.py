@@ -21,11 +21,12 @@ EXTENSIONS = (
     "cl_khr_byte_addressable_store", "cl_khr_global_int32_base_atomics",
     "cl_khr_global_int32_extended_atomics", "cl_khr_local_int32_base_atomics",
     "cl_khr_local_int32_extended_atomics", "cl_khr_subgroups", "cl_khr_subgroup_shuffle",
-    "cl_khr_subgroup_shuffle_relative",
+    "cl_khr_subgroup_shuffle_relative", "cl_khr_3d_image_writes",
 )  # fmt: skip
 FEATURES = (
     "__opencl_c_int64", "__opencl_c_subgroups", "__opencl_c_atomic_order_acq_rel",
-    "__opencl_c_atomic_order_seq_cst", "__opencl_c_atomic_scope_device",
+    "__opencl_c_atomic_order_seq_cst", "__opencl_c_atomic_scope_device", "__opencl_c_images",
+    "__opencl_c_read_write_images", "__opencl_c_3d_image_writes",
 )  # fmt: skip
 
 _FLAGS = [
@@ -34,7 +35,7 @@ _FLAGS = [
     # Clang defines these only from OpenCL C 2.0 on.
     *(f"-D{name}=1" for name in EXTENSIONS if "subgroup" in name),
     "-Dget_enqueued_num_sub_groups=get_num_sub_groups",
-    "-D__OPENCL_VERSION__=300", "-DFP_FAST_FMAF=1", "-U__IMAGE_SUPPORT__",
+    "-D__OPENCL_VERSION__=300", "-DFP_FAST_FMAF=1", "-D__IMAGE_SUPPORT__=1",
     # Other drivers only warn of these.
     *(f"-Wno-error={name}" for name in ("incompatible-pointer-types", "int-conversion", "implicit-int")),
 ]  # fmt: skip

@@ -93,7 +93,8 @@ std::string table_of(const std::vector<Span> &spans) {
     for (const Span *span = spans.data(), *end = span + spans.size(); span < end;) {
         uint64_t address = span->address, width = span->size, height = 1, pitch = width;
         if (++span < end && span->address >= address + width) pitch = span->address - address;
-        for (; span < end && span->size == width && span->address == address + height * pitch; span++) height++;
+        for (; span < end && span->size == width && span->address == address + height * pitch; span++)
+            height++;
         uint64_t entry[] = {address, width, height, pitch};
         table.append(reinterpret_cast<char *>(entry), sizeof entry);
     }

@@ -3,17 +3,74 @@
 #include <cstdlib>
 
 #include "device.h"
+#include "transfer.h"
 
 namespace opencl {
+namespace {
+
+constexpr cl_mem_flags DEVICE_ACCESS = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
+constexpr cl_mem_flags HOST_ACCESS = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
+constexpr cl_mem_flags PLACEMENT = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+
+}  // namespace
 
 Buffer::~Buffer() {
     if (address && !parent) context->server->post(client::Message("free", address));
+    if (image && image->descriptor_address)
+        context->server->post(client::Message("free", image->descriptor_address));
     free(own_window);
     destructors.run(handle());
 }
 
-std::shared_ptr<Buffer> Buffer::find_for(const Queue &queue, cl_mem handle) {
+void Buffer::check_flags(cl_mem_flags flags) {
+    auto at_most_one = [](cl_mem_flags bits) { return !(bits & (bits - 1)); };
+    require(!(flags & ~(DEVICE_ACCESS | HOST_ACCESS | PLACEMENT)) && at_most_one(flags & DEVICE_ACCESS) &&
+                at_most_one(flags & HOST_ACCESS) &&
+                (!(flags & CL_MEM_USE_HOST_PTR) || at_most_one(flags & PLACEMENT)),
+            CL_INVALID_VALUE);
+}
+
+std::shared_ptr<Buffer> Buffer::make(cl_context context, const cl_mem_properties *properties,
+                                     cl_mem_flags flags, void *host) {
+    auto buffer = create();
+    buffer->context = Context::find(context);
+    require(!properties || !*properties, CL_INVALID_PROPERTY);
+    check_flags(flags);
+    require(!host == !(flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)), CL_INVALID_HOST_PTR);
+    buffer->flags = flags ? flags : CL_MEM_READ_WRITE;
+    if (properties) buffer->properties = {0};
+    if (flags & CL_MEM_USE_HOST_PTR) buffer->host_pointer = static_cast<char *>(host);
+    return buffer;
+}
+
+void Buffer::allocate(void *host, const Box &box) {
+    context->attempt([&] {
+        address = context->server->call(client::Message("allocate", size)).number();
+        if (host) transfer(TO_DEVICE, *this, box, static_cast<char *>(host), box);
+    });
+}
+
+void Buffer::share(const std::shared_ptr<Buffer> &whole, cl_mem_flags own_flags, size_t origin) {
+    check_flags(own_flags);
+    require(!(own_flags & PLACEMENT), CL_INVALID_VALUE);
+    cl_mem_flags inherited = whole->flags;
+    flags = own_flags | (inherited & PLACEMENT);
+    if (!(flags & DEVICE_ACCESS)) flags |= inherited & DEVICE_ACCESS;
+    if (!(flags & HOST_ACCESS)) flags |= inherited & HOST_ACCESS;
+    // It may not allow more than the whole does.
+    require(!(inherited & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) || flags & inherited & DEVICE_ACCESS,
+            CL_INVALID_VALUE);
+    require(!(inherited & HOST_ACCESS) || flags & (inherited | CL_MEM_HOST_NO_ACCESS) & HOST_ACCESS,
+            CL_INVALID_VALUE);
+    parent = whole;
+    context = whole->context;
+    address = whole->address + origin;
+    if (whole->host_pointer) host_pointer = whole->host_pointer + origin;
+}
+
+std::shared_ptr<Buffer> Buffer::find_for(const Queue &queue, cl_mem handle, Sort sort) {
     auto buffer = find(handle);
+    require(sort != (buffer->image ? PLAIN : IMAGE), CL_INVALID_MEM_OBJECT);
     require(buffer->context == queue.context, CL_INVALID_CONTEXT);
     return buffer;
 }
@@ -28,35 +85,12 @@ char *Buffer::window() {
 
 namespace {
 
-constexpr cl_mem_flags DEVICE_ACCESS = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
-constexpr cl_mem_flags HOST_ACCESS = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
-constexpr cl_mem_flags PLACEMENT = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
-
-void check_flags(cl_mem_flags flags, cl_mem_flags allowed) {
-    auto at_most_one = [](cl_mem_flags bits) { return !(bits & (bits - 1)); };
-    require(!(flags & ~allowed) && at_most_one(flags & DEVICE_ACCESS) && at_most_one(flags & HOST_ACCESS) &&
-                (!(flags & CL_MEM_USE_HOST_PTR) || at_most_one(flags & PLACEMENT)),
-            CL_INVALID_VALUE);
-}
-
-cl_mem create_buffer_with_properties(cl_context handle, const cl_mem_properties *properties,
+cl_mem create_buffer_with_properties(cl_context context, const cl_mem_properties *properties,
                                      cl_mem_flags flags, size_t size, void *host) {
-    auto context = Context::find(handle);
-    require(!properties || !*properties, CL_INVALID_PROPERTY);
-    check_flags(flags, DEVICE_ACCESS | HOST_ACCESS | PLACEMENT);
+    auto buffer = Buffer::make(context, properties, flags, host);
     require(size && size <= device().largest_buffer, CL_INVALID_BUFFER_SIZE);
-    require(!host == !(flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)), CL_INVALID_HOST_PTR);
-
-    auto buffer = Buffer::create();
-    buffer->context = context;
-    buffer->flags = flags ? flags : CL_MEM_READ_WRITE;
     buffer->size = size;
-    if (properties) buffer->properties = {0};
-    if (flags & CL_MEM_USE_HOST_PTR) buffer->host_pointer = static_cast<char *>(host);
-    context->attempt([&] {
-        buffer->address = context->server->call(client::Message("allocate", size)).number();
-        if (host) context->server->write({{buffer->address, static_cast<char *>(host), size}});
-    });
+    buffer->allocate(host, {0, size});
     return buffer->hand_out();
 }
 
@@ -64,23 +98,10 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *
     return create_buffer_with_properties(context, nullptr, flags, size, host);
 }
 
-// A sub-buffer inherits what its flags leave unsaid, and may not allow more than its parent does.
-cl_mem_flags inherited_flags(cl_mem_flags flags, cl_mem_flags parent) {
-    check_flags(flags, DEVICE_ACCESS | HOST_ACCESS);
-    if (!(flags & DEVICE_ACCESS)) flags |= parent & DEVICE_ACCESS;
-    if (!(flags & HOST_ACCESS)) flags |= parent & HOST_ACCESS;
-    require(!(parent & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) || flags & parent & DEVICE_ACCESS,
-            CL_INVALID_VALUE);
-    require(!(parent & HOST_ACCESS) || flags & (parent | CL_MEM_HOST_NO_ACCESS) & HOST_ACCESS,
-            CL_INVALID_VALUE);
-    return flags | (parent & PLACEMENT);
-}
-
 cl_mem create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_type type,
                          const void *description) {
     auto parent = Buffer::find(handle);
-    require(!parent->parent, CL_INVALID_MEM_OBJECT);
-    flags = inherited_flags(flags, parent->flags);
+    require(!parent->parent && !parent->image, CL_INVALID_MEM_OBJECT);
     require(type == CL_BUFFER_CREATE_TYPE_REGION && description, CL_INVALID_VALUE);
     auto [origin, size] = *static_cast<const cl_buffer_region *>(description);
     require(size, CL_INVALID_BUFFER_SIZE);
@@ -88,12 +109,8 @@ cl_mem create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_typ
     require(origin % device().buffer_alignment == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET);
 
     auto buffer = Buffer::create();
-    buffer->context = parent->context;
-    buffer->parent = parent;
-    buffer->flags = flags;
-    buffer->address = parent->address + origin;
     buffer->size = size;
-    if (parent->host_pointer) buffer->host_pointer = parent->host_pointer + origin;
+    buffer->share(parent, flags, origin);
     return buffer->hand_out();
 }
 
@@ -101,7 +118,9 @@ void get_buffer_info(cl_mem handle, cl_mem_info name, Answer answer) {
     auto buffer = Buffer::find(handle);
     auto &parent = buffer->parent;
     switch (name) {
-    case CL_MEM_TYPE: return answer.value<cl_mem_object_type>(CL_MEM_OBJECT_BUFFER);
+    case CL_MEM_TYPE:
+        return answer.value<cl_mem_object_type>(buffer->image ? buffer->image->kind->type
+                                                              : CL_MEM_OBJECT_BUFFER);
     case CL_MEM_FLAGS: return answer.value<cl_mem_flags>(buffer->flags);
     case CL_MEM_SIZE: return answer.value<size_t>(buffer->size);
     case CL_MEM_HOST_PTR: return answer.value<void *>(buffer->host_pointer);

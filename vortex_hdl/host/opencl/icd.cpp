@@ -29,6 +29,9 @@ const cl_icd_dispatch *dispatch_table() {
         add_event_entries(table);
         add_buffer_entries(table);
         add_transfer_entries(table);
+        add_image_entries(table);
+        add_image_transfer_entries(table);
+        add_sampler_entries(table);
         add_program_entries(table);
         add_kernel_entries(table);
         add_launch_entries(table);

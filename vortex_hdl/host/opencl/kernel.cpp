@@ -4,6 +4,7 @@
 
 #include "buffer.h"
 #include "device.h"
+#include "sampler.h"
 
 namespace opencl {
 namespace {
@@ -52,24 +53,46 @@ const Parameter &parameter_of(const Kernel &kernel, cl_uint index) {
     return kernel.signature->parameters[index];
 }
 
+template <class Handle>
+Handle handle_in(size_t size, const void *value) {
+    require(size == sizeof(Handle), CL_INVALID_ARG_SIZE);
+    Handle handle = nullptr;
+    if (value) memcpy(&handle, value, size);
+    return handle;
+}
+
+Argument sampler_argument(const Kernel &kernel, cl_sampler handle) {
+    auto sampler = Sampler::find(handle);
+    require(sampler->context == kernel.program->context, CL_INVALID_SAMPLER);
+    uint32_t bits = sampler->bits();
+    return {0, {reinterpret_cast<char *>(&bits), sizeof bits}, {}};
+}
+
+Argument memory_argument(const Kernel &kernel, const Parameter &parameter, cl_mem handle) {
+    if (!handle && !parameter.image) return {};
+    auto buffer = Buffer::find(handle);
+    require(buffer->context == kernel.program->context && !buffer->image == !parameter.image,
+            CL_INVALID_MEM_OBJECT);
+    if (!parameter.image) return {buffer->address, {}, buffer};
+    cl_mem_flags forbidden = (parameter.access != CL_KERNEL_ARG_ACCESS_READ_ONLY ? CL_MEM_READ_ONLY : 0) |
+                             (parameter.access != CL_KERNEL_ARG_ACCESS_WRITE_ONLY ? CL_MEM_WRITE_ONLY : 0);
+    require(buffer->image->kind == parameter.image && !(buffer->flags & forbidden), CL_INVALID_ARG_VALUE);
+    return {buffer->image->descriptor_address, {}, buffer};
+}
+
 Argument checked_argument(const Kernel &kernel, const Parameter &parameter, size_t size, const void *value) {
     if (parameter.space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
         require(!value, CL_INVALID_ARG_VALUE);
         require(size, CL_INVALID_ARG_SIZE);
         return {size, {}, {}};
     }
-    if (parameter.space == CL_KERNEL_ARG_ADDRESS_PRIVATE) {
-        require(value, CL_INVALID_ARG_VALUE);
-        require(size == parameter.size, CL_INVALID_ARG_SIZE);
-        return {0, {static_cast<const char *>(value), size}, {}};
-    }
-    require(size == sizeof(cl_mem), CL_INVALID_ARG_SIZE);
-    cl_mem handle = nullptr;
-    if (value) memcpy(&handle, value, size);
-    if (!handle) return {};
-    auto buffer = Buffer::find(handle);
-    require(buffer->context == kernel.program->context, CL_INVALID_MEM_OBJECT);
-    return {buffer->address, {}, buffer};
+    require(value || (parameter.space != CL_KERNEL_ARG_ADDRESS_PRIVATE && !parameter.image),
+            CL_INVALID_ARG_VALUE);
+    if (parameter.is_sampler) return sampler_argument(kernel, handle_in<cl_sampler>(size, value));
+    if (parameter.space != CL_KERNEL_ARG_ADDRESS_PRIVATE)
+        return memory_argument(kernel, parameter, handle_in<cl_mem>(size, value));
+    require(size == parameter.size, CL_INVALID_ARG_SIZE);
+    return {0, {static_cast<const char *>(value), size}, {}};
 }
 
 void set_argument(cl_kernel handle, cl_uint index, size_t size, const void *value) {
@@ -103,7 +126,7 @@ void get_argument_info(cl_kernel handle, cl_uint index, cl_kernel_arg_info name,
     case CL_KERNEL_ARG_TYPE_QUALIFIER:
         return answer.value<cl_kernel_arg_type_qualifier>(parameter.qualifiers);
     case CL_KERNEL_ARG_ACCESS_QUALIFIER:
-        return answer.value<cl_kernel_arg_access_qualifier>(CL_KERNEL_ARG_ACCESS_NONE);
+        return answer.value<cl_kernel_arg_access_qualifier>(parameter.access);
     default: throw Error{CL_INVALID_VALUE};
     }
 }

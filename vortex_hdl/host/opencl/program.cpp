@@ -23,7 +23,15 @@ Parameter read_parameter(Message &reply) {
     if (qualifiers.find("const") != qualifiers.npos) parameter.qualifiers |= CL_KERNEL_ARG_TYPE_CONST;
     if (qualifiers.find("restrict") != qualifiers.npos) parameter.qualifiers |= CL_KERNEL_ARG_TYPE_RESTRICT;
     if (qualifiers.find("volatile") != qualifiers.npos) parameter.qualifiers |= CL_KERNEL_ARG_TYPE_VOLATILE;
+    if (qualifiers == "read_only") parameter.access = CL_KERNEL_ARG_ACCESS_READ_ONLY;
+    if (qualifiers == "write_only") parameter.access = CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
+    if (qualifiers == "read_write") parameter.access = CL_KERNEL_ARG_ACCESS_READ_WRITE;
     parameter.size = reply.number();
+    std::string_view base_type = reply.bytes();
+    parameter.is_sampler = base_type == "sampler_t";
+    for (const ImageKind &kind : IMAGE_KINDS) {
+        if (base_type == kind.name) parameter.image = &kind;
+    }
     return parameter;
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "context.h"
+#include "image.h"
 
 namespace opencl {
 
@@ -12,6 +13,10 @@ struct Parameter {
     cl_kernel_arg_type_qualifier qualifiers;
     // Of an argument that is passed by value.
     size_t size;
+    bool is_sampler = false;
+    // Null unless it is an image.
+    const ImageKind *image = nullptr;
+    cl_kernel_arg_access_qualifier access = CL_KERNEL_ARG_ACCESS_NONE;
 };
 
 struct Signature {

@@ -34,6 +34,11 @@ char *UnifiedMemory::window() {
                reinterpret_cast<char *>(round_up(reinterpret_cast<uintptr_t>(reservation), WINDOW_BYTES));
 }
 
+uint64_t UnifiedMemory::upper_half() {
+    std::lock_guard lock(mutex_);
+    return reinterpret_cast<uintptr_t>(window_) / WINDOW_BYTES;
+}
+
 void *UnifiedMemory::allocate(const std::shared_ptr<client::Server> &server,
                               cl_unified_shared_memory_type_intel type, size_t size, size_t alignment) {
     char *base = window();
@@ -109,7 +114,7 @@ Allocations UnifiedMemory::hosted() {
     return allocations;
 }
 
-uint64_t UnifiedMemory::launch(client::Server &server, const client::Message &request) {
+uint64_t UnifiedMemory::launch(client::Server &server, client::Message request) {
     Allocations allocations = hosted();
     // Each mirror is taken out meanwhile, so that a launch that fails leaves none behind.
     std::vector<std::string> copies(allocations.size());
@@ -122,7 +127,7 @@ uint64_t UnifiedMemory::launch(client::Server &server, const client::Message &re
         changed.push_back({device_address(each.pointer), before.data(), each.size});
     }
     server.write(changed);
-    uint64_t cycles = server.call(request).number();
+    uint64_t cycles = server.call(request.add(upper_half())).number();
 
     for (auto &each : allocations) {
         each->mirror.resize(each->size);

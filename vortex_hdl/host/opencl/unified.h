@@ -1,7 +1,8 @@
 // Unified shared memory: allocations that both the host and kernels know by a pointer.
 //
 // Kernels use a pointer's low 32 bits. So a context reserves an aligned 4 GiB of the host's addresses, and an
-// allocation's pointer is its device address within that window.
+// allocation's pointer is its device address within that window. A kernel that stores a pointer adds the
+// window's upper half, which each launch is told.
 #pragma once
 
 #include <condition_variable>
@@ -55,7 +56,7 @@ public:
     std::shared_ptr<void> claim(Allocations named, bool indirect);
 
     // Sends a launch, with the host's allocations on the device for its duration. Returns its cycles.
-    uint64_t launch(client::Server &server, const client::Message &request);
+    uint64_t launch(client::Server &server, client::Message request);
 
 private:
     struct Claim {
@@ -64,6 +65,7 @@ private:
     };
 
     char *window();
+    uint64_t upper_half();
     void drop_claim(uint64_t number);
     Allocations hosted();
 

@@ -60,9 +60,11 @@ void set_pointer_argument(cl_kernel handle, cl_uint index, const void *pointer) 
     auto kernel = Kernel::find(handle);
     auto &context = kernel->program->context;
     require(index < kernel->signature->parameters.size(), CL_INVALID_ARG_INDEX);
-    auto space = kernel->signature->parameters[index].space;
-    require(space == CL_KERNEL_ARG_ADDRESS_GLOBAL || space == CL_KERNEL_ARG_ADDRESS_CONSTANT,
-            CL_INVALID_ARG_VALUE);
+    const Parameter &parameter = kernel->signature->parameters[index];
+    require(
+        parameter.space == CL_KERNEL_ARG_ADDRESS_GLOBAL || parameter.space == CL_KERNEL_ARG_ADDRESS_CONSTANT,
+        CL_INVALID_ARG_VALUE);
+    require(!parameter.image, CL_INVALID_ARG_VALUE);
     uint64_t address = context->unified.in_window(pointer) ? device_address(pointer) : 0;
     std::lock_guard lock(kernel->mutex);
     kernel->arguments[index] = Argument{address, {}, context, pointer};
@@ -127,7 +129,7 @@ void fill_unified(cl_command_queue handle, void *target, const void *pattern, si
     Place to(*queue->context, target, size);
     std::string unit = checked_pattern(pattern, pattern_size, size);
     auto work = [=]() -> uint64_t {
-        if (to.on_device()) return fill(*to.allocation->server, device_address(to.pointer), unit, size);
+        if (to.on_device()) return fill(*to.allocation->server, device_address(to.pointer), {0, size}, unit);
         for (size_t done = 0; done < size; done += unit.size()) unit.copy(to.pointer + done, unit.size());
         return 0;
     };

@@ -26,12 +26,6 @@ void refuse_all(Slots &...slots) {
 
 cl_int CL_API_CALL refuse_unknown() { return CL_INVALID_OPERATION; }
 
-cl_int CL_API_CALL no_image_formats(cl_context, cl_mem_flags, cl_mem_object_type, cl_uint, cl_image_format *,
-                                    cl_uint *count) {
-    if (count) *count = 0;
-    return CL_SUCCESS;
-}
-
 }  // namespace
 
 void add_unsupported_entries(cl_icd_dispatch &table) {
@@ -41,18 +35,9 @@ void add_unsupported_entries(cl_icd_dispatch &table) {
         memcpy(reinterpret_cast<char *>(&table) + offset, &filler, sizeof filler);
     }
 
-    // Images, samplers and pipes
-    refuse_all(table.clCreateImage, table.clCreateImage2D, table.clCreateImage3D,
-               table.clCreateImageWithProperties, table.clEnqueueReadImage, table.clEnqueueWriteImage,
-               table.clEnqueueCopyImage, table.clEnqueueFillImage, table.clEnqueueCopyImageToBuffer,
-               table.clEnqueueCopyBufferToImage, table.clEnqueueMapImage, table.clCreateSampler,
-               table.clCreateSamplerWithProperties, table.clCreatePipe);
+    // Pipes
+    refuse_all(table.clCreatePipe);
     refuse<CL_INVALID_MEM_OBJECT>(table.clGetPipeInfo);
-    table.clGetSupportedImageFormats = no_image_formats;
-    refuse<CL_INVALID_MEM_OBJECT>(table.clGetImageInfo);
-    refuse<CL_INVALID_SAMPLER>(table.clRetainSampler);
-    refuse<CL_INVALID_SAMPLER>(table.clReleaseSampler);
-    refuse<CL_INVALID_SAMPLER>(table.clGetSamplerInfo);
 
     // Shared virtual memory
     table.clSVMAlloc = [](auto...) -> void * { return nullptr; };

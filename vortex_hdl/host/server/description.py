@@ -14,7 +14,10 @@ from .session import Session
 #: A simulation has no clock rate of its own. At this one, a nanosecond of profiling time is a cycle.
 SIMULATED_CLOCK_MHZ = 1000
 #: Those that the driver adds to the compiler's.
-_HOST_EXTENSIONS = ("cl_khr_il_program", "cl_intel_unified_shared_memory", "cl_intel_required_subgroup_size")
+_HOST_EXTENSIONS = (
+    "cl_khr_il_program", "cl_khr_image2d_from_buffer", "cl_intel_unified_shared_memory",
+    "cl_intel_required_subgroup_size",
+)  # fmt: skip
 #: The least local memory, and the least limit on a buffer's size, that OpenCL's full profile allows.
 _FULL_LOCAL_BYTES, _FULL_BUFFER_BYTES = 32 << 10, 32 << 20
 #: In the embedded profile, 64-bit integers are an extension.

@@ -75,6 +75,8 @@ class Dispatcher:
 def _failure_reply(error: Exception) -> Fields:
     if isinstance(error, Failure):
         return error.kind, str(error)
+    if isinstance(error, MemoryError):
+        return "run", "The host is out of memory"
     kinds = {CompileError: "compile", InputError: "input", ToolError: "lost", VortexError: "run"}
     for error_type, kind in kinds.items():
         if isinstance(error, error_type):

@@ -93,13 +93,19 @@ class OpenclService:
             self._session.launcher.plan(self._binaries[number].kernels[name.decode()], *_unpack(*launch))
 
     def launch(self, number: int, name: bytes, *launch: Any) -> Task:
-        """Replies with the cycles that it took. Contexts take turns."""
+        """Takes what `plan` does, then the upper half of unified memory's pointers.
+
+        Replies with the cycles that it took. Contexts take turns.
+        """
+        binary, parameters = self._binaries[number], _unpack(*launch[:-1])
         while self._running:
             yield
         self._running = True
         try:
             with _refusals():
-                run = self._session.launcher.start(self._binaries[number], name.decode(), *_unpack(*launch))
+                run = self._session.launcher.start(
+                    binary, name.decode(), *parameters, pointer_high=launch[-1]
+                )
             while not run.step():
                 yield
             return [run.wait().cycles]
@@ -124,7 +130,8 @@ class OpenclService:
             fields += limits.max_group_size(self._session.config, kernel), kernel.private_bytes
             fields += kernel.required_sub_group_size or 0, len(kernel.arguments)
             for each in kernel.arguments:
-                fields += each.name, each.type_name, each.kind.name, " ".join(each.qualifiers), each.size or 0
+                fields += each.name, each.type_name, each.kind.name, " ".join(each.qualifiers)
+                fields += each.size, each.base_type
         return fields
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import lru_cache
@@ -107,6 +108,8 @@ def _converted(kernel: Kernel, arguments: tuple[Any, ...]) -> tuple[list[int | b
     arrays = {}
     for index, (argument, value) in enumerate(zip(kernel.arguments, arguments, strict=True)):
         try:
+            if re.fullmatch(r"sampler_t|image\w+_t", argument.base_type):
+                raise ValueError("the OpenCL driver, since `Device.launch` takes no images or samplers")
             if argument.kind is Space.VALUE:
                 raw.append(values.value_bytes(argument, value))
             elif argument.kind is Space.LOCAL:

@@ -49,11 +49,14 @@ class Launcher:
     def start(
         self, binary: Binary, kernel_name: str, global_size: Any, local_size: Any,
         arguments: Sequence[int | bytes], offset: Any = None, max_cycles: int | None = None,
+        pointer_high: int = 0,
     ) -> Run:  # fmt: skip
+        """`pointer_high` is the upper half of the host's pointers to device memory."""
         device, kernel = self._device, find_kernel(binary, kernel_name)
         plan = self.plan(kernel, global_size, local_size, arguments, offset)
         program = _program(binary.payload, tuple(binary.sources.items()))
-        data = descriptor.pack(plan.fields | _entries(program, kernel, plan)) + plan.arguments
+        fields = plan.fields | _entries(program, kernel, plan) | {"pointer_high": pointer_high}
+        data = descriptor.pack(fields) + plan.arguments
         address = align(max(segment.end for segment in program.segments), BUFFER_ALIGNMENT)
 
         regions = self._buffers(kernel, arguments) + [

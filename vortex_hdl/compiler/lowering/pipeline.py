@@ -19,7 +19,12 @@ UNOPTIMISED = "vx-unoptimised"
 
 _C_CONVENTION, _KERNEL_CONVENTION = 0, 76
 # Every instruction takes an issue slot, so counting and branching are worth saving in a short loop.
-_OPTIONS = ("-unroll-runtime", "-unroll-allow-partial", "-unroll-partial-threshold=120", "-unroll-max-count=4")
+_OPTIONS = (
+    "-unroll-runtime",
+    "-unroll-allow-partial",
+    "-unroll-partial-threshold=120",
+    "-unroll-max-count=4",
+)
 #: Enough to see a kernel's shape. It moves nothing out of loops, where it would have to outlive a barrier.
 #: Vectors are taken apart, since LLVM unrolls no loop that has one.
 _SIMPLIFY = (

@@ -15,7 +15,7 @@ HERE = Path(__file__).parent
 SUMS = {
     "uneven_atomics": 171, "long_loop": 4, "after_a_lock": 4, "within_a_lock": 41,
     "one_lane_locks_for_all": 4, "work_queue": 9, "flag_within_a_warp": 4, "taking_turns": 4,
-    "mail_from_another_warp": 28,
+    "mail_from_another_warp": 28, "flag_in_a_structure": 4,
 }  # fmt: skip
 
 

@@ -68,6 +68,16 @@ static int flag_within_a_warp(int me) {
     return warp_sum(1);
 }
 
+static int flag_in_a_structure(int me) {
+    static volatile struct state { int ready, more[8]; } shared;
+    struct state copy;
+    if (me == 0)
+        do copy = shared; while (!copy.ready);
+    if (me == 1)
+        shared.ready = 1;
+    return warp_sum(1);
+}
+
 static int taking_turns(int me) {
     while (turn != me) {}
     turn = me + 1;
@@ -108,6 +118,7 @@ int main(void) {
     RUN(one_lane_locks_for_all);
     RUN(work_queue);
     RUN(flag_within_a_warp);
+    RUN(flag_in_a_structure);
     RUN(taking_turns);
     RUN(mail_from_another_warp);
     return count != 16;

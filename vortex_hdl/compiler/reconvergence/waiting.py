@@ -55,13 +55,18 @@ def find_loops(program: Program) -> Iterator[Loop]:
             yield Loop(header, blocks, _Trip(program, header, blocks).polls())
 
 
+def _copies(value: Value) -> bool:
+    """Whether it copies a structure. Its operands are target, source, size, and `volatile`."""
+    return bool(value.callee and value.callee.name.startswith("llvm.memcpy."))
+
+
 class _Trip:
     """One trip of a loop, with the functions that it calls."""
 
     def __init__(self, program: Program, header: Block, blocks: Sequence[Block]) -> None:
         self._program, self._header, self._blocks = program, header, dict.fromkeys(blocks)
         self._inside = dict.fromkeys(program.reached(each for block in blocks for each in block.instructions))
-        self._writes = [each for each in self._inside if each.op in WRITES]
+        self._writes = [each for each in self._inside if each.op in WRITES or _copies(each)]
 
     def polls(self) -> list[Value]:
         exits = [block for block in self._blocks if not all(map(self._blocks.__contains__, block.successors))]
@@ -82,6 +87,10 @@ class _Trip:
         if value.assembly:
             addresses = any(argument.type.space is not None for argument in value.arguments)
             return value.is_volatile and (addresses or value.clobbers_memory)
+        if _copies(value):
+            return bool(value.operand(3).number)
+        if value.callee and not value.callee.is_intrinsic and not self._program.calls[value]:
+            return any(argument.type.space is not None for argument in value.arguments)
         return value.op in ATOMICS and not self._counts(value)
 
     def _counts(self, atomic: Value) -> bool:
@@ -109,7 +118,7 @@ class _Trip:
                 for each in self._program.returns(target)
             ]
             if value.op == Op.LOAD:
-                found += [write for write in self._writes_to(value.address) if write.op == Op.STORE]
+                found += [write for write in self._writes_to(value.address) if write.op not in ATOMICS]
         return [each for each in found if each in self._inside or self._is_called(each)]
 
     def _is_called(self, value: Value) -> bool:

@@ -8,18 +8,19 @@ import pytest
 from tests.compiler.flow_programs import WORD, GotoGraph, Structured
 from tests.firmware.running import loaded, read_array, run, run_cleanly
 from tests.support import DEFAULT
-from vortex_hdl.compiler.block_order import order_blocks
+from vortex_hdl import CompileError
+from vortex_hdl.compiler.block_order import Order, order_blocks
 from vortex_hdl.compiler.cc.clang import clang, header_flags
 
 HERE = Path(__file__).parent
 THREADS = 16
 
 
-def ordered(body):
+def ordered(body, need=Order.PREFERRED):
     """The instructions of a function, each jump with the position of its target. Lines are parted by ;."""
     lines = [line.strip().replace("@", ".LBB0_") for line in body.split(";")]
     text = "\n".join(line if line.endswith(":") else f"\t{line}" for line in lines)
-    output = order_blocks(f"\t.type\tf,@function\nf:\n{text}\n.Lfunc_end0:\n")
+    output = order_blocks(f"\t.type\tf,@function\nf:\n{text}\n.Lfunc_end0:\n", need)
     instructions, positions = [], {}
     for line in output.splitlines()[2:]:
         if line.endswith(":"):
@@ -58,6 +59,21 @@ def test_several_back_edges_become_one():
 def test_an_exit_leaves_the_middle_of_a_loop():
     body = "@1:; head; bnez a0, @2; leave; ret; @2:; step; bnez a1, @1; done; ret"
     assert ordered(body) == "head; beqz a0, 6; step; bnez a1, 0; done; ret; leave; ret"
+
+
+@pytest.mark.parametrize(
+    "body", ["bnez a0, @9; ret", "beqi a0, 3, @1; work; @1:; ret", "beqz a0, elsewhere; ret"]
+)
+def test_a_jump_that_the_pass_cannot_follow_is_an_error(body):
+    with pytest.raises(CompileError, match="Cannot order the blocks of f: the compiler does not understand"):
+        ordered(body)
+
+
+def test_blocks_that_assembly_ties_down_are_an_error_only_where_their_order_matters():
+    body = "bnez a0, @2; @1:; #APP; j 7f; #NO_APP; ret; @2:; cold; j @1"
+    assert ordered(body).endswith("ret; cold; j 1")
+    with pytest.raises(CompileError, match="shares labels or settings between statements"):
+        ordered(body, Order.REQUIRED)
 
 
 def write_functions(directory, functions):

@@ -29,6 +29,15 @@ def test_a_setting_names_other_tools(own_widget):
     )
 
 
+def test_an_llvm_of_another_version_is_refused(tmp_path, monkeypatch):
+    for name in LLVM.programs:
+        (tmp_path / name).write_text('#!/bin/sh\necho "Debian clang version 14.0.6"\n')
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("VORTEX_HDL_LLVM", str(tmp_path))
+    with pytest.raises(ToolError, match=r"clang version 14\.0\.6; only version 22 is supported"):
+        LLVM.run("clang", [])
+
+
 def test_a_tool_that_fails_gives_its_last_words(own_widget):
     with pytest.raises(ToolError, match=r"widget failed with status 3:\nWidget 7\njammed"):
         WIDGET.run("widget", [])

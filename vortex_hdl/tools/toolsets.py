@@ -22,6 +22,8 @@ class Toolset:
     version: str
     packages: tuple[str, ...]
     programs: tuple[str, ...]
+    #: Whether a user's own must have the same major version.
+    strict: bool = False
 
     @property
     def setting(self) -> str:
@@ -51,6 +53,11 @@ class Toolset:
         if chosen := os.environ.get(self.setting):
             if missing := [name for name in self.programs if not Path(chosen, name).is_file()]:
                 raise ToolError(f"{self.setting} names {chosen}, which lacks {', '.join(missing)}")
+            major = self.version.partition(".")[0]
+            if self.strict and f"version {major}." not in (
+                found := _version_of(Path(chosen, self.programs[0]))
+            ):
+                raise ToolError(f"{self.setting} names {found or chosen}; only version {major} is supported")
             return Path(chosen).absolute()
         watch = [f"bin/{name}" for name in self.programs]
         return cached("tools", self._key, self._install, watch=watch) / "bin"
@@ -136,7 +143,7 @@ def _version_of(program: Path) -> str:
 
 LLVM = Toolset(
     "llvm", "22.1.0", ("clang ==22.1.0", "lld ==22.1.0", "llvm-tools ==22.1.0"),
-    ("clang", "ld.lld", "llc", "opt", "llvm-ar", "llvm-link", "llvm-objdump"),
+    ("clang", "ld.lld", "llc", "opt", "llvm-ar", "llvm-link", "llvm-objdump"), strict=True,
 )  # fmt: skip
 VERILATOR = Toolset("verilator", "5.052", ("verilator ==5.052", "make", "zlib", "lz4-c"), ("verilator",))
 YOSYS = Toolset("yosys", "0.69", ("yosys ==0.69",), ("yosys",))

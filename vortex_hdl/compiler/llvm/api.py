@@ -30,16 +30,11 @@ errors: list[str] = []
 def _library() -> ctypes.CDLL:
     directory = (LLVM.directory() / "clang").resolve().parent.parent / "lib"
     major = LLVM.version.partition(".")[0]
-    paths = [*directory.glob(f"libLLVM-{major}.*"), *directory.glob("libLLVM.*")]
+    paths = [*directory.glob(f"libLLVM-{major}.*"), *directory.glob("libLLVM.*"), directory / "libLLVM.so"]
     try:
-        library = ctypes.CDLL(str(paths[0] if paths else directory / "libLLVM.so"))
+        return ctypes.CDLL(str(paths[0]))
     except OSError as error:
         raise ToolError(f"The compiler needs LLVM {major} as a shared library: {error}") from None
-    version = [ctypes.c_uint() for _ in range(3)]
-    library.LLVMGetVersion(*map(ctypes.byref, version))
-    if version[0].value != int(major):
-        raise ToolError(f"{paths[0]} is LLVM {version[0].value}, and the compiler needs LLVM {major}")
-    return library
 
 
 class _Api:

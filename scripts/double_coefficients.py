@@ -85,12 +85,13 @@ CONSTANTS = {
 
 def fit(polynomial: Polynomial) -> tuple[list[int], Any]:
     """The terms in fixed point, highest first, and the worst error."""
-    for terms in count(polynomial.least_terms):
-        coefficients, error = mp.chebyfit(polynomial.target, polynomial.interval, terms, error=True, asc=True)
-        if error < mp.mpf(2) ** -polynomial.bits:
-            break
+    fits = (
+        mp.chebyfit(polynomial.target, polynomial.interval, terms, error=True, asc=True)
+        for terms in count(polynomial.least_terms)
+    )
+    coefficients, error = next(each for each in fits if each[1] < mp.ldexp(1, -polynomial.bits))
     for u in polynomial.interval:
-        partial_sums = [mp.polyval(coefficients[first:], u, asc=True) for first in range(terms)]
+        partial_sums = [mp.polyval(coefficients[first:], u, asc=True) for first in range(len(coefficients))]
         assert all(abs(value) < 2 for value in partial_sums), f"{polynomial.name} overflows"
     return [int(mp.nint(mp.ldexp(value, FIXED_POINT))) for value in reversed(coefficients)], error
 

@@ -66,13 +66,13 @@ def test_every_overload_that_clang_declares_is_defined(tmp_path, listings, targe
     calls += [
         call.replace("call_", "literal_").replace("(p0, p1", "(p0, 1")
         for call in calls
-        if "atomic_fetch_" in call
+        if "atomic_fetch_" in call and target == "spir"
     ]
-    source.write_text("".join(calls))
+    source.write_text("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" + "".join(calls))
     declared = signatures(
         clang(target, standard, features, "-O0", "-S", "-emit-llvm", source, "-o", "-"), "declare"
     )
-    assert len(declared) > 7000
+    assert len(declared) > 9000
 
     # Each must be in the very piece that its name leads to.
     pieces = {builtins._piece_of(name) for name in declared} - {None}

@@ -6,8 +6,9 @@ import struct
 import numpy as np
 import pytest
 
-from tests.firmware.running import INPUT, loaded, read_array, run_cleanly
-from tests.support import WIDE
+from tests.firmware.running import INPUT, PROGRAMS, loaded, read_array, run_cleanly
+from tests.support import DEFAULT, WIDE
+from vortex_hdl import Device
 
 THREADS = WIDE.warps * WIDE.threads
 COUNT = 32 * THREADS
@@ -159,3 +160,14 @@ def test_complex_infinities_stay_infinite_and_huge_quotients_finite(apply):
     huge, tiny = 2.0**127 * (1 + 1j), 2.0**-149 * (3 + 1j)
     quotients = each("complex_quotient", (huge, complex(inf, inf)), (huge, huge), (2 * tiny, tiny))
     np.testing.assert_allclose(quotients, [0, 1, 2], atol=1e-6)
+
+
+@pytest.mark.parametrize("api", ["2.x", "2020"])
+def test_64_bit_atomics_work_in_c_even_after_a_run_that_stopped_in_one(api):
+    threads = DEFAULT.warps * DEFAULT.threads
+    with Device(DEFAULT, max_cycles=1_000_000) as device:
+        program = device.load(PROGRAMS / "wide_atomics.c", api=api)
+        device.write(program.symbols["locks"], b"\xff" * 256)
+        run_cleanly(device)
+        total, *seen = read_array(device, 1 + threads, np.uint64).tolist()
+    assert [*sorted(seen), total] == [step * 0xFFFFFFFF for step in range(threads + 1)]

@@ -8,7 +8,7 @@ import struct
 import pytest
 
 from tests.firmware.running import INPUT, OUTPUT, loaded, run, run_cleanly
-from tests.support import MULTICORE, VORTEX
+from tests.support import MULTICORE, TINY, VORTEX
 
 THREADS = VORTEX.warps * VORTEX.threads
 LENGTHS = {"hh": 8, "h": 16, "": 32, "l": 32, "z": 32, "ll": 64, "j": 64}
@@ -134,3 +134,12 @@ def test_string_functions_on_different_data_in_each_lane(api):
             b"\0" * shift + b"#" * length,
         )  # fmt: skip
         assert result == result_layout.unpack(expected)
+
+
+def test_percent_n_stores_the_length_so_far(tmp_path):
+    source = tmp_path / "count.c"
+    source.write_text(
+        '#include <stdio.h>\nint main(void) { int n = -1; printf("%5d%n %d\\n", 1, &n, 2); return n; }\n'
+    )
+    result = run(source, TINY)
+    assert (result.console, result.exit_code) == ("    1 2\n", 5)

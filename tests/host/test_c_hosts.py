@@ -39,7 +39,7 @@ def test_clinfo_runs_clean_and_builds_no_simulator():
     assert facts["Preferred work group size multiple (kernel)"] == "32"
     assert facts["Local memory size"].startswith("8192 ")
     assert facts["Image support"] == "Yes"
-    assert facts["Double-precision Floating-point support"] == "(n/a)"
+    assert facts["Double-precision Floating-point support"] == "(cl_khr_fp64)"
     extensions = set(facts["Device Extensions"].split())
     assert {"cl_khr_subgroups", "cl_khr_subgroup_shuffle"} <= extensions
     assert set(facts["Platform Extensions"].split()) == extensions | {"cl_khr_icd"}

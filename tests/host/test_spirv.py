@@ -1,6 +1,7 @@
 """What SYCL needs of the driver. Clang makes the modules, so that these tests need no SYCL compiler."""
 
 import re
+import struct
 
 import numpy as np
 import pyopencl as cl
@@ -24,8 +25,10 @@ def test_a_module_runs(host, tmp_path, bits):
 
 
 def test_the_log_names_a_capability_that_the_device_lacks(host, tmp_path):
-    module = module_of_text("kernel void square(global double *x) { *x *= *x; }", 64, tmp_path)
-    with pytest.raises(AssertionError, match=r"(?s)BUILD_PROGRAM_FAILURE.*needs Float64"):
+    module = module_of_text("kernel void square(global int *x) { *x *= *x; }", 64, tmp_path)
+    # OpCapability Pipes, after the header.
+    module = module[:20] + struct.pack("<HHI", 17, 2, 17) + module[20:]
+    with pytest.raises(AssertionError, match=r"(?s)BUILD_PROGRAM_FAILURE.*needs Pipes"):
         host.call(run_module, module)
 
 

@@ -13,7 +13,6 @@ TRIVIAL = "kernel void k(global int *x) { *x = 1; }"
     ("source", "message"),
     [
         ("kernel void k() {\n  oops\n}", r"program\.cl:2:3: error: .*'oops'"),
-        ("kernel void k(global double *x) {}", "'double' requires"),
         ("kernel void k(global half *x) { *x += *x; }", "half"),
         ("int absent(int); kernel void k(global int *x) { *x = absent(1); }", "kernel k uses absent, which"),
         (
@@ -58,10 +57,7 @@ def test_warnings_are_logged_and_can_be_silenced_or_fatal():
 @pytest.mark.parametrize(("options", "version"), [("", 120), ("-cl-std=CL1.1", 110), ("-cl-std=CL3.0", 300)])
 def test_the_macros_say_what_the_device_has(options, version):
     present = [*opencl.EXTENSIONS, *(opencl.FEATURES if version == 300 else ()), "__ENDIAN_LITTLE__"]
-    absent = [
-        "cl_khr_fp64", "cl_khr_fp16", "cl_khr_int64_base_atomics", "__IMAGE_SUPPORT__", "__opencl_c_fp64",
-        "__opencl_c_images", "__opencl_c_generic_address_space", "__opencl_c_pipes", "cl_khr_subgroup_ballot",
-    ]  # fmt: skip
+    absent = ["__opencl_c_generic_address_space", "__opencl_c_pipes", "cl_khr_subgroup_ballot", "FP_FAST_FMA"]
     conditions = [f"!defined({name})" for name in present] + [f"defined({name})" for name in absent]
     conditions += ["__OPENCL_VERSION__ != 300", f"__OPENCL_C_VERSION__ != {version}"]
     source = "".join(f"#if {condition}\n#error {condition}\n#endif\n" for condition in conditions)

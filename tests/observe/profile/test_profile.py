@@ -103,3 +103,13 @@ def test_a_device_that_ran_nothing_leaves_older_files(tmp_path):
     with Device(VORTEX, profile=tmp_path / "p.html", trace=tmp_path / "t.txt") as device:
         device.load(PATTERNS)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["older"]
+
+
+@pytest.mark.parametrize(("literal", "is_named"), [("0.1", True), ("0.1f", False)])
+def test_software_double_is_named_when_it_dominates(literal, is_named):
+    source = (
+        f"kernel void k(global float *x) {{ x[get_global_id(0)] += exp({literal} * x[get_global_id(0)]); }}"
+    )
+    with Device(TINY, profile=True) as device:
+        result = device.launch(source, "k", 16, None, np.ones(16, np.float32))
+    assert result.profile.headline.startswith("Software double") == is_named

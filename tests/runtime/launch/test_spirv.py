@@ -144,8 +144,23 @@ def test_specialization_constants_replace_their_defaults(device, module_of):
 
 
 def test_a_capability_that_the_device_lacks_is_named(module_of):
-    with pytest.raises(CompileError, match="needs Float64"):
-        translate_spirv(module_of("kernel void k(global double *x) { *x += 1; }"))
+    data, needs_pipes = module_of(RANGES), struct.pack("<HHI", 17, 2, 17)
+    with pytest.raises(CompileError, match="needs Pipes"):
+        translate_spirv(data[:20] + needs_pipes + data[20:])
+
+
+def test_a_module_may_use_double_half_and_64_bit_atomics(device, module_of):
+    data = module_of("""
+        #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        kernel void k(global double *x, global half *h, global long *count) {
+            size_t i = get_global_id(0);
+            x[i] = work_group_reduce_add(sqrt(x[i])) + exp2(h[i]);
+            atom_add(count, 1L << 40);
+        }""")
+    arrays = [np.array([1, 4, 9, 2.0**-80]), np.arange(4, dtype=np.float16), np.zeros(1, np.int64)]
+    # The module does not say what its pointers point to.
+    device.launch(data, "k", 4, 4, *(array.view(np.uint8) for array in arrays))
+    assert (arrays[0].tolist(), arrays[2][0]) == ([6 + 2**-40 + 2**n for n in range(4)], 4 << 40)
 
 
 def test_a_malformed_module_is_a_build_error(module_of):

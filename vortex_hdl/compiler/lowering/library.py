@@ -22,7 +22,7 @@ RISCV_FLAGS = ["--no-default-config", *CLANG_FLAGS, "-c"]
 _OPENCL_FLAGS = [
     "-c", "-cl-std=CL3.0", "-cl-no-stdinc", "-include", "opencl-c-base.h",
     "-Xclang", "-cl-ext=-all,+__cl_clang_function_pointers,+cl_khr_subgroups,+__opencl_c_subgroups,"
-    "+__opencl_c_atomic_scope_device",
+    "+__opencl_c_atomic_scope_device,+cl_khr_fp64,+__opencl_c_fp64,+cl_khr_fp16",
 ]  # fmt: skip
 
 

@@ -18,12 +18,14 @@ from ..lowering.library import SPIR_FLAGS, fingerprint
 from .options import compiler_flags
 
 EXTENSIONS = (
+    "cl_khr_fp64", "cl_khr_fp16", "cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics",
     "cl_khr_byte_addressable_store", "cl_khr_global_int32_base_atomics",
     "cl_khr_global_int32_extended_atomics", "cl_khr_local_int32_base_atomics",
     "cl_khr_local_int32_extended_atomics", "cl_khr_subgroups", "cl_khr_subgroup_shuffle",
     "cl_khr_subgroup_shuffle_relative", "cl_khr_3d_image_writes",
 )  # fmt: skip
 FEATURES = (
+    "__opencl_c_fp64",
     "__opencl_c_int64", "__opencl_c_subgroups", "__opencl_c_atomic_order_acq_rel",
     "__opencl_c_atomic_order_seq_cst", "__opencl_c_atomic_scope_device", "__opencl_c_images",
     "__opencl_c_read_write_images", "__opencl_c_3d_image_writes",

@@ -27,9 +27,8 @@ _SPEC_ID = 1
 
 # What else the device lacks shows as a built-in that is not defined.
 _LACKING = {
-    1: "Shader", 9: "Float16", 10: "Float64", 12: "Int64Atomics",
-    15: "ImageMipmap", 17: "Pipes", 19: "DeviceEnqueue", 59: "NamedBarrier",
-    60: "PipeStorage", 5603: "FunctionPointersINTEL", 5606: "AsmINTEL", 5817: "VariableLengthArrayINTEL",
+    1: "Shader", 15: "ImageMipmap", 17: "Pipes", 19: "DeviceEnqueue", 59: "NamedBarrier", 60: "PipeStorage",
+    5603: "FunctionPointersINTEL", 5606: "AsmINTEL", 5817: "VariableLengthArrayINTEL",
 }  # fmt: skip
 
 

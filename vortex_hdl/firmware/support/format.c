@@ -121,6 +121,9 @@ static bool convert(struct sink *sink, struct conversion *conversion, int bits, 
         __vx_format_text(sink, conversion, text, strnlen(text, conversion->precision));
         return true;
     }
+    case 'n':
+        memcpy(va_arg(*arguments, void *), &(int64_t){sink->length}, bits / 8);
+        return true;
     case '%':
         put(sink, '%');
         return true;

@@ -67,7 +67,21 @@ INLINE uint64_t upper_product(uint64_t a, uint64_t b) {
            high_word(word_product(a, high_word(b)));
 }
 
+/* The high word of a product. The compiler misses these instructions when a factor comes from outside a
+   loop. */
+#ifdef __riscv
+#define HIGH_PRODUCT(instruction, a, b)                                                                      \
+    ({                                                                                                       \
+        int32_t high;                                                                                        \
+        __asm__(#instruction " %0, %1, %2" : "=r"(high) : "r"(a), "r"(b));                                   \
+        high;                                                                                                \
+    })
+#else
+#define HIGH_PRODUCT(instruction, a, b) (int32_t)((int64_t)(a) * (b) >> 32)
+#endif
+
 INLINE int64_t signed_upper_product(int64_t a, int64_t b) {
-    int64_t a_high = a >> 32, b_high = b >> 32;
-    return a_high * b_high + (a_high * (uint32_t)b >> 32) + (b_high * (uint32_t)a >> 32);
+    int32_t a_high = high_word(a), b_high = high_word(b);
+    int64_t top = join(HIGH_PRODUCT(mulh, a_high, b_high), high_word(a) * high_word(b));
+    return top + HIGH_PRODUCT(mulhsu, a_high, (uint32_t)b) + HIGH_PRODUCT(mulhsu, b_high, (uint32_t)a);
 }

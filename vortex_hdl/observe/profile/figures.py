@@ -1,5 +1,6 @@
 """The figures of a profile, and the sentences that sum them up."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +11,8 @@ from .causes import CAUSES, ISSUED
 
 _ISSUED = ISSUED.name.lower()
 _STALLS = {counter.name.lower(): cause for counter, cause in CAUSES.items() if counter is not ISSUED}
+#: The names under which the compiler calls for arithmetic on doubles, such as __adddf3.
+_DOUBLE_OPERATION = re.compile(r"__[a-z]+df[a-z]*\d?")
 
 
 class Instruction(NamedTuple):
@@ -79,6 +82,9 @@ def findings(
     where = _worst(instructions, lambda counts: counts[_ISSUED] * threads - counts["lanes"])
     sentence = f"Idle lanes in divergent or serial code cost {idle / total:.0%} of the issue slots{where}."
     found.append((idle, sentence, "Let the lanes of a warp take the same path, and give them all work."))
+    in_double = _slots_in_software_double(instructions)
+    sentence = f"Software double arithmetic took {in_double / total:.0%} of the issue slots."
+    found.append((in_double, sentence, "Where a float will do, write 0.5f for 0.5, and in C sinf for sin."))
     found.sort(key=lambda finding: -finding[0])
     return [(sentence, advice) for lost, sentence, advice in found if lost] or [("No slot was lost.", "")]
 
@@ -90,6 +96,20 @@ def busiest_places(profile: Figures, count: int) -> list[tuple[Instruction, int]
         places[instruction.place].append(instruction)
     totals = [(group[0], sum(instruction.slots for instruction in group)) for group in places.values()]
     return sorted(totals, key=lambda item: -item[1])[:count]
+
+
+def _slots_in_software_double(instructions: Sequence[Instruction]) -> int:
+    """The double functions are those that use firmware/support/wide.h, but to print or convert a float."""
+
+    def with_lines_of(*files: str) -> set[str]:
+        return {item.function for item in instructions if item.function and item.file in files}
+
+    functions = with_lines_of("wide.h") - with_lines_of("format_double.c", "conversions.c")
+    return sum(
+        item.slots
+        for item in instructions
+        if item.function in functions or _DOUBLE_OPERATION.fullmatch(item.function or "")
+    )
 
 
 def _scattering(cause: str, instructions: Sequence[Instruction]) -> str:

@@ -9,7 +9,7 @@ from ...compiler.opencl import Argument
 
 _ELEMENTS = {
     "char": "<i1", "uchar": "<u1", "short": "<i2", "ushort": "<u2", "int": "<i4", "uint": "<u4",
-    "long": "<i8", "ulong": "<u8", "float": "<f4",
+    "long": "<i8", "ulong": "<u8", "half": "<f2", "float": "<f4", "double": "<f8",
 }  # fmt: skip
 
 
@@ -55,10 +55,9 @@ def _suits(given: np.dtype[Any], wanted: np.dtype[Any], count: int) -> bool:
     # A pointer to bytes takes anything but what numpy makes when it is not told a type.
     if wanted.itemsize == 1:
         return given != np.float64
-    if given.kind == "c":
-        given = np.dtype(f"f{given.itemsize // 2}")
-    is_packed = given.kind != "f" and given.itemsize == wanted.itemsize * count <= 4
-    return (given.kind == "f") == (wanted.kind == "f") and (given.itemsize == wanted.itemsize or is_packed)
+    is_real, size = given.kind in "fc", given.itemsize // (2 if given.kind == "c" else 1)
+    is_packed = not is_real and size == wanted.itemsize * count <= 4
+    return is_real == (wanted.kind == "f") and (size == wanted.itemsize or is_packed)
 
 
 def local_size(value: Any) -> int:

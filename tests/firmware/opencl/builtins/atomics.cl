@@ -65,6 +65,18 @@
 EVERY_FORM(int)
 EVERY_FORM(uint)
 
+#define WIDE_FORMS(T)                                                                          \
+    KERNELS(atom, T, CLASSIC(atom_, T, data), CLASSIC(atom_, T, words))                        \
+    KERNELS(explicit, T, EXPLICIT(global, T, data), EXPLICIT(local, T, words))
+
+WIDE_FORMS(long)
+WIDE_FORMS(ulong)
+
+// Every step carries into the high word, so a torn update would show.
+kernel void tickets(global ulong *counter, global ulong *seen) {
+    seen[get_global_id(0)] = atom_add(counter, 0xffffffffUL);
+}
+
 // Clang declares these only for an extension that SPIR-V can use without.
 #define FLOAT_FETCH(operation) \
     __attribute__((overloadable)) float atomic_fetch_##operation(volatile global atomic_float *, float);

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tests.firmware.math.evaluation import host_objects
 from vortex_hdl.compiler import builtins
 from vortex_hdl.tools.toolsets import LLVM
 
@@ -20,6 +21,7 @@ TYPE_NAMES = {
     np.uint32: "uint", np.int64: "long", np.uint64: "ulong", np.float32: "float",
 }  # fmt: skip
 INTEGERS = [kind for kind in TYPE_NAMES if kind is not np.float32]
+OPTIONAL_TYPE_NAMES = {np.float64: "double", np.float16: "half"}
 VECTOR_WIDTHS = [2, 3, 4, 8, 16]
 # Every width divides this.
 WHOLE_VECTORS = 48
@@ -28,7 +30,7 @@ OPERAND_NAMES = "abc"
 
 
 def type_name(kind, width=1):
-    return TYPE_NAMES[np.dtype(kind).type] + (str(width) if width > 1 else "")
+    return (TYPE_NAMES | OPTIONAL_TYPE_NAMES)[np.dtype(kind).type] + (str(width) if width > 1 else "")
 
 
 def signed(kind):
@@ -53,10 +55,12 @@ class Check:
     operands: list[np.ndarray]
     expected: np.ndarray
     accepts: Callable = identical
+    #: The type of a floating-point result, since `expected` may be more exact.
+    real: type = np.float32
 
     @property
     def result_type(self):
-        return np.float32 if self.expected.dtype.kind == "f" else self.expected.dtype
+        return self.real if self.expected.dtype.kind == "f" else self.expected.dtype
 
     def complaint(self, got):
         wrong = np.flatnonzero(~self.accepts(got, self.expected).all(axis=1))
@@ -70,9 +74,11 @@ class Check:
         )
 
 
-def elementwise(expression, operands, expected, width, accepts=identical):
+def elementwise(expression, operands, expected, width, accepts=identical, real=np.float32):
     """A check of flat arrays, cut into vectors of `width`."""
-    return Check(expression, [x.reshape(-1, width) for x in operands], expected.reshape(-1, width), accepts)
+    return Check(
+        expression, [x.reshape(-1, width) for x in operands], expected.reshape(-1, width), accepts, real
+    )
 
 
 class Target:
@@ -111,7 +117,8 @@ def evaluate(run, checks):
             ]
             size += array.nbytes + len(parts[-1])
     data = np.concatenate(parts)
-    source = "".join(_function(index, check) for index, check in enumerate(checks))
+    source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+    source += "".join(_function(index, check) for index, check in enumerate(checks))
     source += "#define EACH_CHECK " + " ".join(f"CHECK({index})" for index in range(len(checks))) + "\n"
     run(source + Path(__file__).with_name("harness.cl").read_text(), table, data)
     return [
@@ -163,7 +170,8 @@ def _host_library(source):
         linked = LLVM.run("llvm-link", arguments, cwd=directory).stdout
         (directory / "host.ll").write_text(re.sub(r"spir_func |^target .*", "", linked, flags=re.MULTILINE))
         flags = ["--no-default-config", "-O2", "-shared", "-fPIC", "-nostdlib", "-fuse-ld=lld"]
-        flags += ["-mfma"] * (platform.machine() == "x86_64")
+        flags += ["-mfma", "-mf16c"] * (platform.machine() == "x86_64")
         flags += ["-Wl,-undefined,dynamic_lookup"] * (platform.system() == "Darwin")
+        flags += host_objects() if "double" in source else []
         LLVM.run("clang", [*flags, "host.ll", "-o", "host.so"], cwd=directory)
         return ctypes.CDLL(str(directory / "host.so"))

@@ -1,10 +1,9 @@
-#define nothing(x) x
-#define APPLY(name) \
-    kernel void apply_##name(global const float *x, global float *y) { \
-        y[get_global_id(0)] = name(x[get_global_id(0)]); \
-    }
+// REAL and EXPRESSION come from the build options.
 
-APPLY(nothing)
-APPLY(exp)
-APPLY(log)
-APPLY(sin)
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+
+kernel void apply(global const REAL *first, global const REAL *second, global REAL *result) {
+    size_t i = get_global_id(0);
+    REAL x = first[i], y = second[i];
+    result[i] = EXPRESSION;
+}

@@ -11,14 +11,14 @@ from .samples import FLOAT, SPECIAL_FLOATS, any_floats, both_signs, near
 
 
 def ulps(got, exact):
-    """The error as OpenCL measures it. A wrong NaN, infinity or zero is infinitely far off."""
-    overflow = 2.0**128
+    """OpenCL's error of floats or halves. A wrong NaN, infinity or zero is infinitely far off."""
+    info = np.finfo(got.dtype)
+    overflow = 2.0**info.maxexp
     with np.errstate(all="ignore"):
         bounded = np.clip(exact, -overflow, overflow)
-        exponent = np.clip(np.frexp(bounded)[1], FLOAT.minexp + 1, FLOAT.maxexp)
-        error = np.abs(np.clip(got.astype(np.float64), -overflow, overflow) - bounded) / np.exp2(
-            exponent - 24.0
-        )
+        exponent = np.clip(np.frexp(bounded)[1], info.minexp + 1, info.maxexp)
+        unit = np.exp2(exponent - 1.0 - info.nmant)
+        error = np.abs(np.clip(got.astype(np.float64), -overflow, overflow) - bounded) / unit
         is_special = ~np.isfinite(exact) | (exact == 0) | np.isnan(got)
         is_same = (np.isnan(got) & np.isnan(exact)) | (
             (got == exact) & (np.signbit(got) == np.signbit(exact))

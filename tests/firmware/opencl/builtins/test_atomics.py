@@ -1,10 +1,14 @@
 """Atomics under contention: what the work-items saw must chain from a word's first value to its last."""
 
+import itertools
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pytest
+
+from tests.support import MULTICORE
+from vortex_hdl import Device
 
 from .harness import type_name
 from .samples import integers
@@ -26,9 +30,14 @@ def assert_chains(device, kernel, first, values, words):
         assert Counter([first[word], *written]) == Counter([*seen, data[word]]), f"word {word}"
 
 
-@pytest.mark.parametrize("kind", [np.int32, np.uint32])
 @pytest.mark.parametrize("space", ["global", "local"])
-@pytest.mark.parametrize("form", ["atomic", "atom", "explicit"])
+@pytest.mark.parametrize(
+    ("form", "kind"),
+    [
+        *itertools.product(["atomic", "atom", "explicit"], [np.int32, np.uint32]),
+        *itertools.product(["atom", "explicit"], [np.int64, np.uint64]),
+    ],
+)
 def test_integer_atomics_lose_no_update(device, random, form, space, kind):
     first = np.append(integers(random, kind, WORDS - 1), kind(0))
     kernel = f"{form}_{space}_{type_name(kind)}"
@@ -38,3 +47,10 @@ def test_integer_atomics_lose_no_update(device, random, form, space, kind):
 def test_float_atomics_lose_no_update(device, random):
     first, values = (random.normal(size=count).astype(np.float32) for count in [WORDS, ITEMS])
     assert_chains(device, "floats", first, values, [0, 1, 2, 3, 7])
+
+
+def test_64_bit_atomics_are_whole_across_cores():
+    counter, seen = np.zeros(1, np.uint64), np.zeros(96, np.uint64)
+    with Device(MULTICORE) as device:
+        device.launch(SOURCE, "tickets", seen.shape, (4,), counter, seen, options="-cl-std=CL3.0")
+    assert [*sorted(seen), *counter] == [step * 0xFFFFFFFF for step in range(len(seen) + 1)]

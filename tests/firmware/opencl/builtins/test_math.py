@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -193,21 +192,3 @@ def test_fma_ilogb_nan_and_the_forms_with_a_scalar(target, random):
                 Check("ldexp(a, b)", [rows, shift], np.ldexp(rows, shift)),
             ]
     target.verify(checks)
-
-
-def test_exp_log_and_sin_take_under_150_instructions(device, random):
-    """With `-s`, prints the counts, for the manual."""
-    source = Path(__file__).with_name("instruction_counts.cl").read_text()
-    x = random.uniform(0.01, 80, 64).astype(np.float32)
-
-    def instructions(name):
-        y = np.zeros_like(x)
-        counters = device.launch(source, f"apply_{name}", x.shape, x.shape, x, y)
-        assert name == "nothing" or (ulps(y, BY_NAME[name].exact([x])) <= BY_NAME[name].limit).all()
-        # Counting a warp's instructions charges for divergence too.
-        return counters.warp_instructions / (len(x) / device.config.threads)
-
-    overhead = instructions("nothing")
-    counts = {name: instructions(name) - overhead for name in ["exp", "log", "sin"]}
-    print(counts)
-    assert all(10 < count < 150 for count in counts.values()), counts

@@ -25,5 +25,6 @@ def test_vectors_pass_through_every_space_and_leave_their_neighbours(device, nam
     start, stride = (0, width + width % 2) if name.startswith("aligned") else (1, width)
     places = start + stride * np.arange(ITEMS)[:, None] + np.arange(width)
     expected[places] = source[places[::-1]]
-    device.launch(SOURCE, f"{name}_relay", (ITEMS,), (ITEMS,), source, middle, target)
+    arrays = [x.view(np.uint16) if kind is np.float16 else x for x in [source, middle, target]]
+    device.launch(SOURCE, f"{name}_relay", (ITEMS,), (ITEMS,), *arrays)
     assert target.tolist() == expected.tolist()

@@ -25,7 +25,8 @@
 #define WIDTHS(each, type) each(type) each(type##2) each(type##3) each(type##4) each(type##8) each(type##16)
 #define EVERY_TYPE(each) \
     WIDTHS(each, char) WIDTHS(each, uchar) WIDTHS(each, short) WIDTHS(each, ushort) WIDTHS(each, int) \
-    WIDTHS(each, uint) WIDTHS(each, long) WIDTHS(each, ulong) WIDTHS(each, float)
+    WIDTHS(each, uint) WIDTHS(each, long) WIDTHS(each, ulong) WIDTHS(each, half) WIDTHS(each, float) \
+    WIDTHS(each, double)
 
 EVERY_TYPE(COPIES)
 

@@ -1,5 +1,6 @@
 /* What the built-in functions know about the work-item that calls them. */
 #pragma once
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
 #include "descriptor.h"
 #include "hardware.h"

@@ -43,6 +43,8 @@ BUILTIN int sub_group_all(int predicate) { return !sub_group_any(!predicate); }
         return (ulong)name((uint)(x >> 32), lane) << 32 | low; \
     } \
     BUILTIN float name(float x, uint lane) { return as_float(name(as_uint(x), lane)); } \
+    BUILTIN double name(double x, uint lane) { return as_double(name(as_ulong(x), lane)); } \
+    BUILTIN half name(half x, uint lane) { return as_half((ushort)name((uint)as_ushort(x), lane)); } \
     BUILTIN long name(long x, uint lane) { return name((ulong)x, lane); } \
     BUILTIN int name(int x, uint lane) { return name((uint)x, lane); } \
     BUILTIN short name(short x, uint lane) { return name((uint)x, lane); } \
@@ -85,4 +87,11 @@ INTEGER_COLLECTIVES(int, uint, INT_MIN, INT_MAX)
 INTEGER_COLLECTIVES(uint, uint, 0, UINT_MAX)
 INTEGER_COLLECTIVES(long, ulong, LONG_MIN, LONG_MAX)
 INTEGER_COLLECTIVES(ulong, ulong, 0, ULONG_MAX)
-COLLECTIVES(float, a + b, __builtin_fminf(a, b), __builtin_fmaxf(a, b), -INFINITY, INFINITY)
+
+#define REAL_MIN __builtin_elementwise_minnum(a, b)
+#define REAL_MAX __builtin_elementwise_maxnum(a, b)
+#define REAL_COLLECTIVES(type) COLLECTIVES(type, a + b, REAL_MIN, REAL_MAX, -INFINITY, INFINITY)
+
+REAL_COLLECTIVES(half)
+REAL_COLLECTIVES(float)
+REAL_COLLECTIVES(double)

@@ -78,7 +78,12 @@ INTEGERS(int, uint, INT_MIN, INT_MAX)
 INTEGERS(uint, uint, 0, UINT_MAX)
 INTEGERS(long, ulong, LONG_MIN, LONG_MAX)
 INTEGERS(ulong, ulong, 0, ULONG_MAX)
-ARITHMETIC(float, a + b, a * b, __builtin_fminf(a, b), __builtin_fmaxf(a, b), -INFINITY, INFINITY)
+
+#define REALS(type) ARITHMETIC(type, a + b, a * b, REAL_MIN, REAL_MAX, -INFINITY, INFINITY)
+
+REALS(half)
+REALS(float)
+REALS(double)
 
 BUILTIN bool sub_group_shuffle(bool x, uint lane) { return sub_group_shuffle((uint)x, lane); }
 BUILTIN bool sub_group_shuffle_up(bool x, uint delta) { return sub_group_shuffle_up((uint)x, delta); }

@@ -4,7 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .config import Config
-from .errors import CheckError, CompileError, InputError, Mismatch, OutOfBounds, ToolError, VortexError
+from .errors import (
+    CheckError,
+    CompileError,
+    InputError,
+    Mismatch,
+    OutOfBounds,
+    SanitizerError,
+    ToolError,
+    VortexError,
+)
 from .isa.control import Cause, Wait
 from .runtime.result import CycleLimit, Deadlock, HardwareFault, Result, RunError, StrayStore
 from .version import __version__ as __version__
@@ -16,8 +25,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Cause", "CheckError", "CompileError", "Config", "CycleLimit", "Deadlock", "Device", "Gpu",
-    "HardwareFault", "InputError", "Mismatch", "OutOfBounds", "RamStyle", "Result", "RunError", "StrayStore",
-    "ToolError", "VortexError", "Wait",
+    "HardwareFault", "InputError", "Mismatch", "OutOfBounds", "RamStyle", "Result", "RunError",
+    "SanitizerError", "StrayStore", "ToolError", "VortexError", "Wait",
 ]  # fmt: skip
 
 # Importing Amaranth takes longer than a short cached run, so these load on first use.

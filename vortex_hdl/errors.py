@@ -40,5 +40,9 @@ class Mismatch(CheckError):
     """The RTL and the model differ."""
 
 
+class SanitizerError(CheckError):
+    """The sanitizer found a mistake in the program. The message says where."""
+
+
 class OutOfBounds(CheckError):
     """A kernel accessed memory outside every buffer and local window."""

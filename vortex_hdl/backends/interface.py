@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from ..isa import memory_map
 from ..isa.control import Cause, Wait
+from .grid import Grid
+from .program import Program
 from .regions import Bounds
 
 #: Large ranges of memory move in pieces of this size.
@@ -26,6 +28,10 @@ class Launch:
     stack_stride: int = memory_map.STACK_STRIDE
     stack_check: bool = False
     bounds: Bounds | None = None
+    #: The range of an OpenCL launch, by which messages name its work-items.
+    grid: Grid | None = None
+    #: Gives each core so many warps for this run, as only the model can.
+    warps: int | None = None
 
 
 class ConsoleByte(NamedTuple):
@@ -102,9 +108,17 @@ class Backend(ABC):
 
     #: What an allocator may hand out from USER_BASE. None is all of the address space that is free.
     heap_bytes: int | None = None
+    #: Whether the run that was announced last is left to the model, and so takes no cycles.
+    fast_forwards = False
 
     def reserve(self, address: int, size: int) -> None:  # noqa: B027
         """Says that a program will use a range. Only a board, which maps its RAM on demand, needs to know."""
+
+    def forget(self, address: int, size: int) -> None:  # noqa: B027
+        """Says that a range is a new buffer, whose contents mean nothing. The sanitizer needs to know."""
+
+    def announce(self, name: str, program: Program | None) -> None:  # noqa: B027
+        """Says what the next run is: a kernel or a program of that name."""
 
     @abstractmethod
     def read(self, address: int, size: int) -> bytes: ...

@@ -10,7 +10,10 @@ from .interface import Backend, ConsoleByte, Launch, Outcome, Progress, Stop, St
 
 
 def new_machine(config: Config, memory: Memory, launch: Launch, unmapped: Sequence[range] = ()) -> Machine:
-    stacks = Stacks(launch.stack_top, launch.stack_stride) if launch.stack_check else None
+    stacks = (
+        Stacks(launch.stack_top, launch.stack_stride) if launch.stack_check and config.stack_check else None
+    )
+    config = config.replace(warps=launch.warps) if launch.warps else config
     return Machine(
         config, memory, start_address=launch.start_address, argument=launch.argument,
         checked_stacks=stacks, unmapped=unmapped, find=launch.bounds.find if launch.bounds else None,

@@ -63,8 +63,17 @@ class Program:
         """The address of each symbol."""
         return {}
 
+    @property
+    def elf_file(self) -> bytes | None:
+        """For a debugger."""
+        return None
+
     def locate(self, pc: int) -> Location:
         return Location()
+
+    def is_users(self, file: str) -> bool:
+        """Whether a file that `locate` has named is the program's own, and no part of the firmware."""
+        return False
 
     def source_text(self, file: str) -> str | None:
         """The text of a file that `locate` has named, if it can be found."""

@@ -48,7 +48,7 @@ class Bounds:
         self, regions: Sequence[Region], stacks: range, cores: int, allocations: Allocations | None = None,
         *, cover_loads: bool = True,
     ) -> None:  # fmt: skip
-        self._named = [region for region in regions if not region.internal]
+        self.named = [region for region in regions if not region.internal]
         self._allocations, self.covers_loads = allocations, cover_loads
         # The rest of the low I/O range is left out, since an offset from a null pointer lands there.
         spans = [
@@ -87,7 +87,7 @@ class Bounds:
         others = [
             Region(block.name or "a buffer", block.address, block.size) for block in self._allocations or ()
         ]
-        if not (named := self._named + others):
+        if not (named := self.named + others):
             return "The kernel has no buffers."
         nearest = min(named, key=lambda region: max(region.address - address, address - region.end))
         if address < nearest.address:

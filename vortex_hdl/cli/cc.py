@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from ..files import write_bytes
+from ..runtime.backend_choice import Choices
 from . import options
 
 HELP = "Compile C, C++ or assembly to a program that runs on a GPU of any shape"
@@ -18,6 +19,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FILE.elf",
         help="an ELF, unless it ends in .vxbin, .bin or .hex",
     )
+    parser.add_argument("-g", dest="debug", action="store_true", help="add what `--gdb` needs")
+    parser.add_argument("--sanitize", action="store_true", help="add what `--sanitize` needs")
     options.add_compiler(parser)
 
 
@@ -26,7 +29,9 @@ def execute(arguments: argparse.Namespace) -> int:
     from ..compiler.images import CONVERTERS
 
     options.check_outputs([arguments.output], arguments.sources)
-    program = compile_program(list(map(Path, arguments.sources)), **options.compiler_options(arguments))
+    hints = Choices(sanitize=arguments.sanitize, gdb=0 if arguments.debug else None).hints
+    sources = list(map(Path, arguments.sources))
+    program = compile_program(sources, **options.compiler_options(arguments), hints=hints)
     convert = CONVERTERS.get(Path(arguments.output).suffix.lower())
     write_bytes(arguments.output, convert(program) if convert else program)
     return 0

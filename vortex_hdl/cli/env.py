@@ -12,7 +12,13 @@ HELP = 'Print settings that give host programs and Device() this GPU: eval "$(vo
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_hardware(parser)
-    options.add_stray_stores(options.add_simulation(parser))
+    simulation = options.add_simulation(parser)
+    options.add_stray_stores(simulation)
+    simulation.add_argument(
+        "--rtl-launches", metavar="LIST",
+        help="run only these on the RTL, the rest on the model: numbers and kernels, as in 3,10-12,matmul",
+    )  # fmt: skip
+    options.add_debugging(parser)
     files = recording.add_recording(parser)
     files.description = "A file has every kernel launch of a host program. %p in its name is the process id."
     files.add_argument("--stats", metavar="FILE.json", help="write the cycles and counters")
@@ -29,8 +35,9 @@ def execute(arguments: argparse.Namespace) -> int:
     outputs = {name: os.path.abspath(path) for name, path in paths.items() if path is not None}
     if (cycles := arguments.trace_cycles) is not None:
         outputs["trace_cycles"] = cycles.start, cycles.stop
-    if arguments.trace_warps is not None:
-        outputs["trace_warps"] = arguments.trace_warps
+    for name in "trace_warps", "trace_kernel", "trace_items":
+        if (value := getattr(arguments, name)) is not None:
+            outputs[name] = value
     settings = Settings(options.device_config(arguments), options.device_options(arguments), outputs)
     settings.check()
     variables = host_environment() | sycl_environment() | settings.environment()

@@ -11,7 +11,7 @@ from ..backends.options import Options
 from ..config import PRESETS, Config, check_settings, read_settings
 from ..errors import InputError
 from ..files import PathLike, check_writable
-from ..runtime.backend_choice import BACKENDS
+from ..runtime.backend_choice import BACKENDS, CHOICES, Choices
 
 #: Headers, policies, boards and kernels are inputs that no option names. No output replaces such a file.
 _SOURCE_SUFFIXES = (
@@ -90,7 +90,7 @@ def device_config(arguments: argparse.Namespace) -> Config | None:
 
 def add_backend(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
     group = parser.add_argument_group("simulation")
-    group.add_argument("--backend", choices=BACKENDS, default=BACKENDS[0], help="default: %(default)s")
+    group.add_argument("--backend", choices=BACKENDS, default=BACKENDS[0], help=f"default: {BACKENDS[0]}")
     group.add_argument("--port", metavar="DEVICE", help="the serial port of --backend board")
     group.add_argument("--check", action="store_true", help="compare every instruction with the model's")
     return group
@@ -110,6 +110,19 @@ def add_simulation(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup"
     return group
 
 
+def add_debugging(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("debugging", "With these, the default backend is the model.")
+    group.add_argument(
+        "--sanitize",
+        action="store_true",
+        help="find races, uninitialised values, overruns and broken barriers",
+    )
+    group.add_argument(
+        "--gdb", type=number, metavar="PORT", help="wait for GDB on 127.0.0.1; 0 is any free port"
+    )
+    parser.set_defaults(backend=None)
+
+
 def add_stray_stores(group: "argparse._ArgumentGroup") -> None:
     group.add_argument(
         "--allow-stray-stores", action="store_true", help="let a host's kernels store outside their buffers"
@@ -117,10 +130,13 @@ def add_stray_stores(group: "argparse._ArgumentGroup") -> None:
 
 
 def device_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    """Device's keyword arguments, from the options of `add_simulation` and `add_stray_stores`."""
+    """Device's keyword arguments, from the options of `add_simulation` and the like."""
     names = "backend", "port", "check", "memory_latency", "memory_bandwidth", "max_cycles"
     given = {name: getattr(arguments, name) for name in names}
-    return given | ({"allow_stray_stores": True} if getattr(arguments, "allow_stray_stores", False) else {})
+    for name in "allow_stray_stores", *CHOICES:
+        if (value := getattr(arguments, name, None)) is not None and value is not False:
+            given[name] = value
+    return given | {"backend": arguments.backend or Choices.among(given).default_backend}
 
 
 def add_compiler(parser: argparse.ArgumentParser) -> None:
@@ -136,7 +152,10 @@ def add_compiler(parser: argparse.ArgumentParser) -> None:
         "-D", dest="defines", action="append", default=[], metavar="NAME[=VALUE]", help="define a macro"
     )
     group.add_argument(
-        "-O", dest="optimization", default="2", metavar="LEVEL", help="0, 1, 2, 3, s or z (default: 2)"
+        "-O",
+        dest="optimization",
+        metavar="LEVEL",
+        help="0, 1, 2, 3, s or z (default: 2, or 0 with -g or --gdb)",
     )
 
 

@@ -1,9 +1,10 @@
 """The options with which `run` and `env` ask for a trace or a profile."""
 
 import argparse
+from dataclasses import fields
 from typing import Any
 
-from ..observe.settings import EVERY_CYCLE
+from ..observe.settings import EVERY_CYCLE, Recording
 from .options import number
 
 _MOST_WARPS = 1 << 16
@@ -20,11 +21,16 @@ def add_recording(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
         help="trace from START until before STOP; either may be left out. The page's exact timeline follows",
     )  # fmt: skip
     group.add_argument("--trace-warps", type=_warps, metavar="LIST", help="trace these warps, such as 0,4-7")
+    group.add_argument("--trace-kernel", metavar="NAME", help="trace only that kernel's own code")
+    group.add_argument(
+        "--trace-items", action="store_true", default=None,
+        help="show each lane's work-item, which adds a few instructions to each",
+    )  # fmt: skip
     return group
 
 
 def recording_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(arguments, name) for name in ("profile", "trace", "trace_cycles", "trace_warps")}
+    return {field.name: getattr(arguments, field.name) for field in fields(Recording)}
 
 
 def _cycles(text: str) -> range:

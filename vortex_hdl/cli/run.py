@@ -11,6 +11,7 @@ from ..backends.program import ADDRESS_SPACE, LARGEST_PROGRAM
 from ..errors import InputError
 from ..files import read_bytes, write_bytes, write_chunks
 from ..runtime.device import Device, check_range
+from ..runtime.environment import Settings
 from ..runtime.loaders import load_program
 from ..runtime.result import Result, RunError
 from ..runtime.versions import versions
@@ -40,6 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     simulation.add_argument(
         "--state-seed", type=options.number, metavar="N", help="power up with random registers and RAMs"
     )
+    options.add_debugging(parser)
     files = parser.add_argument_group("files")
     add_load(files)
     files.add_argument(
@@ -67,12 +69,13 @@ def execute(arguments: argparse.Namespace) -> int:
     outputs = [*reports, *(dump.path for dump in arguments.dump)]
     options.check_outputs(outputs, [arguments.program, arguments.config])
     loads = [(load.address, contents(load)) for load in arguments.load]
-    program = load_program(arguments.program, **options.compiler_options(arguments))
+    chosen, recorded = options.device_options(arguments), recording.recording_options(arguments)
+    hints = Settings(config, chosen, recorded).hints
+    program = load_program(arguments.program, **options.compiler_options(arguments), hints=hints)
 
     with Device(
-        config, **options.device_options(arguments), waves=arguments.waves, console=_print,
-        jitter_seed=arguments.jitter_seed, state_seed=arguments.state_seed,
-        **recording.recording_options(arguments),
+        config, **chosen, waves=arguments.waves, console=_print,
+        jitter_seed=arguments.jitter_seed, state_seed=arguments.state_seed, **recorded,
     ) as device:  # fmt: skip
         device.load(program)
         for address, data in loads:
@@ -106,9 +109,8 @@ def _write_outputs(arguments: argparse.Namespace, device: Device, result: Result
         starts = range(address, address + size, CHUNK_BYTES)
         write_chunks(path, (device.read(start, min(CHUNK_BYTES, starts.stop - start)) for start in starts))
     if arguments.stats is not None:
-        settings = {
-            name: getattr(arguments, name) for name in ("backend", "memory_latency", "memory_bandwidth")
-        }
+        chosen = options.device_options(arguments)
+        settings = {name: chosen[name] for name in ("backend", "memory_latency", "memory_bandwidth")}
         stats = result.stats() | settings | {"versions": versions()}
         write_bytes(arguments.stats, (json.dumps(stats, indent=2) + "\n").encode())
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from ..isa import csrs, memory_map
+from ..isa import csrs, hints, memory_map
 from ..isa.csrs import Csr
 from ..isa.instructions import INSTRUCTIONS, SIMT_2020_OPCODE, SIMT_OPCODE, Instruction, field_of
 from ..isa.reconvergence import Mode
@@ -39,9 +39,21 @@ def generated_headers() -> dict[str, str]:
             ["#define VX_TEXT(...) __VX_TEXT(__VA_ARGS__)", "#define __VX_TEXT(...) #__VA_ARGS__"]
             + [_instruction(row) for row in simt]
             + _numbers({"__VX_STACK_CHECK_MARK": memory_map.STACK_CHECK_MARK})
-            + _numbers({f"__VX_MODE_{mode.name}": mode for mode in Mode}),
+            + _numbers({f"__VX_MODE_{mode.name}": mode for mode in Mode})
+            + _hints(),
         ),
     }
+
+
+def _hints() -> list[str]:
+    note = f'"{hints.NOTE} zero, %z0, %1" :: "rJ"(value), "i"(__VX_NOTE_##kind) : "memory"'
+    return [
+        f'#define __VX_ITEM_HINT "{hints.ITEM}"',
+        f'#define __VX_VARIABLE_HINT "{hints.VARIABLE}"',
+        f"#define __VX_NOTE(kind, value) __asm__ volatile({note})",
+        *_numbers({f"__VX_NOTE_{kind.name}": kind for kind in hints.Note}),
+        *_numbers({"__VX_LOCAL_STORAGE": hints.Storage.LOCAL}),
+    ]
 
 
 def _types() -> dict[str, int]:

@@ -24,6 +24,6 @@ class Memory(Native):
         """Stores the low `size` bytes of a word."""
         self.write(address, value.to_bytes(4, "little")[:size])
 
-    def pages(self) -> list[int]:
-        """The addresses of the pages of PAGE_BYTES that have been written."""
-        return self.records("pages", c_uint32)
+    def take_written(self) -> list[int]:
+        """The addresses of the pages of PAGE_BYTES that were written since the last call."""
+        return self.records("take_written", c_uint32)

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from enum import Enum
 from typing import Any
 
-from ..isa import control, csrs, instructions, memory_map, reconvergence, registers
-from ..isa.instructions import FIELDS, IMMEDIATES, INSTRUCTIONS, Instruction
+from ..isa import control, csrs, hints, instructions, memory_map, reconvergence, registers
+from ..isa.instructions import BY_NAME, FIELDS, IMMEDIATES, INSTRUCTIONS, Instruction
 from . import records
 
 _CONSTANTS = {
-    memory_map: "IO_BASE CONSOLE_BASE CONSOLE_SIZE CONSOLE_2020 EXIT_CODE_ADDRESS LOCAL_MEMORY_BASE",
+    memory_map: "IO_BASE CONSOLE_BASE CONSOLE_SIZE CONSOLE_2020 EXIT_CODE_ADDRESS LOCAL_MEMORY_BASE "
+    "USER_BASE HIGH_IO_BASE",
     reconvergence: "DEPTH_BITS BASE_DEPTH YIELD_INTERVAL LINK_REGISTERS",
     registers: "STACK_POINTER GLOBAL_POINTER",
     instructions: "SPLIT_INVERT_BIT PRED_INVERT_BIT",
@@ -18,7 +19,15 @@ _CONSTANTS = {
     csrs: "MISA_VALUE READ_AS_ZERO",
     records: "PAGE_BYTES",
 }
-_ENUMS = (instructions.Rounding, csrs.Csr, control.Cause, control.Wait, reconvergence.Mode)
+_ENUMS = (
+    instructions.Rounding,
+    csrs.Csr,
+    control.Cause,
+    control.Wait,
+    reconvergence.Mode,
+    hints.Note,
+    hints.Storage,
+)
 _TYPES = {
     ctypes.c_bool: "bool", ctypes.c_uint8: "uint8_t", ctypes.c_int32: "int32_t", ctypes.c_uint32: "uint32_t",
     ctypes.c_uint64: "uint64_t",
@@ -36,6 +45,10 @@ def model_tables() -> str:
             constant(name, getattr(part, name))
             for part, names in _CONSTANTS.items()
             for name in names.split()
+        ),
+        *(
+            constant(f"{kind}_HINT", BY_NAME[getattr(hints, kind)].match)
+            for kind in ("ITEM", "VARIABLE", "NOTE")
         ),
         *map(enum, (*_ENUMS, *units)),
         f"enum class Unit : uint8_t {{ NONE, {', '.join(unit.__name__ for unit in units)} }};",

@@ -1,8 +1,10 @@
 """Hands the probes' records of each run to the trace and the profile."""
 
+import logging
 from contextlib import ExitStack
 from functools import cache
 
+from ..backends.grid import Grid
 from ..backends.interface import Backend
 from ..backends.program import Program
 from ..config import Config
@@ -26,12 +28,12 @@ class Recorder:
         self._page = None if recording.page is None else Page(recording.page)
         self._trace = None if recording.trace is None else open_trace(recording.trace, config)
         self._waiting = bytearray()
-        self.running = False
+        self._traced_any = self.running = False
 
     def receive(self, words: memoryview) -> None:
         self._waiting += words
 
-    def begin(self, backend: Backend, name: str, program: Program | None) -> None:
+    def begin(self, backend: Backend, name: str, program: Program | None, grid: Grid | None) -> None:
         @cache
         def word_at(pc: int) -> int:
             return int.from_bytes(backend.read(pc & ~3, 4), "little")
@@ -39,7 +41,12 @@ class Recorder:
         recording, config = self._recording, self._config
         self._waiting.clear()
         self._splitter = Splitter(config)
-        self._tracer = self._trace and Tracer(self._trace, recording, config, name, word_at)
+        traced = not grid or recording.trace_kernel in (None, name)
+        self._tracer = (
+            Tracer(self._trace, recording, config, name, word_at, program, grid)
+            if self._trace and traced
+            else None
+        )
         self._profiler = (
             Profiler(config, name, program, word_at, recording.cycles) if recording.profile else None
         )
@@ -55,12 +62,17 @@ class Recorder:
         self._digest(cycles if stopped else None)
         if self._tracer:
             self._tracer.end(cycles)
+            self._traced_any |= self._tracer.count > 0
+        elif self._trace:
+            self._trace.skip()
         profile = self._profiler and self._profiler.profile(cycles)
         if profile and self._page:
             self._page.add(profile)
         return profile
 
     def close(self) -> None:
+        if (kernel := self._recording.trace_kernel) and not self._traced_any:
+            logging.getLogger("vortex_hdl").warning("Warning: The trace is empty: no code of %r ran", kernel)
         with ExitStack() as files:
             for output in filter(None, (self._page, self._trace)):
                 files.callback(output.file.close)

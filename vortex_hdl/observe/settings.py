@@ -22,6 +22,10 @@ class Recording:
     trace_cycles: range | None = None
     #: The warps that the trace has. Those of core 1 follow those of core 0, and so on.
     trace_warps: Collection[int] | None = None
+    #: The kernel whose own code the trace keeps to.
+    trace_kernel: str | None = None
+    #: Whether programs are built with hints, so that the trace can name each lane's work-item.
+    trace_items: bool | None = None
 
     @property
     def page(self) -> PathLike | None:
@@ -51,6 +55,10 @@ class Recording:
                 raise InputError("A window of cycles needs a trace or a profile")
             if not isinstance(cycles, range) or cycles.step != 1 or not 0 <= cycles.start < cycles.stop:
                 raise InputError(f"trace_cycles must be a range of at least one cycle, not {cycles!r}")
+        if self.trace is None and (self.trace_kernel is not None or self.trace_items):
+            raise InputError("A choice of kernel, or showing work-items, needs a trace")
+        if self.trace_kernel is not None and not (isinstance(self.trace_kernel, str) and self.trace_kernel):
+            raise InputError(f"trace_kernel must be the name of a kernel, not {self.trace_kernel!r}")
         if self.trace_warps is not None:
             self._check_warps(config or Config())
 

@@ -1,16 +1,19 @@
 """Joins each issued instruction with its results, for the trace."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from ..backends.grid import Grid
+from ..backends.program import Program
 from ..config import Config
 from ..isa.instructions import field_of, lookup
 from .probe_arrays import Records
 from .probes import Probe
 from .settings import Recording
 from .trace_formats import Traced, TraceFile
+from .trace_source import SourceLines, WorkItems
 
 _REGISTERS = 64
 
@@ -31,8 +34,10 @@ class Tracer:
     """
 
     def __init__(
-        self, file: TraceFile, recording: Recording, config: Config, name: str, word_at: Callable[[int], int]
-    ) -> None:
+        self, file: TraceFile, recording: Recording, config: Config, name: str,
+        word_at: Callable[[int], int],
+        program: Program | None, grid: Grid | None,
+    ) -> None:  # fmt: skip
         self._file, self._config, self._word_at = file, config, word_at
         self._cycles = recording.cycles
         self._warps = None if recording.trace_warps is None else list(recording.trace_warps)
@@ -42,6 +47,10 @@ class Tracer:
         self._owed: Counter[int] = Counter()
         self._writers: dict[int, deque[Traced]] = defaultdict(deque)
         self._access: list[int] | None = None
+        self._lines = SourceLines(program, recording.trace_kernel, is_launch=grid is not None)
+        self._items = WorkItems(config, grid) if recording.trace_items else None
+        #: The instructions that were written.
+        self.count = 0
         file.begin(name)
 
     def add(self, records: Records, limit: int | None) -> None:
@@ -51,17 +60,27 @@ class Tracer:
         records = records.of(Probe.ISSUE | Probe.WRITE | Probe.ACCESS)
         if self._warps is not None:
             records = records.where(np.isin(self._warps_of(records), self._warps))
-        self._skip(records.where(records.cycle < self._cycles.start))
-        self._pair(records.where(records.cycle >= self._cycles.start), stop)
+        start = 0 if self._items else self._cycles.start
+        self._skip(records.where(records.cycle < start))
+        self._pair(records.where(records.cycle >= start), stop)
         done = []
         while self._queue and not self._queue[0].waiting:
             done.append(self._queue.popleft())
-        self._file.add(done)
+        self._add(done)
 
     def end(self, cycles: int) -> None:
         """After a fault, some instructions never get a result."""
-        self._file.add(self._queue)
+        self._add(self._queue)
         self._file.end(cycles)
+
+    def _add(self, instructions: Iterable[Traced]) -> None:
+        if self._items:
+            instructions = (
+                each for each in self._items.label(instructions) if each.cycle >= self._cycles.start
+            )
+        kept = list(self._lines.label(instructions))
+        self.count += len(kept)
+        self._file.add(kept)
 
     def _warps_of(self, records: Records) -> np.ndarray:
         return records.core * self._config.warps + records.warp

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from urllib.parse import quote
 
 from ..config import Config
 from ..files import PathLike
@@ -33,9 +34,14 @@ class Traced:
     values: Sequence[int] = ()
     written: int = 0
     waiting: bool = False
+    #: Its FILE:LINE, and each lane's work-item, where those are known.
+    line: str = ""
+    items: str = ""
 
 
 class TraceFile(ABC):
+    _TAIL = ""
+
     def __init__(self, path: PathLike, config: Config, head: str) -> None:
         self.file = GrowingFile(path, head)
         self._config = config
@@ -50,6 +56,11 @@ class TraceFile(ABC):
     @abstractmethod
     def end(self, cycles: int) -> None: ...
 
+    def skip(self) -> None:
+        """A run that the trace leaves out."""
+        self._runs += 1
+        self.file.complete(self._TAIL)
+
     def _results(self, item: Traced) -> list[tuple[str, str]]:
         """Names, each with a word for every lane."""
         threads, results = self._config.threads, []
@@ -60,7 +71,9 @@ class TraceFile(ABC):
             results.append(("address", lanes.format(*item.access)))
             if row and row.operation not in (MemoryOp.LOAD, AtomicOp.LR):
                 results.append(("data", lanes.format(*item.access[threads:])))
-        return results
+        if item.items:
+            results.append(("item", item.items))
+        return [*results, ("line", _plain(item.line))] if item.line else results
 
 
 class TextTrace(TraceFile):
@@ -88,6 +101,8 @@ class TextTrace(TraceFile):
 class ChromeTrace(TraceFile):
     """A core is a process, a warp a thread and a cycle a microsecond. Runs follow one another."""
 
+    _TAIL = "\n]}\n"
+
     def __init__(self, path: PathLike, config: Config) -> None:
         # The runs' spans have a process of their own, after the cores'.
         names = [_name("process", config.cores, 0, "runs")]
@@ -107,7 +122,7 @@ class ChromeTrace(TraceFile):
     def end(self, cycles: int) -> None:
         self._origin += cycles
         self._span("E", name="")
-        self.file.complete("\n]}\n")
+        self.file.complete(self._TAIL)
 
     def _span(self, phase: str, **fields: object) -> None:
         event = {"ph": phase, "cat": "run", "ts": self._origin, "pid": self._config.cores, "tid": 0, **fields}
@@ -132,6 +147,14 @@ def open_trace(path: PathLike, config: Config) -> TraceFile:
 def _name(kind: str, core: int, warp: int, name: str) -> str:
     event = {"ph": "M", "name": f"{kind}_name", "ts": 0, "pid": core, "tid": warp, "args": {"name": name}}
     return json.dumps(event)
+
+
+@lru_cache(maxsize=1 << 16)
+def _plain(text: str) -> str:
+    """A file's name with nothing that would end a field, or a string of JSON."""
+    return "".join(
+        each if each.isprintable() and each not in ' "\\%' else quote(each, errors="replace") for each in text
+    )
 
 
 @lru_cache(maxsize=1 << 12)

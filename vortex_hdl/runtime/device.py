@@ -11,12 +11,13 @@ from ..backends.control import stack_size
 from ..backends.interface import Backend, Launch
 from ..backends.options import Options, cycle_limit, whole_number
 from ..backends.program import ADDRESS_SPACE, Program
+from ..compiler.hints import Hints
 from ..config import Config
 from ..errors import InputError, ToolError, VortexError
 from ..files import PathLike
 from ..isa.memory_map import IO_BASE, LOCAL_MEMORY_BASE, STARTUP_ADDRESS
 from ..observe.settings import Recording
-from .backend_choice import open_backend
+from .backend_choice import CHOICES, Choices, open_backend
 from .environment import Settings
 from .host_data import HostData
 from .launch_stats import launch_stats
@@ -45,6 +46,9 @@ class Device:
         memory_bandwidth: int | None = None,
         max_cycles: int | None = None,
         check: bool | None = None,
+        sanitize: bool | None = None,
+        gdb: int | None = None,
+        rtl_launches: str | None = None,
         allow_stray_stores: bool | None = None,
         waves: PathLike | None = None,
         port: str | None = None,
@@ -56,10 +60,15 @@ class Device:
         trace: PathLike | None = None,
         trace_cycles: range | None = None,
         trace_warps: Collection[int] | None = None,
+        trace_kernel: str | None = None,
+        trace_items: bool | None = None,
         settings: Settings | None = None,
     ) -> None:
         if not isinstance(config, Config | None):
             raise InputError(f"config must be a Config, such as Config.preset('tiny'), not {config!r}")
+        given = dict(zip(CHOICES, (port, check, sanitize, gdb, rtl_launches), strict=True))
+        if backend is None and (sanitize or gdb is not None):
+            backend = Choices.among(given).default_backend
         settings = (settings or Settings.of_this_process()).for_backend(backend)
         inherited = settings.options | settings.next_recording()
 
@@ -75,8 +84,12 @@ class Device:
         recording = Recording(
             profile=choose("profile", profile), trace=choose("trace", trace),
             trace_cycles=choose("trace_cycles", trace_cycles), trace_warps=choose("trace_warps", trace_warps),
+            trace_kernel=choose("trace_kernel", trace_kernel), trace_items=choose("trace_items", trace_items),
         )  # fmt: skip
         recording.check(chosen, config)
+        choices = Choices.among({name: choose(name, value) for name, value in given.items()})
+        #: For our own drivers: the hints with which this device's programs are to be built.
+        self.hints = choices.hints | (Hints.ITEMS if recording.trace_items else 0)
         self._recorder = None
         if recording.probes:
             from ..observe.recorder import Recorder
@@ -86,18 +99,17 @@ class Device:
         stats = settings.path("stats")
         self._stats = launch_stats(stats) if stats else None
         self._max_cycles = cycle_limit(choose("max_cycles", max_cycles))
-        self._allow_stray_stores = choose("allow_stray_stores", allow_stray_stores)
+        self._allow_stray_stores = choose("allow_stray_stores", allow_stray_stores) and not choices.sanitize
         self._console = console
         self._host_data = HostData()
         self._program: Program | None = None
         self._run: Run | None = None
+        self._backend_name = chosen if isinstance(chosen, str) else type(chosen).__name__
         self._backend: Backend | None
         if isinstance(chosen, Backend):
             self._backend, self.config = chosen, config or Config()
         else:
-            self._backend, self.config = open_backend(
-                chosen, config, options, check=choose("check", check, False), port=choose("port", port)
-            )
+            self._backend, self.config = open_backend(chosen, config, options, choices)
 
     @property
     def closed(self) -> bool:
@@ -124,7 +136,7 @@ class Device:
         api: str = "2.x",
         include_dirs: Sequence[PathLike] = (),
         defines: Sequence[str] = (),
-        optimization: str = "2",
+        optimization: str | None = None,
     ) -> Program:
         """Puts an ELF, `.vxbin`, Intel hex, raw or source file in memory, as the program that `run` starts.
 
@@ -132,8 +144,9 @@ class Device:
         """
         if not isinstance(program, Program):
             program = load_program(
-                program, api=api, include_dirs=include_dirs, defines=defines, optimization=optimization
-            )
+                program, api=api, include_dirs=include_dirs, defines=defines, optimization=optimization,
+                hints=self.hints,
+            )  # fmt: skip
         for address, data, size in program.segments:
             if any(data):
                 self.check_reach(address)
@@ -200,11 +213,13 @@ class Device:
         name = name or (program.name if program else f"the kernel at 0x{launch.start_address:08x}")
         if self._stats and program:
             self._stats.note(program)
-        if self._recorder:
-            self._recorder.begin(backend, name, program)
+        backend.announce(name, program)
+        recorder = None if backend.fast_forwards else self._recorder
+        if recorder:
+            recorder.begin(backend, name, program, launch.grid)
         self._run = Run(
             backend, self.config, launch, program=program, max_cycles=limit, console=self._console,
-            recorder=self._recorder, on_result=self._stats and partial(self._stats.add, name),
+            recorder=recorder, on_result=self._stats and partial(self._stats.add, name, self._backend_name),
         )  # fmt: skip
         return self._run
 

@@ -8,10 +8,11 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from ..backends.options import Options, cycle_limit
+from ..compiler.hints import Hints
 from ..config import Config
 from ..errors import InputError
 from ..observe.settings import Recording
-from .backend_choice import check_choices
+from .backend_choice import CHOICES, Choices, check_choices
 
 #: The host libraries start the server with this interpreter.
 _PYTHON = "VORTEX_HDL_PYTHON"
@@ -36,9 +37,14 @@ class Settings(NamedTuple):
         own = self.options.get("backend")
         if backend is None or backend == own:
             return self
-        options = {name: value for name, value in self.options.items() if name not in ("port", "check")}
+        options = {name: value for name, value in self.options.items() if name not in CHOICES}
         outputs = {"stats": self.outputs.get("stats")}
         return Settings(None if backend == "board" else self.config, options, outputs, self.process)
+
+    @property
+    def hints(self) -> Hints:
+        """Those with which the device's programs are to be built."""
+        return Choices.among(self.options).hints | (Hints.ITEMS if self.outputs.get("trace_items") else 0)
 
     def recording(self) -> dict[str, Any]:
         """More arguments of `Device`."""
@@ -46,7 +52,7 @@ class Settings(NamedTuple):
         paths = {name: self.path(name) for name in ("profile", "trace")}
         return paths | {
             "trace_cycles": cycles and range(*cycles),
-            "trace_warps": self.outputs.get("trace_warps"),
+            **{name: self.outputs.get(name) for name in ("trace_warps", "trace_kernel", "trace_items")},
         }
 
     def next_recording(self) -> dict[str, Any]:
@@ -71,7 +77,7 @@ class Settings(NamedTuple):
         memory = Options(
             memory_latency=options["memory_latency"], memory_bandwidth=options["memory_bandwidth"]
         )
-        check_choices(options["backend"], memory, options["check"], options["port"])
+        check_choices(options["backend"], memory, Choices.among(options))
         cycle_limit(options["max_cycles"])
         Recording(**self.recording()).check(options["backend"], self.config)
 

@@ -25,14 +25,21 @@ class LaunchStats:
         """A sweep learns from these digests whether a host command still runs the same code."""
         self._programs.add(digest(*(segment.data for segment in program.segments)))
 
-    def add(self, name: str, result: Result) -> None:
+    def add(self, name: str, backend: str, result: Result) -> None:
+        """A launch that was fast-forwarded is listed, and left out of the totals."""
         figures = {"cycles": result.cycles, **result.counters, "seconds": result.seconds}
         launch = json.dumps(
-            {"kernel": name, "exit_code": result.exit_code, **figures, "warnings": result.warnings}
+            {
+                "kernel": name,
+                "backend": "model" if result.fast_forwarded else backend,
+                "exit_code": result.exit_code,
+                **figures,
+                "warnings": result.warnings,
+            }
         )
         with self._lock:
             self._file.write(f",\n{launch}" if self._totals else launch)
-            self._totals.update(figures)
+            self._totals.update({"cycles": 0} if result.fast_forwarded else figures)
             settings = {"programs": sorted(self._programs), "config": asdict(result.config)}
             rest = json.dumps({**self._totals, **settings}, indent=2)
             self._file.complete(f"\n],{rest.removeprefix('{')}\n")

@@ -38,6 +38,8 @@ class Result:
     config: Config = field(repr=False)
     #: Where the cycles went, if the device was asked to profile.
     profile: "Profile | None" = field(default=None, repr=False, compare=False)
+    #: Whether the model ran it, as none of `rtl_launches`. It then has no cycles.
+    fast_forwarded: bool = False
 
     @property
     def exit_status(self) -> int:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from ..backends.interface import Backend, Launch, Outcome, Stop
 from ..backends.program import Location, Program
 from ..config import Config
-from ..errors import CheckError, VortexError
+from ..errors import CheckError, SanitizerError, VortexError
 from ..isa.control import Cause
 from ..tools.interrupts import deferred_interrupt
 from . import explain
@@ -126,6 +126,8 @@ class Run:
             yield
         except CheckError as error:
             self._console.flush()
+            if isinstance(error, SanitizerError):
+                raise
             if self._program and error.pc is not None and (location := str(self._program.locate(error.pc))):
                 error.args = (f"{error}\n  PC 0x{error.pc:08x} is {location}",)
             raise
@@ -176,7 +178,7 @@ class Run:
         result = Result(
             exit_code=code, console=self._text.decode(errors="replace"), cycles=outcome.cycles,
             counters=outcome.counters, seconds=self._seconds, warnings=tuple(warnings), config=self._config,
-            profile=self._profile,
+            profile=self._profile, fast_forwarded=self._backend.fast_forwards,
         )  # fmt: skip
         if self._on_result:
             self._on_result(result)

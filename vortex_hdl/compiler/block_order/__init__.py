@@ -31,7 +31,7 @@ class Order(Enum):
 
 
 def order_blocks(assembly: str, need: Order = Order.PREFERRED) -> str:
-    """Rewrites the RISC-V assembly of clang or llc. A function that changes loses its unwind directives."""
+    """Rewrites clang's or llc's assembly. A function that changes keeps only its prologue's unwind rules."""
     tables: dict[str, dict[str, list[str]]] = {}
     for name, function_number, entries in _JUMP_TABLE.findall(assembly):
         tables.setdefault(function_number, {})[name] = re.findall(r"\.word\s+(\.LBB\w+)", entries)

@@ -76,10 +76,11 @@ class Function:
                 lines.append(f"\t{mnemonic}\t{registers}, {taken.label}")
             if target and target is not following:
                 lines.append(f"\tj\t{target.label}")
-        # Unwind rules hold from one address to the next, so they do not survive. An empty frame description
-        # remains. A file must be declared before the first line that names it.
-        kept = [line for line in lines if not re.match(r"\s*\.cfi_(?!sections|startproc|endproc)", line)]
-        return self._files + kept
+        # Unwind rules hold from one address to the next, so only those of the first block survive.
+        # A file must be declared before the first line that names it.
+        first, rest = lines[: len(order[0].lines)], lines[len(order[0].lines) :]
+        kept = [line for line in rest if not re.match(r"\s*\.cfi_(?!sections|startproc|endproc)", line)]
+        return self._files + first + kept
 
     def _split(self, lines: list[str]) -> list[tuple[Block, str, str]]:
         """Makes the blocks, and returns their direct jumps as block, attribute and label."""

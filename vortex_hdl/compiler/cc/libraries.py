@@ -58,7 +58,16 @@ def _digest(directories: tuple[str, ...]) -> str:
     inputs = [FIRMWARE / name for name in (*directories, "include", "support")]
     parts = [
         here.parent / name
-        for name in ("cc", "block_order", "llvm", "reconvergence", "graphs.py", "spelling.py", "target.py")
+        for name in (
+            "cc",
+            "block_order",
+            "hints",
+            "llvm",
+            "reconvergence",
+            "graphs.py",
+            "spelling.py",
+            "target.py",
+        )
     ]
     sources = digest_sources(*parts, *inputs)
     return digest(LLVM.found_version(), sources, *generated_headers().values())
@@ -82,7 +91,8 @@ def compile_firmware(sources: Sequence[Path], api: str, archive: Path, *, any_mo
         objects = {source: Path(scratch, f"{source.parent.name}-{source.stem}.o") for source in sources}
 
         def translate(source: Path) -> None:
-            kind = ["-emit-llvm"] * (source in in_c)
+            # A debugger must know where blockIdx and its like lie.
+            kind = ["-emit-llvm"] * (source in in_c) + ["-g"] * (source.name == "spawn.c")
             clang([*flags, *kind, "-c", source, "-o", objects[source]], failure=f"Cannot compile {source}")
 
         def generate(source: Path, module: bytes) -> None:

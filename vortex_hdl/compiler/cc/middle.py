@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...isa.csrs import Csr
+from ..hints.accesses import mark_accesses
+from ..hints.variables import mark_variables
 from ..llvm import Module, Op, Value
 from ..reconvergence import meetings
 from ..reconvergence.program import Program
@@ -26,9 +28,17 @@ class Adapted(NamedTuple):
 
 
 def adapt_program(
-    bitcode: Sequence[bytes], optimization: str, *, automatic: bool, has_assembly: bool
+    bitcode: Sequence[bytes],
+    optimization: str,
+    *,
+    automatic: bool,
+    has_assembly: bool,
+    sanitized: bool = False,
 ) -> Adapted:
     modules = [Module.read(each) for each in bitcode]
+    for module in modules if sanitized else ():
+        mark_variables(module)
+        mark_accesses(module)
     meetings.anchor_loops(modules)
     for module in modules:
         for function in filter(None, map(module.find, _CALLED_BY_NAME)):

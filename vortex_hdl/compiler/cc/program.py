@@ -14,6 +14,7 @@ from ...isa.reconvergence import Mode
 from ...tools.cache import cached, digest
 from ...tools.toolsets import LLVM
 from ..block_order import Order
+from ..hints import Hints
 from ..llvm.process import run_with_llvm
 from .clang import APIS, FIRMWARE, OPTIMIZATIONS, code_flags, header_flags
 from .libraries import api_library, firmware_digest, math_library, support_library
@@ -29,8 +30,8 @@ def compile_program(
     api: str = "2.x",
     include_dirs: Iterable[PathLike] = (),
     defines: Iterable[str] = (),
-    optimization: str = "2",
-    debug: bool = False,
+    optimization: str | None = None,
+    hints: Hints = Hints.NONE,
 ) -> bytes:
     """Compiles and links C, C++ and assembly files, and returns an ELF file that runs on any shape.
 
@@ -38,21 +39,27 @@ def compile_program(
     to stderr; errors raise CompileError.
     """
     api = str(api)
-    flags = _flags(api, include_dirs, defines, str(optimization)) + ["-g"] * debug
+    # Older programs widen the thread mask within a function, and new lanes miss what lies on the stack.
+    usual = "0" if Hints.DEBUGGER in hints and api == "2.x" else "2"
+    optimization = usual if optimization is None else str(optimization)
+    flags = _flags(api, include_dirs, defines, optimization)
+    flags += ["-g"] * bool(hints & (Hints.DEBUGGER | Hints.SANITIZER)) + ["-D__VX_SANITIZE"] * (
+        Hints.SANITIZER in hints
+    )
     paths = [sources] if isinstance(sources, str | os.PathLike) else sources
     files = [Source(path, flags) for path in paths]
     if not files:
         raise InputError("There is no source file to compile")
 
     def build(directory: Path) -> None:
-        _build(files, api, str(optimization), directory)
+        _build(files, api, optimization, hints, directory)
 
     fingerprints = [file.fingerprint() for file in files]
     if None in fingerprints:
         with tempfile.TemporaryDirectory() as scratch:
             build(Path(scratch))
             return _result(Path(scratch))
-    key = digest(firmware_digest(api), api, os.getcwd(), *flags, *filter(None, fingerprints))
+    key = digest(firmware_digest(api), api, str(hints), os.getcwd(), *flags, *filter(None, fingerprints))
     return _result(cached("programs", key, build))
 
 
@@ -75,7 +82,7 @@ def _flags(
     return [*flags, *header_flags(api), *code_flags(api)]
 
 
-def _build(files: Sequence[Source], api: str, optimization: str, directory: Path) -> None:
+def _build(files: Sequence[Source], api: str, optimization: str, hints: Hints, directory: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         objects = {file: Path(scratch, f"source-{number}.o") for number, file in enumerate(files, 1)}
         warnings = "".join(
@@ -87,8 +94,11 @@ def _build(files: Sequence[Source], api: str, optimization: str, directory: Path
             adapted = run_with_llvm(
                 adapt_program, [objects[file].read_bytes() for file in compiled], optimization,
                 automatic=api == "2.x", has_assembly=len(compiled) < len(files),
+                sanitized=Hints.SANITIZER in hints,
             )  # fmt: skip
         order = None if api != "2.x" else Order.REQUIRED if adapted.has_collectives else Order.PREFERRED
+        if Hints.DEBUGGER in hints and order is Order.PREFERRED:
+            order = None  # debug information describes ranges of addresses
         for file, module in zip(compiled, adapted.modules, strict=True):
             warnings += file.generate(module, objects[file], order)
         mode = Mode.AUTOMATIC | Mode.DIRECTED * adapted.directed
@@ -98,6 +108,7 @@ def _build(files: Sequence[Source], api: str, optimization: str, directory: Path
             "-T", FIRMWARE / "start" / "link.ld", "--gc-sections", "--nmagic", "--discard-locals",
             f"--defsym=__vx_link_address={memory_map.STARTUP_ADDRESS}",
             f"--defsym=__vx_result_mask={result_mask}", f"--defsym=__vx_mode={mode:d}",
+            *["--wrap=vx_spawn_threads"] * (Hints.ITEMS in hints and api == "2.x"),
             "-o", directory / "program.elf", *(path.name for path in objects.values()),
             api_library(api), support_library(any_mode=adapted.any_mode),
         ]  # fmt: skip

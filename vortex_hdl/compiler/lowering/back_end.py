@@ -38,7 +38,10 @@ def _run(program: str, arguments: Sequence[str | Path], scratch: Path) -> str:
 
 def generate(lowered: Lowered, scratch: Path) -> Binary:
     (scratch / "program.bc").write_bytes(lowered.bitcode)
-    assembly = order_blocks(_run("llc", [*_CODE, "program.bc", "-o", "-"], scratch))
+    frames = ["-force-dwarf-frame-section"] * lowered.debugged
+    assembly = _run("llc", [*_CODE, *frames, "program.bc", "-o", "-"], scratch)
+    # Debug information describes ranges of addresses, which another order would tear apart.
+    assembly = assembly if lowered.debugged else order_blocks(assembly)
     (scratch / "program.s").write_bytes(assembly.encode())
     _run("clang", [*library.RISCV_FLAGS, "program.s", "-o", "program.o"], scratch)
     script = ["-T", FIRMWARE / "link.ld", "--gc-sections", "--nmagic"]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from .. import target
 from ..graphs import cycles
+from ..hints import Hints, items
 from ..llvm import Builder, Function, Linkage, Module, Op, Type, Value
 from ..llvm.edits import copy_attributes
 from ..reconvergence.program import Program
@@ -22,7 +23,7 @@ _SUSPENDING = (BARRIER, WAIT, MEET_LANES)
 #: The functions of firmware/opencl/launch that the compiler calls.
 FIRMWARE = (
     DISPATCHER, "__run_items", "__run_slot", "__run_large", "__place_item", MEET_GROUP, ANY_IN_WARP,
-    *_SUSPENDING,
+    *_SUSPENDING, *items.FIRMWARE,
 )  # fmt: skip
 
 _CONSTANT_SPACE = 2
@@ -38,7 +39,7 @@ def roots(kernels: Sequence[Kernel]) -> list[str]:
     return dispatcher + [symbol for kernel in kernels for symbol in entry_symbols(kernel)]
 
 
-def add_entries(module: Module, kernels: Mapping[str, Kernel]) -> list[Kernel]:
+def add_entries(module: Module, kernels: Mapping[str, Kernel], hints: Hints) -> list[Kernel]:
     """`kernels` are by the names of their functions. Returns them with the sizes of their contexts."""
     program = Program([module])
     suspensions = program.leading_to(call for name in _SUSPENDING for call in module.function(name).calls)
@@ -55,7 +56,7 @@ def add_entries(module: Module, kernels: Mapping[str, Kernel]) -> list[Kernel]:
 
     players = {}
     for name, kernel in kernels.items():
-        maker = _Maker(module, module.function(name), kernel)
+        maker = _Maker(module, module.function(name), kernel, hints)
         if not kernel.cooperative:
             maker.entry("entry", "__run_items", maker.invoke, Value.integer(kernel.rank))
             continue
@@ -65,6 +66,8 @@ def add_entries(module: Module, kernels: Mapping[str, Kernel]) -> list[Kernel]:
             maker.entry("large", "__run_large", players[name], Value.integer(kernel.rank))
     if players:
         module.optimise("always-inline", target.FEATURES)
+    for player in players.values():
+        items.mark_resumptions(player, list(map(module.function, _SUSPENDING)))
     contexts = {name: large_groups.play_all_items(module, player) for name, player in players.items()}
     for function in *map(module.function, _SUSPENDING), *players.values():
         function.attributes().remove("noinline")
@@ -77,13 +80,17 @@ def add_entries(module: Module, kernels: Mapping[str, Kernel]) -> list[Kernel]:
 
 
 class _Maker:
-    def __init__(self, module: Module, function: Function, kernel: Kernel) -> None:
-        self._module, self._function, self._kernel = module, function, kernel
+    def __init__(self, module: Module, function: Function, kernel: Kernel, hints: Hints) -> None:
+        self._module, self._function, self._kernel, self._hints = module, function, kernel, hints
         self._launch = Type.pointer(_CONSTANT_SPACE)
         self.invoke = self._invoke()
 
     def entry(self, suffix: str, loop: str, *arguments: Value) -> None:
         entry, builder = self._define(suffix, [self._launch], "noreturn")
+        if Hints.DEBUGGER in self._hints:
+            builder.assembly(".cfi_undefined ra")  # ends a backtrace
+            # A kernel with barriers is inlined here, and must keep its variables and the order of its lines.
+            entry.attributes().add(*["optnone", "noinline"] * (suffix == "entry"))
         self._describe_launch(entry)
         builder.call(self._module.function(loop), entry.parameters[0], *arguments)
         builder.finish()
@@ -124,6 +131,11 @@ class _Maker:
         if any(each.name in _SUSPENDING for each in reached(self._function)):
             call.attributes().add("alwaysinline")
         builder.finish()
+        if Hints.ITEMS in self._hints:
+            buffers = [
+                index for index, each in enumerate(self._kernel.arguments) if each.kind is not Space.VALUE
+            ]
+            items.mark_item(self._module, call, buffers, self._hints)
         return invoke
 
     def _describe_launch(self, function: Function) -> None:

@@ -5,6 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from .. import builtins, target
+from ..hints import SYMBOL, Hints
+from ..hints.accesses import mark_accesses
+from ..hints.items import mark_meetings
+from ..hints.variables import mark_variables
 from ..llvm import Builder, Function, Linkage, Module, Op, Type, Value
 from ..llvm.api import api
 from ..llvm.attributes import Attributes
@@ -36,17 +40,20 @@ _SIMPLIFY = (
 class Lowered(NamedTuple):
     bitcode: bytes
     kernels: list[Kernel]
+    debugged: bool
 
 
 def join(objects: Sequence[bytes]) -> bytes:
     return _joined(objects).bitcode()
 
 
-def lower(objects: Sequence[bytes]) -> Lowered:
+def lower(objects: Sequence[bytes], hints: Hints = Hints.NONE) -> Lowered:
     set_options(_OPTIONS)
     module = _joined(objects)
     definitions = [each for each in module.definitions if api.GetFunctionCallConv(each) == _KERNEL_CONVENTION]
     signatures = [kernel_of(module, function) for function in definitions]
+    if Hints.SANITIZER in hints:
+        mark_variables(module, local_memory.LOCAL_SPACE)
     symbols.hide_own_names(module)
     names = [function.name for function in definitions]
     for function in definitions:
@@ -56,6 +63,8 @@ def lower(objects: Sequence[bytes]) -> Lowered:
     retyping.replace_opaque_types(module)
     images.fit_calls(module)
     printf.pack_arguments(module)
+    if Hints.SANITIZER in hints:
+        mark_accesses(module)
 
     reached = [symbols.reached(module.function(name)) for name in names]
     symbols.check_resolved(dict(zip((kernel.name for kernel in signatures), reached, strict=True)))
@@ -65,6 +74,10 @@ def lower(objects: Sequence[bytes]) -> Lowered:
     work_item.pass_item(module, [module.function(name) for name in names])
     module.optimise(_SIMPLIFY, target.FEATURES)
     work_item.mark_waits(module)
+    if Hints.SANITIZER in hints:
+        mark_meetings(module.function(entries.BARRIER), module.function(entries.MEET_LANES))
+    if hints:
+        module.add_assembly(f".globl {SYMBOL}\n.set {SYMBOL}, {hints:d}")
 
     kernels = []
     for name, kernel, window, use in zip(names, signatures, windows, uses, strict=True):
@@ -74,12 +87,12 @@ def lower(objects: Sequence[bytes]) -> Lowered:
         kernels.append(
             replace(
                 kernel, local_bytes=window.size, local_alignment=window.alignment, cooperative=cooperative,
-                rank=use.rank,
+                rank=3 if Hints.ITEMS in hints else use.rank,
             )
         )  # fmt: skip
-    kernels = entries.add_entries(module, dict(zip(names, kernels, strict=True)))
+    kernels = entries.add_entries(module, dict(zip(names, kernels, strict=True)), hints)
     _optimise(module, entries.roots(kernels))
-    return Lowered(module.bitcode(), kernels)
+    return Lowered(module.bitcode(), kernels, Hints.DEBUGGER in hints)
 
 
 def _joined(objects: Sequence[bytes]) -> Module:

@@ -5,13 +5,14 @@ Clang is not aimed at RISC-V: for that target it has no address spaces, and make
 
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path, PurePosixPath
 
 from ...errors import InputError
-from ...tools.cache import cached, digest
+from ...tools.cache import cached, digest, digest_sources
 from ...tools.toolsets import LLVM
 from ..lowering.binary import Binary, BuildError, Kind
 from ..lowering.library import SPIR_FLAGS, fingerprint
@@ -85,7 +86,8 @@ def _compile(text: bytes, name: str, flags: list[str], headers: Mapping[str, str
         (directory / name).write_bytes(text)
         output = directory / f"{name}.bc"
         clang = partial(LLVM.run, "clang", cwd=directory, check=False)
-        arguments = [*_FLAGS, "-I.", *flags, name, "-o", output]
+        kept = [f"-fdebug-compilation-dir={_keep_sources(directory)}"] if "-g" in flags else []
+        arguments = [*_FLAGS, "-I.", *flags, *kept, name, "-o", output]
         result = clang(arguments)
         complains = any(complaint in result.stderr for complaint in _RESPELLINGS)
         if complains and not clang([*arguments, "-w", "-E", "-frewrite-includes"]).returncode:
@@ -102,6 +104,15 @@ def _compile(text: bytes, name: str, flags: list[str], headers: Mapping[str, str
         PurePosixPath(key).name: _encoded(each).decode(errors="replace") for key, each in texts.items()
     }
     return Binary(Kind.OBJECT, bitcode, result.stderr, sources=sources)
+
+
+def _keep_sources(directory: Path) -> Path:
+    """A lasting copy for a debugger to list, since a host program's source need not be in any file."""
+
+    def copy(entry: Path) -> None:
+        shutil.copytree(directory, entry, dirs_exist_ok=True)
+
+    return cached("opencl-sources", digest_sources(*sorted(directory.iterdir())), copy)
 
 
 def _write_header(directory: Path, name: str, text: bytes) -> None:

@@ -44,7 +44,7 @@ def describe_device(session: Session) -> Fields:
     return (
         f"Vortex {config.cores}x{config.warps}x{config.threads} ({backend})",
         # Programs that cache binaries key them by this.
-        f"{__version__}+{compiler.fingerprint()}",
+        f"{__version__}+{compiler.fingerprint()}.{session.settings.hints:d}",
         "EMBEDDED_PROFILE" if embedded else "FULL_PROFILE",
         " ".join(compiler.EXTENSIONS + _HOST_EXTENSIONS + (_EMBEDDED_INT64,) * embedded),
         " ".join(compiler.FEATURES),

@@ -7,6 +7,7 @@ from itertools import chain, count
 from typing import Any
 
 from ...compiler import opencl as compiler
+from ...compiler.hints import Hints
 from ...compiler.opencl import spirv
 from ...errors import CompileError, ToolError
 from ...runtime.launch import LaunchError, limits
@@ -42,7 +43,7 @@ class OpenclService:
 
     def build(self, directory: bytes, options: bytes, source: bytes) -> Fields:
         os.chdir(directory)
-        return self._keep(lambda: compiler.build(source, self._source_options(options)))
+        return self._keep(lambda: compiler.build(source, self._source_options(options), hints=self._hints))
 
     def compile(self, directory: bytes, options: bytes, source: bytes, *headers: bytes) -> Fields:
         """`headers` are names and texts in turn. Of two with one name, the first counts."""
@@ -52,7 +53,9 @@ class OpenclService:
 
     def link(self, options: bytes, *numbers: int) -> Fields:
         return self._keep(
-            lambda: compiler.link([self._binaries[each] for each in numbers], os.fsdecode(options))
+            lambda: compiler.link(
+                [self._binaries[each] for each in numbers], os.fsdecode(options), hints=self._hints
+            )
         )
 
     def specializations(self, module: bytes) -> Fields:
@@ -65,7 +68,7 @@ class OpenclService:
         def make() -> compiler.Binary:
             values = dict(zip(constants[::2], constants[1::2], strict=True))
             unit = spirv.translate_spirv(module, os.fsdecode(options), values)
-            return compiler.link([unit]) if executable else unit
+            return compiler.link([unit], hints=self._hints) if executable else unit
 
         return self._keep(make)
 
@@ -76,7 +79,11 @@ class OpenclService:
         """Makes an executable of a binary of any kind."""
         binary = self._binaries[number]
         return self._keep(
-            lambda: binary if binary.kind is compiler.Kind.EXECUTABLE else compiler.link([binary])
+            lambda: (
+                binary
+                if binary.kind is compiler.Kind.EXECUTABLE
+                else compiler.link([binary], hints=self._hints)
+            )
         )
 
     def forget(self, number: int) -> None:
@@ -112,8 +119,12 @@ class OpenclService:
         finally:
             self._running = False
 
+    @property
+    def _hints(self) -> Hints:
+        return self._session.settings.hints
+
     def _source_options(self, options: bytes) -> str:
-        return profile_options(self._session) + os.fsdecode(options)
+        return profile_options(self._session) + os.fsdecode(options) + self._hints.opencl_options
 
     def _keep(self, make: Callable[[], compiler.Binary]) -> Fields:
         """Replies in the form that host/opencl/program.cpp reads."""

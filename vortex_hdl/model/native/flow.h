@@ -73,7 +73,6 @@ inline void branch(Warp& warp, Word target, Mask takers) {
 
 // Links and moves the lanes of `takers`. The path's other lanes stay, to execute the jump again.
 inline void jump(Warp& warp, Word target, Mask takers, unsigned link, unsigned base) {
-    const auto is_link = [](unsigned number) { return std::ranges::count(LINK_REGISTERS, number); };
     const Mask stayers = warp.mask & ~takers;
     check_target(target, takers);
     warp.set_mask(takers);

@@ -70,4 +70,4 @@ EXPORT void machine_next_warp(const Machine* machine, Receiver receive) {
     if (!machine->ready.empty() && !machine->faulted) send_one(receive, record_of(*machine->ready.front()));
 }
 
-EXPORT void memory_pages(const Memory* memory, Receiver receive) { send(receive, memory->pages()); }
+EXPORT void memory_take_written(Memory* memory, Receiver receive) { send(receive, memory->take_written()); }

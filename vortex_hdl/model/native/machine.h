@@ -103,6 +103,8 @@ constexpr bool is_console(Word address) {
     return address - CONSOLE_BASE < CONSOLE_SIZE || address == CONSOLE_2020;
 }
 
+constexpr bool is_link(unsigned number) { return std::ranges::count(LINK_REGISTERS, number); }
+
 // The lanes that take a `jalr` through the register `base` now.
 inline Mask jump_takers(const Warp& warp, unsigned base) {
     const Word lowest = warp.read_lowest(base);

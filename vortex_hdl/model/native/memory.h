@@ -10,7 +10,7 @@
 #include "word.h"
 
 // A `Page` for every PAGE_BYTES of the address space, made when it is first asked for.
-template <class Page>
+template <class Page, class Address = Word, uint64_t SPACE = uint64_t{1} << 32>
 class Paged {
 public:
     Paged() {
@@ -18,33 +18,33 @@ public:
     }
     ~Paged() { clear(); }
 
-    Page* find(Word address) const { return table_[address / PAGE_BYTES]; }
+    Page* find(Address address) const { return table_[address / PAGE_BYTES]; }
 
-    Page& at(Word address) {
+    Page& at(Address address) {
         Page*& page = table_[address / PAGE_BYTES];
         if (!page) [[unlikely]] {
-            addresses_.push_back(address & -PAGE_BYTES);
+            addresses_.push_back(address - address % PAGE_BYTES);
             page = new Page();
         }
         return *page;
     }
 
     // Where the pages that exist begin.
-    const std::vector<Word>& addresses() const { return addresses_; }
+    const std::vector<Address>& addresses() const { return addresses_; }
 
     void clear() {
-        for (Word address : addresses_) delete std::exchange(table_[address / PAGE_BYTES], nullptr);
+        for (Address address : addresses_) delete std::exchange(table_[address / PAGE_BYTES], nullptr);
         addresses_.clear();
     }
 
 private:
-    static constexpr size_t PAGES = (uint64_t{1} << 32) / PAGE_BYTES;
+    static constexpr size_t PAGES = SPACE / PAGE_BYTES;
     struct Free {
         void operator()(void* block) const { std::free(block); }
     };
     // From calloc, so that the host gives room only to the parts that are used.
     std::unique_ptr<Page* [], Free> table_ { static_cast<Page**>(std::calloc(PAGES, sizeof(Page*))) };
-    std::vector<Word> addresses_;
+    std::vector<Address> addresses_;
 };
 
 class Memory {
@@ -55,7 +55,11 @@ public:
         const Page* page = pages_.find(address);
         return (page ? page : &ZEROS)->bytes + address % PAGE_BYTES;
     }
-    uint8_t* to_write(Word address) { return pages_.at(address).bytes + address % PAGE_BYTES; }
+    uint8_t* to_write(Word address) {
+        Page& page = pages_.at(address);
+        page.written = true;
+        return page.bytes + address % PAGE_BYTES;
+    }
 
     void read(Word address, uint8_t* data, uint64_t size) const {
         in_pieces(address, size,
@@ -72,11 +76,18 @@ public:
         return word;
     }
 
-    const std::vector<Word>& pages() const { return pages_.addresses(); }
+    // The pages that were written since the last call.
+    std::vector<Word> take_written() {
+        std::vector<Word> written;
+        for (Word address : pages_.addresses())
+            if (std::exchange(pages_.find(address)->written, false)) written.push_back(address);
+        return written;
+    }
 
 private:
     struct Page {
         alignas(Word) uint8_t bytes[PAGE_BYTES];
+        bool written;
     };
 
     static void in_pieces(Word address, uint64_t size, auto move) {

@@ -10,6 +10,7 @@ from ...backends.verilator import NativeBackend
 from ...config import Config
 from ...errors import CheckError, Mismatch
 from ...isa.memory_map import LOCAL_MEMORY_BASE
+from ...model.machine import Machine
 from ...model.memory import Memory
 from ..probes import Probe
 from .ending import Consoles, compare_ending
@@ -36,6 +37,11 @@ class CheckedBackend(Backend):
         self._rtl = NativeBackend(config, options, observer=self._observe, observe=_OBSERVED)
         # A shared cache shows a store to other cores before the memory port, where the checker learns of it.
         self._lag = self._rtl.drain_cycles // 4 if config.l2_bytes and config.cores > 1 else 0
+
+    @property
+    def machine(self) -> Machine:
+        assert self._run is not None
+        return self._run.machine
 
     def read(self, address: int, size: int) -> bytes:
         return self._rtl.read(address, size)

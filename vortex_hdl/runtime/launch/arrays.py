@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ...compiler.hints import Hints
 from ...compiler.opencl import Binary, Kernel, Space, build, link, spirv
 from ...errors import InputError
 from ...files import read_bytes
@@ -35,7 +36,7 @@ def launch(
 ) -> Result:  # fmt: skip
     """The arrays change only if the kernel runs to its end."""
     launcher = device.launcher
-    binary = _built(source, options)
+    binary = _built(source, options, device.hints)
     binary = replace(binary, variables=launcher.variables.setdefault(digest(binary.payload), bytearray()))
     kernel = find_kernel(binary, kernel_name)
     raw, arrays = _converted(kernel, arguments)
@@ -74,7 +75,7 @@ def launch(
     return result
 
 
-def _built(source: Any, options: str) -> Binary:
+def _built(source: Any, options: str, hints: Hints) -> Binary:
     # No program is a single line without a brace, so such a string is the name of a file.
     if isinstance(source, str) and source.lower().endswith((".cl", ".spv")) and not {"{", "\n"} & set(source):
         source = Path(source)
@@ -89,8 +90,8 @@ def _built(source: Any, options: str) -> Binary:
             f"source must be OpenCL C, SPIR-V or the path of a file, not {type(source).__name__}"
         )
     if isinstance(text, bytes) and spirv.is_spirv(text):
-        return link([spirv.translate_spirv(text, options)])
-    binary = build(text, options, name=name, directory=directory)
+        return link([spirv.translate_spirv(text, options)], hints=hints)
+    binary = build(text, options, name=name, directory=directory, hints=hints)
     _warn_once(binary.log)
     return binary
 

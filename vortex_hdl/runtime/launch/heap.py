@@ -70,6 +70,7 @@ class Heap:
             if block and block.address < address + size and address < block.end:
                 raise InputError(f"{size:,} bytes at 0x{address:08x} overlap those at 0x{block.address:08x}")
         self._backend.reserve(address, size)
+        self._backend.forget(address, size)
         self._blocks[address] = block = Block(address, size, name)
         self._replace_holes([before, after], [before, block, after])
         self.used += size

@@ -4,24 +4,29 @@ import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from math import prod
 from typing import TYPE_CHECKING, Any
 
+from ...backends.grid import Grid
 from ...backends.interface import Launch
 from ...backends.program import Location, Program
 from ...backends.regions import Bounds, Region
+from ...compiler.hints import SYMBOL, Hints
 from ...compiler.lowering import descriptor, entries
 from ...compiler.opencl import Binary, Kernel, Kind, Space
-from ...config import Sizes, align
+from ...config import Config, Sizes, align
 from ...isa.memory_map import STACK_TOP
 from ..loaders import parse_elf
 from ..run import Run
 from .heap import Heap
 from .limits import BUFFER_ALIGNMENT, LaunchError
 from .plan import Plan, describe, make_plan
-from .ranges import checked_range
+from .ranges import Range, checked_range
 
 if TYPE_CHECKING:
     from ..device import Device
+
+_MOST_WARPS = 64
 
 
 class Launcher:
@@ -53,8 +58,15 @@ class Launcher:
     ) -> Run:  # fmt: skip
         """`pointer_high` is the upper half of the host's pointers to device memory."""
         device, kernel = self._device, find_kernel(binary, kernel_name)
-        plan = self.plan(kernel, global_size, local_size, arguments, offset)
+        range_ = checked_range(device.config, kernel, global_size, local_size, offset)
+        config = _widened(device.config, range_) if Hints.DEBUGGER in device.hints else device.config
+        plan = make_plan(config, kernel, range_, arguments)
         program = _program(binary.payload, tuple(binary.sources.items()))
+        if Hints.SANITIZER in device.hints & ~Hints(program.symbols.get(SYMBOL, 0)):
+            raise LaunchError(
+                f"Kernel {kernel.name} was built without the sanitizer; build it again from its source",
+                "CL_INVALID_PROGRAM_EXECUTABLE",
+            )
         fields = plan.fields | _entries(program, kernel, plan) | {"pointer_high": pointer_high}
         data = descriptor.pack(fields) + plan.arguments
         address = align(max(segment.end for segment in program.segments), BUFFER_ALIGNMENT)
@@ -69,11 +81,13 @@ class Launcher:
         first, end = program.symbols["__variables"], program.symbols["__variables_end"]
         if binary.variables:
             device.write(first, binary.variables)
-        stack_size = plan.stack_stride * Sizes(device.config).total_threads
+        stack_size = plan.stack_stride * Sizes(config).total_threads
         bounds = Bounds(regions, range(STACK_TOP - stack_size, STACK_TOP), device.config.cores, self.heap)
         launch = Launch(
             start_address=program.entry, argument=address, stack_stride=plan.stack_stride,
             stack_size=stack_size, stack_check=True, bounds=bounds,
+            grid=Grid(range_.dimensions, range_.offset, range_.groups, range_.local_size),
+            warps=None if config is device.config else config.warps,
         )  # fmt: skip
         run = device.start(launch, program=program, max_cycles=max_cycles, name=kernel.name)
 
@@ -102,6 +116,13 @@ def find_kernel(binary: Binary, name: str) -> Kernel:
     raise LaunchError(f"The program has no kernel named {name!r}; {hint}", "CL_INVALID_KERNEL_NAME")
 
 
+def _widened(config: Config, range_: Range) -> Config:
+    """Enough warps for a thread to each item of a group, so that a debugger can follow one past a barrier."""
+    while Sizes(config).core_threads < prod(range_.local_size) and config.warps < _MOST_WARPS:
+        config = config.replace(warps=2 * config.warps)
+    return config
+
+
 def _entries(program: Program, kernel: Kernel, plan: Plan) -> dict[str, int]:
     if not kernel.cooperative:
         return {"entry": kernel.entry}
@@ -120,9 +141,16 @@ class _KernelProgram(Program):
     def symbols(self) -> Any:
         return self.elf.symbols
 
+    @property
+    def elf_file(self) -> bytes | None:
+        return self.elf.elf_file
+
     def locate(self, pc: int) -> Location:
         location = self.elf.locate(pc)
         return location._replace(function=location.function and location.function.partition(".")[0])
+
+    def is_users(self, file: str) -> bool:
+        return file in self.sources or self.elf.is_users(file)
 
     def source_text(self, file: str) -> str | None:
         return self.sources[file] if file in self.sources else self.elf.source_text(file)

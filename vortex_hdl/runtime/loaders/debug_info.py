@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from elftools.elf.elffile import ELFFile
@@ -17,7 +17,7 @@ from elftools.elf.sections import SymbolTableSection
 
 from ...backends.program import Location
 from ...errors import InputError
-from ...files import read_bytes
+from ...files import PACKAGE, read_bytes
 
 #: A line table could name any file, and a profile, which people pass on, should quote only code.
 _MORE_CODE_SUFFIXES = {".cl", ".def", ".h", ".hh", ".hpp", ".hxx", ".inc", ".inl"}
@@ -51,6 +51,11 @@ class DebugInfo:
         if index < 0 or pc >= self._lines[index].end:
             return Location(self._function(pc))
         return Location(self._function(pc), self._lines[index].file, self._lines[index].line)
+
+    def is_users(self, file: str) -> bool:
+        """The firmware's libraries are compiled with relative paths, and its headers lie in the package."""
+        paths = (Path(directory, path) for directory, path in self._places.get(file, ()))
+        return any(path.is_absolute() and not path.is_relative_to(PACKAGE / "firmware") for path in paths)
 
     def source_text(self, file: str, program: str) -> str | None:
         """The file is sought where it was compiled, then from the working directory and beside `program`."""

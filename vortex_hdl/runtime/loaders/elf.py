@@ -22,6 +22,11 @@ _NOT_EXECUTABLE = {
 @dataclass(frozen=True, kw_only=True)
 class ElfProgram(Program):
     debug_info: DebugInfo = field(repr=False, compare=False)
+    data: bytes = field(repr=False, compare=False)
+
+    @property
+    def elf_file(self) -> bytes:
+        return self.data
 
     @property
     def symbols(self) -> Mapping[str, int]:
@@ -29,6 +34,9 @@ class ElfProgram(Program):
 
     def locate(self, pc: int) -> Location:
         return self.debug_info.locate(pc)
+
+    def is_users(self, file: str) -> bool:
+        return self.debug_info.is_users(file)
 
     def source_text(self, file: str) -> str | None:
         return self.debug_info.source_text(file, self.name)
@@ -45,7 +53,7 @@ def parse_elf(data: bytes, name: str) -> Program:
         raise InputError(f"{name}: {error}") from None
     except Exception as error:  # On damaged input pyelftools raises built-in exceptions as well as its own.
         raise InputError(f"{name}: a truncated or damaged ELF file ({error})") from None
-    return ElfProgram(name, elf["e_entry"], segments, debug_info=DebugInfo(elf))
+    return ElfProgram(name, elf["e_entry"], segments, debug_info=DebugInfo(elf), data=data)
 
 
 def _check_header(elf: ELFFile) -> None:

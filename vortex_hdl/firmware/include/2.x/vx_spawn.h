@@ -31,7 +31,21 @@ __VX_INLINE void *__local_mem(uint32_t size) {
         return __vx_spilled_local_mem(size);
     return (char *)csr_read(VX_CSR_LOCAL_MEM_BASE) + offset;
 }
+
+#ifndef __VX_SANITIZE
 #define __syncthreads() vx_barrier(__local_group_id, __warps_per_group)
+#else
+#define __syncthreads() \
+    __extension__({ __VX_NOTE(BARRIER, __LINE__); vx_barrier(__local_group_id, __warps_per_group); })
+
+__VX_INLINE void *__vx_hinted_local_mem(uint32_t size) {
+    const uintptr_t record[] = {size, __VX_LOCAL_STORAGE, (uintptr_t)"__local_mem()"};
+    void *memory = __local_mem(size);
+    __asm__ volatile(__VX_VARIABLE_HINT " zero, %0, %1" : "+r"(memory) : "r"(record) : "memory");
+    return memory;
+}
+#define __local_mem(size) __vx_hinted_local_mem(size)
+#endif
 
 /* Every core calls this from main, and runs its share of the grid. Missing dimensions, and those of a null
    array, are 1. Returns 0 when this core's share is done, or prints an error and returns -1. */

@@ -132,6 +132,8 @@ private:
     // Steps the model. Returns false if the instruction halted it.
     bool execute(Track& track) {
         const size_t halts = machine.halts.size();
+        for (Observer* observer : machine.observers)
+            while (!observer->admit(track.warp, machine.fetch(track.warp.pc))) continue;
         machine.step(track.warp);
         if (machine.halts.size() == halts) return true;
         for (Track& other : tracks_)

@@ -1,0 +1,1 @@
+"""Serves GDB's remote protocol for the model. Each lane is one of its threads."""

@@ -63,8 +63,8 @@ POLYNOMIALS = [
         "exp2", "2^x = 1 + x P(x)", 6, (-0.5, 0.5), lambda x: (2**x - 1) / x, lambda x: x / 2**x,
     ),
     Polynomial(
-        "tanh", "exp(2 x) - 1 = 2 x + 2 x^2 + x^3 P(x)", 4, (-0.174, 0.174),
-        lambda x: (mp.expm1(2 * x) - 2 * x - 2 * x**2) / x**3, lambda x: x**3 / mp.expm1(2 * x),
+        "tanh", "(exp(2 x) - 1) / 2 = x + x^2 + x^3 P(x)", 4, (-0.174, 0.174),
+        lambda x: (mp.expm1(2 * x) / 2 - x - x**2) / x**3, lambda x: 2 * x**3 / mp.expm1(2 * x),
     ),
     Polynomial(
         "short_log", "log(1 + x) = x - x^2 / 2 - x^3 P(x)", 7, (-0.293, 0.4143),

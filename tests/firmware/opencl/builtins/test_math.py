@@ -57,6 +57,11 @@ def test_every_function_is_within_its_limit_on_the_rtl(device, random):
     verify(on_device(device), sweep(random, 200))
 
 
+def test_pow_is_within_an_ulp_even_of_the_largest_floats(random):
+    x, y = np.float32(2 ** random.uniform(120, 128, 1000)), np.float32(random.uniform(-1, 1, 1000))
+    verify(on_host, [check_of(replace(BY_NAME["pow"], limit=1), [x, y])])
+
+
 def test_a_kernel_built_for_fast_math_does_not_loosen_the_library(device, random):
     x = random.uniform(0.1, 40, 64).astype(np.float32)
     calls = {"exp": [x], "log": [x], "sin": [x * 1e4], "cbrt": [x], "pow": [x, x[::-1] / 2]}

@@ -62,13 +62,13 @@ static inline float exp2_polynomial(float x) {
     return sum;
 }
 
-// exp(2 x) - 1 = 2 x + 2 x^2 + x^3 P(x)
+// (exp(2 x) - 1) / 2 = x + x^2 + x^3 P(x)
 // P on [-0.174, 0.174], for a relative error of 2^-26.1.
 static inline float tanh_polynomial(float x) {
-    float sum = 0x1.6c5c72p-4f;
-    sum = fused(sum, x, 0x1.1225eap-2f);
-    sum = fused(sum, x, 0x1.5555b6p-1f);
-    sum = fused(sum, x, 0x1.5554b4p+0f);
+    float sum = 0x1.6c5c72p-5f;
+    sum = fused(sum, x, 0x1.1225eap-3f);
+    sum = fused(sum, x, 0x1.5555b6p-2f);
+    sum = fused(sum, x, 0x1.5554b4p-1f);
     return sum;
 }
 

@@ -2,24 +2,30 @@
 
 #include "internal.h"
 
-// Adding this rounds a small number to an integer n, and leaves the exponent field of 2^n in the sum's low
-// bits.
-#define BIASING (0x1.8p23f + EXPONENT_BIAS)
+// Adding this rounds a small number to a multiple n of `unit`, and leaves n + `bias` in the sum's low bits.
+#define ROUNDER(unit, bias) ((0x1.8p23f + (bias)) * (unit))
+
+// Splits x into n * unit * log(2), which it returns in LOG_STEPs and negated, and a rest. `power` gets the
+// bits of 2^n. In these steps the constants are the same for every unit, and for log too.
+static inline float steps_in(float x, float unit, int bias, word *power) {
+    float rounder = ROUNDER(unit / LOG_STEP, bias), sum = fused(x, LOG2_E / LOG_STEP, rounder);
+    *power = bits_of(sum) << FRACTION_BITS;
+    return rounder - sum;
+}
 
 // With n even, 2^n is the square of a normal number, even where the result is subnormal. That saves more than
 // the longer polynomial costs.
 float expf(float x) {
     float near = limited(x, EXP_LIMIT);
-    float biased = fused(near, LOG2_E / 2, BIASING), pairs = BIASING - biased;
-    float rest = fused(pairs, 2 * LN2_LOW, fused(pairs, 2 * LN2, near));
-    float power = fused(fused(fused(long_exp_polynomial(rest), rest, 0.5f), rest, 1), rest, 1);
-    float root = unless_nan(bits_of(biased) << FRACTION_BITS, x);
-    return power * root * root;
+    word bits;
+    float steps = steps_in(near, 2, EXPONENT_BIAS, &bits), root = unless_nan(bits, x);
+    float rest = fused(steps, LN2_LOW * LOG_STEP, fused(steps, LN2 * LOG_STEP, near));
+    return fused(fused(fused(long_exp_polynomial(rest), rest, 0.5f), rest, 1), rest, 1) * root * root;
 }
 
 float exp2f(float x) {
-    float near = limited(x, 160), biased = near + (BIASING + EXPONENT_BIAS);
-    float rest = near - (biased - (BIASING + EXPONENT_BIAS));
+    float rounder = ROUNDER(1, 2 * EXPONENT_BIAS), near = limited(x, 160), biased = near + rounder;
+    float rest = near - (biased - rounder);
     word half = bits_of(biased) >> 1, other_half = bits_of(biased) - half;
     float power = fused(exp2_polynomial(rest), rest, 1);
     return power * from_bits(half << FRACTION_BITS) * unless_nan(other_half << FRACTION_BITS, x);
@@ -59,11 +65,14 @@ float sinhf(float x) {
     return with_sign(0.5f * (grown + grown / (grown + 1)), x);
 }
 
-// (exp(2x) - 1) / (exp(2x) + 1), where 2|x| = n log(2) + 2r, and both are divided by 2^n.
+// (exp(2x) - 1) / (exp(2x) + 1), where 2|x| = n log(2) + 2r, and both are divided by 2^(n + 1).
 float tanhf(float x) {
-    float size = __builtin_fminf(magnitude(x), 10), biased = fused(size, -2 * LOG2_E, BIASING);
-    float rest = fused(BIASING - biased, -LN2 / 2, size);
-    float inverse = unless_nan(bits_of(biased) << FRACTION_BITS, x);
-    float above = fused(fused(fused(tanh_polynomial(rest), rest, 2), rest, 2), rest, 1 - inverse);
-    return with_sign(above / fused(inverse, 2, above), x);
+    float below = -__builtin_fminf(magnitude(x), 10);
+    // The greater bias sets the sign, so this is -2^-n.
+    word bits;
+    float steps = steps_in(below, 0.5f, EXPONENT_BIAS + 256, &bits), inverse = unless_nan(bits, x);
+    float rest = -fused(steps, LN2 * LOG_STEP, below);
+    float slope = fused(fused(tanh_polynomial(rest), rest, 1), rest, 1);
+    float above = fused(slope, rest, fused(inverse, 0.5f, 0.5f));
+    return with_sign(above / (above - inverse), x);
 }

@@ -136,24 +136,19 @@ static inline float unscaled(float x, int exponent) {
     return from_bits(bits_of(x) - ((word)exponent << FRACTION_BITS));
 }
 
-// x = 2^n (1 + offset), where n is `steps` * LOG_STEP. For a zero, an infinity, a NaN or a negative x,
-// `offset` is the logarithm.
+// x = 2^n fraction, where n is `steps` * LOG_STEP, and the fraction is between sqrt(1/2) and sqrt(2).
 typedef struct {
-    float steps, offset;
+    float steps, fraction;
 } log_parts;
 
 // The exponent stays where a float has it, which saves a shift.
 #define LOG_STEP 0x1p-23f
 
+// For a positive finite x. The fraction of a zero is 1.
 static inline log_parts log_reduced(float x) {
     // The bits of x, as if subnormals were normal. Below 2^64 only the first term varies. From there up it is
     // infinite, and only the second does.
-    word raised = bits_of(x * 0x1p64f);
-    word bits = raised + bits_of(__builtin_fmaxf(x, 0x1p64f)) - INFINITY_BITS;
+    word bits = bits_of(x * 0x1p64f) + bits_of(__builtin_fmaxf(x, 0x1p64f)) - INFINITY_BITS;
     int exponent = (bits - ROOT_HALF_BITS) & ~FRACTION_MASK;
-    // For a zero the fraction is 1, which these bits make minus infinity. One more makes a NaN.
-    word special = (-((int)raised <= 0) & (SIGN_BIT | INFINITY_BITS)) | (raised > SIGN_BIT);
-    // The product is too small to matter, unless x is infinite or a NaN.
-    float one = fused(x, -0x1p-149f, 1);
-    return (log_parts){exponent, from_bits((bits - exponent) | special) - one};
+    return (log_parts){exponent, from_bits(bits - exponent)};
 }

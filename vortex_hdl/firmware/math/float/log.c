@@ -3,12 +3,21 @@
 
 #include "internal.h"
 
+// The fraction less 1, or the logarithm itself for a zero, an infinity, a NaN or a negative x.
+static inline float offset_of(log_parts parts, float x) {
+    // These bits make the fraction of a zero minus infinity. One more makes a NaN.
+    word raised = bits_of(x * 0x1p64f);
+    word special = (-((int)raised <= 0) & (SIGN_BIT | INFINITY_BITS)) | (raised > SIGN_BIT);
+    // The product is far below an ulp of the logarithm, unless x is infinite or a NaN.
+    return from_bits(bits_of(parts.fraction) | special) - fused(x, -0x1p-149f, 1);
+}
+
 // log(1 + x) = x - x^2 bend(x). Its highest term is odd and negative, so an infinite x keeps its sign.
 static inline float bend(float x) { return fused(short_log_polynomial(x), x, 0.5f); }
 
 float logf(float x) {
     log_parts parts = log_reduced(x);
-    float offset = parts.offset;
+    float offset = offset_of(parts, x);
     return fused(parts.steps, LN2 * LOG_STEP, fused(-(offset * offset), bend(offset), offset));
 }
 
@@ -20,13 +29,13 @@ static inline float log1p_times(float offset, pair factor, float rest) {
 
 float log2f(float x) {
     log_parts parts = log_reduced(x);
-    return fused(parts.steps, LOG_STEP, log1p_times(parts.offset, (pair){LOG2_E, LOG2_E_LOW}, 0));
+    return fused(parts.steps, LOG_STEP, log1p_times(offset_of(parts, x), (pair){LOG2_E, LOG2_E_LOW}, 0));
 }
 
 float log10f(float x) {
     log_parts parts = log_reduced(x);
-    float rest =
-        log1p_times(parts.offset, (pair){LOG10_E, LOG10_E_LOW}, parts.steps * (LOG10_2_LOW * LOG_STEP));
+    float low = parts.steps * (LOG10_2_LOW * LOG_STEP);
+    float rest = log1p_times(offset_of(parts, x), (pair){LOG10_E, LOG10_E_LOW}, low);
     return fused(parts.steps, LOG10_2 * LOG_STEP, rest);
 }
 

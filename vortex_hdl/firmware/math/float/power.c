@@ -4,9 +4,9 @@
 
 // log(x) = n log(2) + 2 atanh(s), where s = f / (2 + f). For zero or infinity, only `high` counts.
 static inline pair pair_log(float x) {
+    if (RARELY(!is_finite_nonzero(x))) return (pair){x == 0 ? -INFINITY : x, 0};
     log_parts parts = log_reduced(x);
-    if (RARELY(!isfinite(parts.offset))) return (pair){parts.offset, 0};
-    float offset = parts.offset;
+    float offset = parts.fraction - 1;
     float inverse = 1 / (2 + offset);
     pair s = {offset * inverse, 0};
     s.low = fused(-s.high, offset, fused(-2, s.high, offset)) * inverse;

@@ -12,7 +12,7 @@ from .samples import FLOAT, SPECIAL_FLOATS, any_floats, both_signs, near
 
 def ulps(got, exact):
     """OpenCL's error of floats or halves. A wrong NaN, infinity or zero is infinitely far off."""
-    info = np.finfo(got.dtype)
+    info = np.finfo(np.float16) if got.dtype == np.float16 else FLOAT
     overflow = 2.0**info.maxexp
     with np.errstate(all="ignore"):
         bounded = np.clip(exact, -overflow, overflow)

@@ -5,6 +5,7 @@ import os
 import shlex
 import sys
 
+from ..runtime.environment import Settings
 from . import options, recording
 
 HELP = 'Print settings that give host programs and Device() this GPU: eval "$(vortex-hdl env)"'
@@ -26,9 +27,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> int:
     from ..host.libraries import host_environment
-    from ..runtime.environment import Settings
     from ..tools.sycl import sycl_environment
 
+    settings = settings_of(arguments)
+    variables = host_environment() | sycl_environment() | settings.environment()
+    lines = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in variables.items())
+    # As bytes, since a path need not be text in the terminal's encoding.
+    sys.stdout.buffer.write(os.fsencode(lines))
+    return 0
+
+
+def settings_of(arguments: argparse.Namespace) -> Settings:
     paths = {name: getattr(arguments, name) for name in ("profile", "trace", "stats")}
     options.check_outputs(paths.values(), [arguments.config])
     # A host program may run in any directory.
@@ -36,12 +45,8 @@ def execute(arguments: argparse.Namespace) -> int:
     if (cycles := arguments.trace_cycles) is not None:
         outputs["trace_cycles"] = cycles.start, cycles.stop
     for name in "trace_warps", "trace_kernel", "trace_items":
-        if (value := getattr(arguments, name)) is not None:
+        if (value := getattr(arguments, name, None)) is not None:
             outputs[name] = value
     settings = Settings(options.device_config(arguments), options.device_options(arguments), outputs)
     settings.check()
-    variables = host_environment() | sycl_environment() | settings.environment()
-    lines = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in variables.items())
-    # As bytes, since a path need not be text in the terminal's encoding.
-    sys.stdout.buffer.write(os.fsencode(lines))
-    return 0
+    return settings

@@ -15,7 +15,7 @@ from ..runtime.environment import Settings
 from ..runtime.loaders import load_program
 from ..runtime.result import Result, RunError
 from ..runtime.versions import versions
-from . import options, recording
+from . import cuda, options, recording
 
 HELP = "Run an ELF, .vxbin, Intel hex, raw .bin or source file on the GPU"
 
@@ -62,6 +62,8 @@ def add_load(parser: "argparse._ActionsContainer") -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
+    if cuda.is_source(arguments.program):
+        return cuda.run_source(arguments)
     config = options.device_config(arguments)
     reports = [arguments.stats, arguments.waves, arguments.trace, arguments.profile]
     options.check_outputs(reports, [load.path for load in arguments.load])

@@ -32,6 +32,7 @@ OPENCL = _Files("opencl", "2025.06.13", ("opencl-headers ==2025.06.13", "clhpp",
 _SOURCES = Path(__file__).resolve().parent
 #: The driver fills in this structure of the device's.
 _IMAGE_DESCRIPTOR = _SOURCES.parent / "firmware" / "opencl" / "builtins" / "image_descriptor.h"
+_ELSEWHERE = ("cuda", "server", "__pycache__")
 _DRIVER = f"libvortex-opencl{_SUFFIX}"
 _HOST_HEADERS = ("VX_config.h", "VX_types.h", "vx_addresses.h")
 _FLAGS = ("-std=c++17", "-Og", "-fPIC", "-shared", "-pthread", "-fvisibility=hidden", "-Wall", "-Wextra")
@@ -57,7 +58,7 @@ def host_libraries() -> Path:
             ]
             run_jobs(commands, cwd=Path(scratch), environment=VERILATOR.environment())
 
-    sources = [path for path in sorted(_SOURCES.iterdir()) if path.name not in ("server", "__pycache__")]
+    sources = [path for path in sorted(_SOURCES.iterdir()) if path.name not in _ELSEWHERE]
     versions = OPENCL.found_version(), VERILATOR.found_version()
     return cached(
         "host", digest(digest_sources(*sources, _IMAGE_DESCRIPTOR), *headers.values(), *versions), build

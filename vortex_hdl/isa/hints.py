@@ -20,7 +20,7 @@ class Note(IntEnum):
     END = 2
     #: It is about to wait at its group's barrier. The value tells the barriers of the source apart.
     BARRIER = 3
-    #: It has met the other items of its sub-group.
+    #: It has met the other items of its sub-group. The value is their number, or 0 for the hardware's lanes.
     MET = 4
     #: The value is a pointer that the kernel got as an argument.
     ARGUMENT = 5

@@ -21,12 +21,14 @@ def mark_item(module: Module, call: Value, buffers: list[int], hints: Hints) -> 
     emitting.note(Builder(call.next), Note.END)
 
 
-def mark_meetings(barrier: Function, meeting: Function) -> None:
+def mark_meetings(barrier: Function, meeting: Function, warp_meeting: Function) -> None:
     """Once `barrier` has been inlined, so that each in the source has a call of its own."""
     for site, call in enumerate(barrier.calls):
         emitting.note(Builder(call), Note.BARRIER, Value.integer(site))
     for call in meeting.calls:
         emitting.note(Builder(call.next), Note.MET)
+    for call in warp_meeting.calls:
+        emitting.note(Builder(call.next), Note.MET, Value.integer(32))
 
 
 def mark_resumptions(player: Function, suspensions: list[Function]) -> None:

@@ -12,7 +12,7 @@ from . import descriptor
 
 _MAGIC = b"VXCL"
 #: Raise this when a field below changes. A change to the launch descriptor shows by itself.
-_FORMAT = 2
+_FORMAT = 3
 _CHECKSUM_BYTES = 16
 
 
@@ -74,6 +74,8 @@ class Kernel:
     context_bytes: int | None = None
     #: Whether that includes variables whose address is taken.
     context_has_arrays: bool = False
+    #: Whether a group of any size takes the second entry, on one warp. See the firmware's warps.cl.
+    by_warps: bool = False
     #: Addresses in the ELF. The second is for groups larger than a core.
     entry: int = 0
     large_entry: int = 0

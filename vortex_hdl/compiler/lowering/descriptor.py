@@ -16,6 +16,7 @@ _CONSTANTS = {name: int(value) for name, value in re.findall(r"#define (\w+) (\d
 FIELDS = {name: int(count or 1) for name, count in re.findall(r"unsigned (\w+)(?:\[(\d)\])?;", _HEADER)}
 ARGUMENTS_OFFSET = _CONSTANTS["ARGUMENTS_OFFSET"]
 ITEM_BYTES = _CONSTANTS["ITEM_BYTES"]
+FIRST_BARRIER_LABEL = _CONSTANTS["FIRST_BARRIER_LABEL"]
 VERSION = digest(repr(FIELDS), repr(_CONSTANTS))[:8]
 
 MAX_ARGUMENT_BYTES = 4096

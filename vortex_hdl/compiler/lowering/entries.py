@@ -7,24 +7,28 @@ from .. import target
 from ..graphs import cycles
 from ..hints import Hints, items
 from ..llvm import Builder, Function, Linkage, Module, Op, Type, Value
+from ..llvm.api import api
 from ..llvm.edits import copy_attributes
 from ..reconvergence.program import Program
 from . import large_groups
 from .binary import Kernel, Space
 from .descriptor import ARGUMENTS_OFFSET, ITEM_BYTES
-from .large_groups.share import ANY_IN_WARP, BARRIER, MEET_GROUP, MEET_LANES, WAIT, Share
+from .large_groups.share import ANY_IN_WARP, BARRIER, MEET_GROUP, MEET_LANES, MEET_WARP, WAIT, Share
 from .local_memory import window_start
 from .signature import copied_type
 from .symbols import reached
 
 #: A launch of a cooperative kernel starts here, and goes on to one of the kernel's entries.
 DISPATCHER = "__run_groups"
-_SUSPENDING = (BARRIER, WAIT, MEET_LANES)
+_SUSPENDING = (BARRIER, WAIT, MEET_LANES, MEET_WARP)
 #: The functions of firmware/opencl/launch that the compiler calls.
 FIRMWARE = (
     DISPATCHER, "__run_items", "__run_slot", "__run_large", "__place_item", MEET_GROUP, ANY_IN_WARP,
-    *_SUSPENDING, *items.FIRMWARE,
+    "__run_warps", *_SUSPENDING, *items.FIRMWARE,
 )  # fmt: skip
+
+#: Marks a kernel whose barriers do not wait for items that have returned, and which may have warps of 32.
+CUDA_KERNEL = "vx-cuda"
 
 _CONSTANT_SPACE = 2
 
@@ -54,6 +58,8 @@ def add_entries(module: Module, kernels: Mapping[str, Kernel], hints: Hints) -> 
             call.attributes().remove("noinline")
             call.attributes().add("alwaysinline")
 
+    able = {name: kernel for name, kernel in kernels.items() if module.function(name) not in unable}
+    kernels = {**kernels, **_parting(module, able)}
     players = {}
     for name, kernel in kernels.items():
         maker = _Maker(module, module.function(name), kernel, hints)
@@ -63,12 +69,20 @@ def add_entries(module: Module, kernels: Mapping[str, Kernel], hints: Hints) -> 
         maker.entry("entry", "__run_slot", maker.invoke)
         if module.function(name) not in unable:
             players[name] = maker.player()
-            maker.entry("large", "__run_large", players[name], Value.integer(kernel.rank))
+            if not kernel.by_warps:
+                maker.entry("large", "__run_large", players[name], Value.integer(kernel.rank))
     if players:
         module.optimise("always-inline", target.FEATURES)
     for player in players.values():
         items.mark_resumptions(player, list(map(module.function, _SUSPENDING)))
-    contexts = {name: large_groups.play_all_items(module, player) for name, player in players.items()}
+    contexts = {}
+    for name, player in players.items():
+        if kernels[name].by_warps:
+            contexts[name], meets = large_groups.play_to_next_stop(module, player)
+            maker = _Maker(module, module.function(name), kernels[name], hints)
+            maker.entry("large", "__run_warps", player, Value.integer(meets))
+        else:
+            contexts[name] = large_groups.play_all_items(module, player)
     for function in *map(module.function, _SUSPENDING), *players.values():
         function.attributes().remove("noinline")
         function.attributes().add("alwaysinline")
@@ -77,6 +91,21 @@ def add_entries(module: Module, kernels: Mapping[str, Kernel], hints: Hints) -> 
         if name in contexts else kernel
         for name, kernel in kernels.items()
     ]  # fmt: skip
+
+
+def _parting(module: Module, kernels: Mapping[str, Kernel]) -> dict[str, Kernel]:
+    """The CUDA kernels that must run by warps. A player of each, made for the purpose, tells."""
+    trials = {
+        name: _Maker(module, module.function(name), kernel, Hints.NONE).player()
+        for name, kernel in kernels.items()
+        if kernel.cooperative and module.function(name).attributes().has_option(CUDA_KERNEL)
+    }
+    if trials:
+        module.optimise("always-inline", target.FEATURES)
+    parting = [name for name, player in trials.items() if large_groups.may_part(module, player)]
+    for player in trials.values():
+        api.DeleteFunction(player)
+    return {name: replace(kernels[name], by_warps=True, rank=3) for name in parting}
 
 
 class _Maker:

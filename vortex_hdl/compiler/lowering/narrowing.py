@@ -12,7 +12,6 @@ from .binary import BuildError
 from .retyping import replace_memory_types
 from .symbols import plain_name
 
-_HIGH_HALF = "__pointer_high"
 #: The functions whose `size_t` is 32 bits wide in the firmware.
 _SIZES = {
     "get_global_id", "get_local_id", "get_group_id", "get_global_size", "get_local_size", "get_num_groups",
@@ -21,10 +20,10 @@ _SIZES = {
 }  # fmt: skip
 
 
-def narrow(module: Module) -> None:
-    """The module must have its 32-bit data layout already."""
+def narrow(module: Module, window: str = "__pointer_high") -> None:
+    """The module must have its 32-bit data layout already. `window` gives the usual high half."""
     _narrow_sizes(module)
-    halves = _HighHalves(module)
+    halves = _HighHalves(module, window)
     for function in module.definitions:
         for instruction in function.instructions:
             _split_aggregate(instruction)
@@ -83,9 +82,9 @@ def _split_aggregate(access: Value) -> None:
 
 
 class _HighHalves:
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, window: str) -> None:
         word = Type.integer()
-        self._default = module.add_function(_HIGH_HALF, Type.function(word, [word]))
+        self._default = module.add_function(window, Type.function(word, [word]))
         self._known: dict[Value, Value] = {}
 
     def restore(self, instruction: Value) -> None:

@@ -43,6 +43,10 @@ class Lowered(NamedTuple):
     debugged: bool
 
 
+def kernels_of(module: Module) -> list[Function]:
+    return [each for each in module.definitions if api.GetFunctionCallConv(each) == _KERNEL_CONVENTION]
+
+
 def join(objects: Sequence[bytes]) -> bytes:
     return _joined(objects).bitcode()
 
@@ -50,7 +54,7 @@ def join(objects: Sequence[bytes]) -> bytes:
 def lower(objects: Sequence[bytes], hints: Hints = Hints.NONE) -> Lowered:
     set_options(_OPTIONS)
     module = _joined(objects)
-    definitions = [each for each in module.definitions if api.GetFunctionCallConv(each) == _KERNEL_CONVENTION]
+    definitions = kernels_of(module)
     signatures = [kernel_of(module, function) for function in definitions]
     if Hints.SANITIZER in hints:
         mark_variables(module, local_memory.LOCAL_SPACE)
@@ -75,7 +79,7 @@ def lower(objects: Sequence[bytes], hints: Hints = Hints.NONE) -> Lowered:
     module.optimise(_SIMPLIFY, target.FEATURES)
     work_item.mark_waits(module)
     if Hints.SANITIZER in hints:
-        mark_meetings(module.function(entries.BARRIER), module.function(entries.MEET_LANES))
+        mark_meetings(*map(module.function, (entries.BARRIER, entries.MEET_LANES, entries.MEET_WARP)))
     if hints:
         module.add_assembly(f".globl {SYMBOL}\n.set {SYMBOL}, {hints:d}")
 

@@ -3,16 +3,22 @@
 Each call widens every element to 64 bits, in an array for the firmware.
 """
 
-from ..llvm import Builder, Module, Op, Type, TypeKind, Value
+from ..llvm import Builder, Function, Module, Op, Type, TypeKind, Value
 from .binary import BuildError
+
+#: The name of `printf` in a module whose pointers and `size_t` have 64 bits.
+WIDE_PRINTF = "__wide_printf"
 
 
 def pack_arguments(module: Module) -> None:
-    printf = module.find("printf")
-    if not printf:
-        return
+    for name, size_bits in ("printf", 32), (WIDE_PRINTF, 64):
+        if printf := module.find(name):
+            _pack(module, printf, size_bits)
+
+
+def _pack(module: Module, printf: Function, size_bits: int) -> None:
     word, wide, pointer = Type.integer(), Type.integer(64), Type.pointer()
-    native = module.add_function("__vx_opencl_printf", Type.function(word, [pointer, pointer, word]))
+    native = module.add_function("__vx_opencl_printf", Type.function(word, [pointer, pointer, word, word]))
     native.attributes().add("convergent", "nounwind")
     for call in printf.calls:
         builder, (format_, *arguments) = Builder(call), call.arguments
@@ -26,7 +32,7 @@ def pack_arguments(module: Module) -> None:
         for index, element in enumerate(elements):
             builder.store(_widened(builder, element), builder.offset(array, 8 * index))
         format_ = builder.cast(Op.INT_TO_PTR, builder.cast(Op.PTR_TO_INT, format_, word), pointer)
-        status = builder.call(native, format_, array, Value.integer(len(elements)))
+        status = builder.call(native, format_, array, Value.integer(len(elements)), Value.integer(size_bits))
         builder.lifetime("end", array)
         call.replace(status)
 

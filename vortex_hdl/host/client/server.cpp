@@ -27,9 +27,14 @@ constexpr size_t BATCH_SPANS = 1 << 14;
 // How long a server may take to close its simulator before it is killed.
 constexpr int STOP_MILLISECONDS = 3000;
 
-// Never destroyed, since a host's own static destructors may still call us.
-std::mutex &servers_mutex = *new std::mutex;
-std::set<Server *> &servers = *new std::set<Server *>;
+// Made at first use and never destroyed, since a host's own static constructors and destructors may call us.
+template <class T>
+T &lasting() {
+    static T &only = *new T;
+    return only;
+}
+constexpr auto servers_mutex = lasting<std::mutex>;
+constexpr auto servers = lasting<std::set<Server *>>;
 std::atomic<bool> exiting{false};
 
 Failure system_failure(const std::string &action, int error) {
@@ -107,9 +112,9 @@ Server::Server() : host_(getpid()) {
     const char *python = getenv("VORTEX_HDL_PYTHON");
     if (!python) throw Failure{"lost", "No GPU is set up in this shell; run: eval \"$(vortex-hdl env)\""};
 
-    std::lock_guard lock(servers_mutex);
+    std::lock_guard lock(servers_mutex());
     [[maybe_unused]] static int once =
-        pthread_atfork([] { servers_mutex.lock(); }, [] { servers_mutex.unlock(); }, disown_all);
+        pthread_atfork([] { servers_mutex().lock(); }, [] { servers_mutex().unlock(); }, disown_all);
 
     int pair[2];
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, pair)) throw system_failure("create a socket pair", errno);
@@ -121,13 +126,13 @@ Server::Server() : host_(getpid()) {
         close(socket_);
         throw system_failure(std::string("start ") + python, error);
     }
-    servers.insert(this);
+    servers().insert(this);
 }
 
 Server::~Server() {
     stop();
-    std::lock_guard lock(servers_mutex);
-    if (servers.erase(this)) close(socket_);
+    std::lock_guard lock(servers_mutex());
+    if (servers().erase(this)) close(socket_);
 }
 
 bool Server::alive() const { return !stopped_ && host_ == getpid(); }
@@ -246,15 +251,15 @@ void Server::stop() noexcept {
 
 void Server::stop_all() {
     exiting = true;
-    std::lock_guard lock(servers_mutex);
-    for (Server *server : servers) server->stop();
+    std::lock_guard lock(servers_mutex());
+    for (Server *server : servers()) server->stop();
 }
 
 // A server ends when its socket closes, so a forked child must not hold that open.
 void Server::disown_all() {
-    for (Server *server : servers) close(server->socket_);
-    servers.clear();
-    servers_mutex.unlock();
+    for (Server *server : servers()) close(server->socket_);
+    servers().clear();
+    servers_mutex().unlock();
 }
 
 // This runs after the host's own exit handlers, which may still want the GPU.

@@ -1,8 +1,4 @@
 // Unified shared memory: allocations that both the host and kernels know by a pointer.
-//
-// Kernels use a pointer's low 32 bits. So a context reserves an aligned 4 GiB of the host's addresses, and an
-// allocation's pointer is its device address within that window. A kernel that stores a pointer adds the
-// window's upper half, which each launch is told.
 #pragma once
 
 #include <condition_variable>
@@ -11,38 +7,28 @@
 #include <memory>
 #include <mutex>
 
-#include "../client/server.h"
+#include "../client/window.h"
 #include "api.h"
 
 namespace opencl {
 
-struct Allocation {
+using client::device_address;
+
+struct Allocation : client::Hosted {
     ~Allocation() { server->post(client::Message("free", block)); }
 
-    // The bytes of a host or shared allocation live at its pointer, and the device has them only during a
-    // launch.
     bool on_host() const { return type != CL_MEM_TYPE_DEVICE_INTEL; }
 
     std::shared_ptr<client::Server> server;
     // What the server allocated, which may begin earlier for the sake of alignment.
     uint64_t block;
     cl_unified_shared_memory_type_intel type;
-    char *pointer;
-    size_t size;
-    // Of one on the host: what the device's copy holds, or nothing if that is unknown. Only launches use it.
-    std::string mirror;
 };
 
 using Allocations = std::vector<std::shared_ptr<Allocation>>;
 
-inline uint64_t device_address(const void *pointer) {
-    return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(pointer));
-}
-
 class UnifiedMemory {
 public:
-    ~UnifiedMemory();
-
     void *allocate(const std::shared_ptr<client::Server> &server, cl_unified_shared_memory_type_intel type,
                    size_t size, size_t alignment);
     // The memory lasts until the commands enqueued so far have ended. `blocking` waits for those that use it.
@@ -64,14 +50,13 @@ private:
         bool indirect;
     };
 
-    char *window();
+    client::Window &window();
     uint64_t upper_half();
     void drop_claim(uint64_t number);
     Allocations hosted();
 
     std::mutex mutex_;
-    void *reservation_ = nullptr;
-    char *window_ = nullptr;
+    std::optional<client::Window> window_;
     std::map<const void *, std::shared_ptr<Allocation>> allocations_;
     // Those on the host, freed or not. A launch needs them all, since any data may hold a pointer.
     std::map<const void *, std::weak_ptr<Allocation>> hosted_;

@@ -1,4 +1,4 @@
-"""What an OpenCL program is told about the device."""
+"""What a host program is told about the device."""
 
 from itertools import chain
 
@@ -31,24 +31,15 @@ def profile_options(session: Session) -> str:
 
 def describe_device(session: Session) -> Fields:
     """In the order of `struct Device` in host/opencl/device.h."""
-    config, options = session.config, session.settings.options
-    backend = options.get("backend", "verilator")
-    clock_mhz, memory, embedded = SIMULATED_CLOCK_MHZ, _memory_bytes(session), _is_embedded(session)
-    if session.on_board:
-        from ...backends.board import BoardBackend
-
-        board = session.device.backend
-        assert isinstance(board, BoardBackend)
-        clock_mhz = max(round(board.clock_hz / 1e6), 1)
-    bandwidth = min(Sizes(config).bus_bytes, options.get("memory_bandwidth", Options.memory_bandwidth))
+    config, memory, embedded = session.config, memory_bytes(session), _is_embedded(session)
     return (
-        f"Vortex {config.cores}x{config.warps}x{config.threads} ({backend})",
+        device_name(session),
         # Programs that cache binaries key them by this.
         f"{__version__}+{compiler.fingerprint()}.{session.settings.hints:d}",
         "EMBEDDED_PROFILE" if embedded else "FULL_PROFILE",
         " ".join(compiler.EXTENSIONS + _HOST_EXTENSIONS + (_EMBEDDED_INT64,) * embedded),
         " ".join(compiler.FEATURES),
-        config.cores, config.threads, clock_mhz, bandwidth,
+        config.cores, config.threads, clock_mhz(session), bandwidth(session),
         memory, memory // 2, limits.BUFFER_ALIGNMENT,
         config.local_memory_bytes, config.dcache_bytes, config.line_bytes,
         limits.MAX_GROUP_SIZE, limits.sub_group_count(config, limits.MAX_GROUP_SIZE),
@@ -56,10 +47,31 @@ def describe_device(session: Session) -> Fields:
     )  # fmt: skip
 
 
-def _memory_bytes(session: Session) -> int:
+def device_name(session: Session) -> str:
+    config, backend = session.config, session.settings.options.get("backend", "verilator")
+    return f"Vortex {config.cores}x{config.warps}x{config.threads} ({backend})"
+
+
+def clock_mhz(session: Session) -> int:
+    if not session.on_board:
+        return SIMULATED_CLOCK_MHZ
+    from ...backends.board import BoardBackend
+
+    board = session.device.backend
+    assert isinstance(board, BoardBackend)
+    return max(round(board.clock_hz / 1e6), 1)
+
+
+def bandwidth(session: Session) -> int:
+    """In bytes a cycle."""
+    memory = session.settings.options.get("memory_bandwidth", Options.memory_bandwidth)
+    return min(Sizes(session.config).bus_bytes, memory)
+
+
+def memory_bytes(session: Session) -> int:
     return session.launcher.heap.capacity if session.on_board else limits.memory_bytes(session.config)
 
 
 def _is_embedded(session: Session) -> bool:
-    largest_buffer = _memory_bytes(session) // 2
+    largest_buffer = memory_bytes(session) // 2
     return session.config.local_memory_bytes < _FULL_LOCAL_BYTES or largest_buffer < _FULL_BUFFER_BYTES

@@ -7,6 +7,7 @@ from queue import Empty, SimpleQueue
 
 from ...errors import CompileError, InputError, ToolError, VortexError
 from .channel import UNNUMBERED, Channel, Failure, Fields, Request
+from .cuda import CudaService
 from .opencl import OpenclService
 from .session import Session, Task
 from .vortex import VortexService
@@ -24,7 +25,7 @@ class Dispatcher:
         self._tasks: list[tuple[int, Task]] = []
         self._session = Session(console=channel.print)
         vortex = VortexService(self._session, spawn=lambda task: self._tasks.append((UNNUMBERED, task)))
-        services = self._session, OpenclService(self._session), vortex
+        services = self._session, OpenclService(self._session), CudaService(self._session), vortex
         self._operations = {name: getattr(each, name) for each in services for name in each.OPERATIONS}
 
     def serve(self) -> None:

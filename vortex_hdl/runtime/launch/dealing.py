@@ -79,7 +79,7 @@ class Slots:
 
 def deal_groups(config: Config, range_: Range, kernel: Kernel, local_bytes: int, alignment: int) -> Slots:
     items, core_threads = prod(range_.local_size), Sizes(config).core_threads
-    if items <= core_threads:
+    if items <= core_threads and not kernel.by_warps:
         # Groups of up to half a warp share one, each in a segment that the shuffle hardware keeps apart.
         lanes = min(1 << (items - 1).bit_length(), config.threads)
         window_bytes = align(local_bytes, alignment)
@@ -89,7 +89,7 @@ def deal_groups(config: Config, range_: Range, kernel: Kernel, local_bytes: int,
         _large_slots(
             config, range_, kernel, warps * config.threads, align(local_bytes, 4), alignment, in_local
         )
-        for warps in range(1, config.warps + 1)
+        for warps in range(1, 2 if kernel.by_warps else config.warps + 1)
         for in_local in (False, True)
     ]
     # If none fits, that with the smallest stack gives the error.

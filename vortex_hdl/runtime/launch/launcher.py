@@ -37,6 +37,15 @@ class Launcher:
         self.heap = Heap(device.backend)
         #: For `Device.launch`, which builds each time: every program's variables, by the digest of its ELF.
         self.variables: dict[str, bytearray] = {}
+        self._resident: Binary | None = None
+
+    def make_resident(self, binary: Binary) -> Program:
+        """Loads a binary once for all its launches, so that its variables stay in place between them."""
+        program = _program(binary.payload, tuple(binary.sources.items()))
+        for at, contents, size in program.segments:
+            self._device.write(at, contents.ljust(size, b"\0"))
+        self._resident = binary
+        return program
 
     def plan(
         self, kernel: Kernel, global_size: Any, local_size: Any, arguments: Sequence[int | bytes],
@@ -74,10 +83,13 @@ class Launcher:
         regions = self._buffers(kernel, arguments) + [
             Region(name, at, size) for at, size, name in plan.windows
         ]
-        pieces = [(at, contents.ljust(size, b"\0")) for at, contents, size in program.segments]
-        for at, contents in [*pieces, (address, data)]:
-            device.write(at, contents)
-            regions.append(Region("the program", at, len(contents), internal=True))
+        resident = self._resident is not None and binary.payload is self._resident.payload
+        if not resident:
+            self.make_resident(binary)
+            self._resident = None
+        device.write(address, data)
+        pieces = [(at, size) for at, _, size in program.segments] + [(address, len(data))]
+        regions += [Region("the program", at, size, internal=True) for at, size in pieces]
         first, end = program.symbols["__variables"], program.symbols["__variables_end"]
         if binary.variables:
             device.write(first, binary.variables)
@@ -94,7 +106,7 @@ class Launcher:
         def keep_variables() -> None:
             binary.variables[:] = device.read(first, end - first)
 
-        run.on_success = keep_variables if end > first else None
+        run.on_success = keep_variables if end > first and not resident else None
         return run
 
     def _buffers(self, kernel: Kernel, arguments: Sequence[int | bytes]) -> list[Region]:

@@ -31,13 +31,13 @@ def make_resumable(module: Module, player: Function, context: Context) -> None:
     label_offset = context.allocate(word)
     kept = context.take_variables(player, lambda block: block)
     start, body = player.blocks[0], list(player.instructions)
-    fixed = _fixed_values(player, share)
+    fixed = fixed_values(player, share)
     entry = player.add_block()
     api.MoveBasicBlockBefore(entry, start)
     builder = Builder(entry)
     for variable in kept:
         builder.move(variable)
-    body += _carry(player, context, calls, resumes, set(fixed), entry)
+    body += carry(player, context, calls, resumes, set(fixed), entry)
     arrived, waiting, floor = (builder.alloca(word) for _ in range(3))
 
     # All items start.
@@ -103,7 +103,7 @@ def make_resumable(module: Module, player: Function, context: Context) -> None:
     Builder(done).finish()
 
 
-def _fixed_values(player: Function, share: Share) -> list[Value]:
+def fixed_values(player: Function, share: Share) -> list[Value]:
     """The values that follow from the item's index and the descriptor alone. They need no place."""
     fixed: dict[Value, None] = {}
     for block in reversed(postorder(player.flow(), player.blocks[:1])):
@@ -119,7 +119,7 @@ def _fixed_values(player: Function, share: Share) -> list[Value]:
     return list(fixed)
 
 
-def _carry(
+def carry(
     player: Function,
     context: Context,
     calls: Sequence[Value],

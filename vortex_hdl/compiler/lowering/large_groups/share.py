@@ -7,6 +7,8 @@ from ...llvm import Block, Builder, Function, Module, Op, Type, Value
 
 #: The firmware's functions at which an item may have to let others run. They are inlined only afterwards.
 BARRIER, WAIT, MEET_LANES = "__barrier", "__wait", "__meet_lanes"
+#: The same, for a meeting of the 32 items of a CUDA warp.
+MEET_WARP = "__meet_warp"
 #: And those that stand between the loops.
 MEET_GROUP, ANY_IN_WARP = "__meet_group", "__any_in_warp"
 

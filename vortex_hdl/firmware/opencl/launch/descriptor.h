@@ -75,3 +75,6 @@ struct descriptor {
 
 /* The room that the compiler leaves for a `struct item`. */
 #define ITEM_BYTES 64
+
+/* In warps.cl, the label of an item that has yet to start. Those of the barriers follow it. */
+#define FIRST_BARRIER_LABEL 1048576

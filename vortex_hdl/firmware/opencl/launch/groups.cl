@@ -68,19 +68,24 @@ LOOP void __run_slot(launch_t launch, invoke_t invoke) {
     stop_lanes();
 }
 
-/* Each thread of the slot has several, whose contexts lie in local memory or at the bottom of its stack. */
+/* The contexts of a slot's thread lie in local memory, or at the bottom of its stack. */
+INLINE char *first_context(launch_t launch, uint slot, uint index) {
+    uint window = CSR(LOCAL_MEM_BASE) + slot * launch->window_bytes;
+    return (char *)(launch->context_spacing ? window + launch->context_offset + index * launch->context_spacing
+                                            : launch->stack_top - (CSR(MHARTID) + 1) * launch->stack_stride);
+}
+
+/* Each thread of the slot has several items. */
 LOOP void __run_large(launch_t launch, player_t player, uint rank) {
     uint slot = core_thread(), index = take_digit(&slot, launch->group_threads);
     uint group = CSR(CORE_ID) * launch->core_units + slot, end = end_of_units(launch, group);
     uint lanes = sub_group_lanes(launch, index, launch->busy_threads);
     uint item = index, row = rank == 2 ? take_digit(&item, launch->rows_at_once) : 0;
-    uint window = CSR(LOCAL_MEM_BASE) + slot * launch->window_bytes;
-    uint context = launch->context_spacing ? window + launch->context_offset + index * launch->context_spacing
-                                           : launch->stack_top - (CSR(MHARTID) + 1) * launch->stack_stride;
+    char *context = first_context(launch, slot, index);
 #pragma nounroll
     do {
         player(
-            launch, (char *)context, launch->context_step, launch->context_row_step, group, slot, lanes,
+            launch, context, launch->context_step, launch->context_row_step, group, slot, lanes,
             item, launch->items_at_once, launch->row_items, row, rank == 2 ? launch->rows_at_once[0] : 1,
             rank == 3 ? 1 : launch->rows
         );

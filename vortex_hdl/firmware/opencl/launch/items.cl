@@ -17,6 +17,13 @@ INLINE void run_item(launch_t launch, invoke_t invoke, uint x, uint y, uint z) {
     invoke(&item, launch);
 }
 
+/* If it knew that the end is fixed, the compiler would add a counter to count down to it. If nothing here seemed
+ * to read memory, it would move a store that all items make out of the loop, and lose its source line. */
+INLINE uint next_trip(launch_t launch, uint end) {
+    __asm__("" : "+r"(end) : "m"(launch->entry));
+    return end;
+}
+
 INLINE void run_line(launch_t launch, invoke_t invoke, uint thread) {
     uint first = launch->global_offset[0] + thread, repeats = launch->repeats;
     uint end = launch->global_offset[0] + end_of_units(launch, thread);
@@ -28,8 +35,7 @@ INLINE void run_line(launch_t launch, invoke_t invoke, uint thread) {
 #pragma nounroll
         do {
             run_item(launch, invoke, x, 0, 0);
-            /* If it knew that the end is fixed, the compiler would add a counter to count down to it. */
-            __asm__("" : "+r"(end));
+            end = next_trip(launch, end);
         } while ((x += launch->round_units) != end);
     } while (--repeats);
 }
@@ -53,7 +59,7 @@ INLINE void run_tiles(launch_t launch, invoke_t invoke, uint thread) {
 #pragma nounroll
             do {
                 run_item(launch, invoke, launch->global_offset[0] + x, y, launch->global_offset[2] + z);
-                __asm__("" : "+r"(end_y));
+                end_y = next_trip(launch, end_y);
             } while ((y += step_y) != end_y);
         } while ((x += launch->tile_x[0]) < launch->global_x[0]);
     } while ((z += launch->tile_z) < launch->global_z[0]);

@@ -1,4 +1,4 @@
-/* OpenCL's printf, which differs from C's in its vectors and its 64-bit `long`. */
+/* OpenCL's and CUDA's printf, which differs from C's in its vectors and its 64-bit `long`. */
 #include <VX_config.h>
 #include <string.h>
 
@@ -29,15 +29,16 @@ static int parse_elements(const char **format) {
 }
 
 /* The width of an integer, in bits. */
-static int parse_length(const char **format) {
+static int parse_length(const char **format, int size_bits) {
     if (skip(format, 'h'))
         return skip(format, 'h') ? 8 : skip(format, 'l') ? 32 : 16;
     if (skip(format, 'l')) {
         skip(format, 'l');
         return 64;
     }
-    skip(format, 'z');
-    return 32;
+    if (skip(format, 'j'))
+        return 64;
+    return skip(format, 'z') || skip(format, 't') || **format == 'p' ? size_bits : 32;
 }
 
 /* Returns false if the letter names no conversion. */
@@ -70,7 +71,7 @@ static bool convert(struct sink *sink, struct conversion conversion, int bits, u
 }
 
 /* Returns 0, or -1 at a conversion that is malformed or lacks its values. */
-int __vx_opencl_printf(const char *format, const union value *values, int count) {
+int __vx_opencl_printf(const char *format, const union value *values, int count, int size_bits) {
     struct sink sink = {put};
     for (; *format; format++) {
         if (*format != '%' || *++format == '%') {
@@ -78,8 +79,12 @@ int __vx_opencl_printf(const char *format, const union value *values, int count)
             continue;
         }
         struct conversion conversion;
-        format = __vx_parse_conversion(&conversion, format, 0);
-        int elements = parse_elements(&format), bits = parse_length(&format);
+        /* The values that a `*` may take. On RISC-V a va_list is the address of the next. */
+        int stars[] = {count > 0 ? values[0].integer : 0, count > 1 ? values[1].integer : 0};
+        va_list next_star = stars;
+        format = __vx_parse_conversion(&conversion, format, &next_star);
+        values += (int *)next_star - stars, count -= (int *)next_star - stars;
+        int elements = parse_elements(&format), bits = parse_length(&format, size_bits);
         conversion.letter = *format;
         if (elements < 1 || (count -= elements) < 0)
             return -1;

@@ -9,8 +9,9 @@ using Time = uint64_t;
 
 struct Item {
     bool at_barrier = false;
-    // When it last met its sub-group.
+    // When it last met its sub-group, and how many items that has if it is not the hardware's warp.
     Time met = 0;
+    Word met_items = 0;
     // The latest atomic writes that it has taken a value from, in global and in local memory.
     Time acquired = 0, acquired_locally = 0;
 };

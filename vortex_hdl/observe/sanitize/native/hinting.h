@@ -22,7 +22,7 @@ inline void Sanitizer::take_hint(const Step& step) {
     } else if (thread.group && note == Note::BEGIN) {
         if (first > thread.group->items.size() && first <= MOST_ITEMS) thread.group->items.resize(first);
     } else if (thread.group && note == Note::MET) {
-        thread.item().met = order_.now;
+        thread.item().met = order_.now, thread.item().met_items = first;
     } else if (thread.group && note == Note::BARRIER) {
         if (const auto broken = thread.group->arrive(thread.at(pc), first, order_.now)) report(*broken);
     } else if (thread.group && note == Note::END) {

@@ -73,10 +73,11 @@ public:
                    by_atomics(stamp, thread);
         if (stamp.group != thread.group_number) return by_atomics(stamp, thread);
         const Item& item = thread.item();
+        const Word width = item.met_items ? item.met_items : threads_;
         return stamp.index == thread.index ||
                stamp.time < std::max(thread.group->passed, item.acquired_locally) ||
-               (stamp.time < item.met && distance(stamp, thread) == 0) || by_hardware(stamp, thread) ||
-               by_atomics(stamp, thread);
+               (stamp.time < item.met && stamp.index / width == thread.index / width) ||
+               by_hardware(stamp, thread) || by_atomics(stamp, thread);
     }
 
     // The thread has done an atomic write, which has its stamp already.

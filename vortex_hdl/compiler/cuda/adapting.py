@@ -1,0 +1,191 @@
+"""Makes of a program's units the one module that the lowering takes."""
+
+import re
+from collections.abc import Sequence
+from itertools import count
+from typing import NamedTuple
+
+from .. import target
+from ..graphs import closure
+from ..hints import Hints
+from ..llvm import Builder, Function, Linkage, Module, Op, Type, Value
+from ..llvm.api import api, array
+from ..lowering.entries import CUDA_KERNEL
+from ..lowering.narrowing import narrow
+from ..lowering.pipeline import UNOPTIMISED, kernels_of
+from ..lowering.printf import WIDE_PRINTF
+from ..lowering.work_item import drop_restrict
+from . import refusals, warps
+from .parameters import Parameters, add_parameters, sized_by_launch, users_of
+from .units import Unit
+
+#: The variable in which a thread that traps has left the text of its assertion.
+FAILED_ASSERTION = "__cuda_failed_assertion"
+
+#: Nothing here may depend on the size of a pointer, which has yet to change.
+_SIMPLIFY = "always-inline,globaldce,function(sroa,early-cse,simplifycfg,sroa,instsimplify,dce),globaldce"
+_GENERIC_SPACE = 4
+_BARRIER = "_Z7barrierj"
+
+
+class Exports(NamedTuple):
+    """What the host knows of a unit: by each name that it registers, the name in the binary."""
+
+    kernels: dict[str, str]
+    variables: dict[str, str]
+
+
+def adapt(
+    units: Sequence[Unit], native: bool, hints: Hints
+) -> tuple[bytes, dict[str, Parameters], list[Exports]]:
+    """`native` says that the GPU has 32 lanes."""
+    module, exports = _joined(units)
+    kept = [name for each in exports for name in each.variables.values()]
+    if assertion := api.GetNamedGlobal(module, FAILED_ASSERTION.encode()):
+        api.SetInitializer(assertion, Value.null(Value(assertion).contents))
+        kept.append(FAILED_ASSERTION)
+    _internalise(module, but=kept)
+    for function in module.functions:
+        if not function.is_defined:
+            # Stripping would leave a declaration's debug information malformed.
+            api.GlobalClearMetadata(function)
+    if not hints:
+        module.optimise("globaldce,strip-nonlinetable-debuginfo", target.FEATURES)
+    _cast_parameters(module)
+    _inline(module)
+    refusals.check(module)
+    warps.choose_exchange(module, native)
+    module.optimise(_SIMPLIFY, target.FEATURES)
+    _print_whole_pointers(module)
+    parameters = {kernel.name: add_parameters(module, kernel) for kernel in kernels_of(module)}
+    for kernel in kernels_of(module):
+        kernel.attributes().set_option(CUDA_KERNEL, "")
+        if Hints.DEBUGGER in hints:
+            kernel.attributes().set_option(UNOPTIMISED, "")
+    module.retarget(target.TRIPLE, target.DATA_LAYOUT)
+    narrow(module, "__cuda_pointer_high")
+    _keep(module, kept)
+    module.verify("the compiler made a faulty module")
+    return module.bitcode(), parameters, exports
+
+
+def _joined(units: Sequence[Unit]) -> tuple[Module, list[Exports]]:
+    modules, exports = [Module.read(unit.bitcode) for unit in units], []
+    for index, (unit, module) in enumerate(zip(units, modules, strict=True)):
+        for variable in module.variables:
+            if variable.name in ("llvm.used", "llvm.compiler.used"):
+                api.DeleteGlobal(variable)
+        found = Exports({}, {})
+        for kernel in kernels_of(module):
+            name = kernel.name
+            found.kernels[name] = _renamed(kernel, index)
+        for variable in module.variables:
+            if variable.is_defined and api.IsExternallyInitialized(variable):
+                name, is_static = variable.name, re.search(r"_ZL|_GLOBAL__N|^_ZN.*L\d", variable.name)
+                found.variables[name] = (
+                    name if unit.relocatable and not is_static else _renamed(variable, index)
+                )
+                api.SetSection(variable, b"")
+        if not unit.relocatable:
+            _internalise(module, but=list(found.variables.values()))
+        exports.append(found)
+    for other in modules[1:]:
+        modules[0].link(other)
+    for found in exports:
+        for registered, name in found.kernels.items():
+            found.kernels[registered] = _rename_plainly(modules[0], modules[0].function(name))
+    return modules[0], exports
+
+
+def _renamed(symbol: Value, index: int) -> str:
+    """Two units may have a symbol of one name, and each keeps its own."""
+    symbol.rename(f"{symbol.name}.{index}")
+    api.SetComdat(symbol, None)
+    symbol.set_linkage(Linkage.EXTERNAL)
+    return symbol.name
+
+
+def _rename_plainly(module: Module, kernel: Function) -> str:
+    """For messages and profiles: no namespace or parameters, and a number if the name is taken."""
+    name = rest = kernel.name.rpartition(".")[0]
+    rest = rest[2:].removeprefix("N") if rest.startswith("_Z") else ""
+    while part := re.match(r"L?(\d+)", rest):
+        end = part.end() + int(part[1])
+        name, rest = rest[part.end() : end], rest[end:] if kernel.name.startswith("_ZN") else ""
+    candidates = (name if number == 1 else f"{name}_{number}" for number in count(1))
+    kernel.rename(
+        next(
+            each
+            for each in candidates
+            if not module.find(each) and not api.GetNamedGlobal(module, each.encode())
+        )
+    )
+    return kernel.name
+
+
+def _internalise(module: Module, *, but: Sequence[str]) -> None:
+    kernels = set(kernels_of(module))
+    for symbol in module.symbols:
+        if (
+            symbol.is_defined
+            and symbol.linkage != Linkage.APPENDING
+            and symbol not in kernels
+            and symbol.name not in but
+        ):
+            api.SetComdat(symbol, None)
+            symbol.set_linkage(Linkage.INTERNAL)
+
+
+def _cast_parameters(module: Module) -> None:
+    """Clang makes a kernel's global pointer a generic one by way of memory, which would leave it a number."""
+    for parameter in (each for kernel in kernels_of(module) for each in kernel.parameters if each.type.space):
+        for store in [user for user in parameter.users if user.op == Op.STORE]:
+            store.set_operand(0, Builder(store).cast(Op.SPACE_CAST, parameter, Type.pointer(_GENERIC_SPACE)))
+
+
+def _print_whole_pointers(module: Module) -> None:
+    if (printf := module.find("printf")) and not printf.is_defined:
+        printf.rename(WIDE_PRINTF)
+        for call in printf.calls:
+            builder, (format_, *values) = Builder(call), call.arguments
+            numbers = [
+                each if each.type.space is None else builder.cast(Op.PTR_TO_INT, each, Type.integer(64))
+                for each in values
+            ]
+            call.replace(builder.call(printf, format_, *numbers))
+
+
+def _inline(module: Module) -> None:
+    """A pointer keeps its upper half only within a function. `__noinline__` holds unless threads meet."""
+    drop_restrict(module)
+    marks = [*filter(None, map(module.find, (_BARRIER, warps.IS_NATIVE))), *sized_by_launch(module)]
+    uses = [user for mark in marks for user in users_of(mark)]
+    uses += [each for function in module.definitions for each in function.instructions if each.is_volatile]
+    cooperating = closure(
+        (use.block.function for use in uses),
+        lambda function: (call.block.function for call in function.calls),
+    )
+    for function in cooperating:
+        function.attributes().remove("noinline", "optnone")
+        for index in range(len(function.parameters)):
+            function.attributes(index).remove("noalias")
+    for function in module.definitions:
+        if function.is_local and "noinline" not in function.attributes():
+            function.attributes().add("alwaysinline")
+    module.optimise(_SIMPLIFY, target.FEATURES)
+
+
+def _keep(module: Module, names: Sequence[str]) -> None:
+    """The host reads and writes these variables, whatever the kernels do with them."""
+    variables = [Value(api.GetNamedGlobal(module, name.encode())) for name in names]
+    for variable in variables:
+        api.SetExternallyInitialized(variable, True)
+    if variables:
+        pointer = Type.pointer()
+        used = module.add_variable("llvm.used", pointer.times(len(variables)))
+        api.SetInitializer(
+            used,
+            api.ConstArray2(pointer, *array([api.ConstAddrSpaceCast(each, pointer) for each in variables])),
+        )
+        api.SetSection(used, b"llvm.metadata")
+        used.set_linkage(Linkage.APPENDING)

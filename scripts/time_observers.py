@@ -4,6 +4,7 @@ The figures are ratios of the least processor time of several turns, which other
 """
 
 import sys
+import time
 from contextlib import ExitStack
 from typing import Any
 
@@ -14,19 +15,19 @@ from vortex_hdl import Config, Device
 
 #: A store in every few instructions, which is the worst case for the guard.
 SOURCE = "kernel void fill(global int *x) { x[get_global_id(0)] += 1; }"
-ITEMS = {"verilator": 1 << 17, "cocotb": 1 << 12, "model": 1 << 18}
+ITEMS = {"verilator": 1 << 17, "cocotb": 1 << 12, "model": 1 << 22}
 TURNS = 9
 
 WATCHERS: dict[str, dict[str, Any]] = {
     "nothing": {"allow_stray_stores": True},
     "the guard against stray stores": {},
     "the guard and a profile": {"profile": True},
+    "the guard and the lock-step check": {"check": True},
 }
 
 
 def processor_seconds() -> float:
-    this = psutil.Process()
-    return sum(sum(process.cpu_times()[:2]) for process in (this, *this.children()))
+    return time.thread_time() + sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
 
 
 def seconds_of_a_launch(device: Device, items: int) -> float:
@@ -40,7 +41,7 @@ def main(backend: str = "verilator") -> None:
         devices = {
             name: closing.enter_context(Device(Config.preset("tiny"), backend, **options))
             for name, options in WATCHERS.items()
-            if backend == "verilator" or "profile" not in options
+            if backend == "verilator" or not options.keys() & {"profile", "check"}
         }
         turns = [
             {name: seconds_of_a_launch(device, ITEMS[backend]) for name, device in devices.items()}

@@ -36,14 +36,16 @@ void execute(Warp& warp, const Instruction& instruction) {
     const Lanes& c = warp.registers[instruction.third];
     const Rounding rounding = rounding_of(warp, instruction);
     Lanes results;
-    Mask inexact = 0;
+    const auto on_host = [&](size_t lane) __attribute__((always_inline)) {
+        return host::compute(operation, a[lane], b[lane], c[lane], rounding);
+    };
     const Mask sure = warp.ballot([&](size_t lane) {
-        const host::Result result = host::compute(operation, a[lane], b[lane], c[lane], rounding);
+        const host::Result result = on_host(lane);
         results[lane] = result.bits;
-        inexact |= result.inexact << lane;
         return result.sure;
     });
-    if (inexact & sure) warp.flags |= INEXACT;
+    if (!(warp.flags & INEXACT) && sure & warp.ballot([&](size_t lane) { return on_host(lane).inexact; }))
+        warp.flags |= INEXACT;
     if (sure != warp.mask) {
         const std::lock_guard lock(soft_float_in_use);
         *soft.softfloat_roundingMode = uint8_t(rounding);

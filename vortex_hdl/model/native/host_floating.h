@@ -1,7 +1,7 @@
 // Shortcuts to the results of floating.h, on the host's own unit, which rounds to nearest even.
 //
 // A shortcut is `sure` only where its result is provably SoftFloat's, and no flag but inexact can arise.
-// Other lanes go to SoftFloat. Everything is computed in double, which holds a product of floats exactly.
+// Other lanes go to SoftFloat. Exactness is tested in double, which holds a product of floats exactly.
 // The code avoids && and ||, whose branches would keep the compiler from computing lanes side by side.
 #pragma once
 #include <cmath>
@@ -19,24 +19,24 @@ inline float number(Word bits) { return std::bit_cast<float>(bits); }
 inline Word bits_of(float value) { return std::bit_cast<Word>(value); }
 
 // A finite result above the smallest normal number has neither overflowed nor underflowed.
-inline Result rounded(double value, bool exact, bool sure, Rounding rounding) {
-    const Word bits = bits_of(value);
-    const Word size = magnitude(bits);
+inline Result rounded(float result, bool exact, bool is_true_zero, Rounding rounding) {
+    const Word size = magnitude(bits_of(result));
     const bool in_range = (size > SMALLEST_NORMAL) & (size < INFINITE);
-    return {bits, !exact, Word(sure & (in_range | (value == 0)) & (rounding == Rounding::NEAREST_EVEN))};
+    return {bits_of(result), !exact, Word((in_range | is_true_zero) & (rounding == Rounding::NEAREST_EVEN))};
 }
 
-// Rounding twice errs only if the first rounding lands half-way between two floats. A sum is exact if both
-// terms can be had back from it, since subtracting the larger one is always exact.
+// A sum is exact if both terms can be had back from it, since subtracting the larger one is always exact.
+// A product that all but cancels a `c` of 2^-100 or more leaves a multiple of 2^-149, so 0 is then exact.
 inline Result fused(float a, float b, float c, Rounding rounding) {
-    const double product = double{a} * b, sum = product + c;
-    const bool sum_is_exact = (sum - product == c) & (sum - c == product);
-    const bool half_way = (std::bit_cast<uint64_t>(sum) & low_bits(29)) == 1 << 28;
-    return rounded(sum, sum_is_exact & (float(sum) == sum), sum_is_exact | !half_way, rounding);
+    const float result = std::fma(a, b, c);
+    const double product = double{a} * b, sum = result;
+    const bool exact = (sum - product == c) & (sum - c == product);
+    const bool cannot_underflow = (a == 0) | (b == 0) | (c >= 0x1p-100f) | (c <= -0x1p-100f);
+    return rounded(result, exact, (result == 0) & cannot_underflow, rounding);
 }
 
 inline Result from_integer(double value, Rounding rounding) {
-    return rounded(value, float(value) == value, true, rounding);
+    return rounded(value, float(value) == value, value == 0, rounding);
 }
 
 inline Result to_integer(float a, bool in_range, Rounding rounding) {
@@ -73,15 +73,15 @@ inline Result compute(FpuOp operation, Word first, Word second, Word third, Roun
     }
 }
 
-// A quotient or a root may be rounded twice, since a double has over twice the digits of a float, plus two.
 inline Result compute(FloatDivideOp, Word first, Word second, Word, Rounding rounding) {
-    const double a = number(first), b = number(second), quotient = a / b;
-    return rounded(quotient, float(quotient) * b == a, magnitude(second) < INFINITE, rounding);
+    const float a = number(first), b = number(second), quotient = a / b;
+    const bool is_zero = (a == 0) & (quotient == 0);
+    return rounded(quotient, is_zero | (double{quotient} * b == a), is_zero, rounding);
 }
 
 inline Result compute(SquareRootOp, Word first, Word, Word, Rounding rounding) {
-    const double a = number(first), root = std::sqrt(a), result = float(root);
-    return rounded(root, result * result == a, true, rounding);
+    const float a = number(first), root = std::sqrt(a);
+    return rounded(root, double{root} * root == a, a == 0, rounding);
 }
 
 }  // namespace host

@@ -4,6 +4,9 @@
 #include "integer.h"
 #include "machine.h"
 
+// Divides both a page and any local memory.
+constexpr Word BLOCK_BYTES = 1024;
+
 inline void Warp::check_stack() const {
     const Settings& settings = core.machine.settings;
     if (!settings.stack_check) return;
@@ -63,6 +66,15 @@ void write_memory(Core& core, Word address, Data data) {
 template <class Data>
 void load(Warp& warp, const Instruction& instruction) {
     const Lanes addresses = checked_addresses(warp, instruction, sizeof(Data), false);
+    // Most accesses lie in one page or in local memory, which is then looked up once.
+    const Word block = addresses[lowest_lane(warp.mask)] & -BLOCK_BYTES;
+    if (!warp.ballot([&](size_t lane) { return addresses[lane] - block >= BLOCK_BYTES; })) {
+        typedef Data __attribute__((may_alias)) Stored;
+        const Stored* data = reinterpret_cast<const Stored*>(warp.core.to_read(block));
+        return warp.write(instruction.target, [&](size_t lane) -> Word {
+            return data[addresses[lane] % BLOCK_BYTES / sizeof(Data)];
+        });
+    }
     if (instruction.target == 0) return;
     for (unsigned lane : lanes_of(warp.mask))
         warp.registers[instruction.target][lane] = read_memory<Data>(warp.core, addresses[lane]);

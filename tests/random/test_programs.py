@@ -32,7 +32,7 @@ SOAK_SHAPES = [
     "tiny,threads=4,fpu_lanes=2,divider_lanes=2,divider_bits_per_cycle=1,divider_early_exit=false",
     "vortex,threads=8,fpu_lanes=2,divider_lanes=1",
 ]
-SOAK_THREAD_INSTRUCTIONS = int(os.environ.get("VORTEX_HDL_SOAK_INSTRUCTIONS", 100_000_000))
+SOAK_THREAD_INSTRUCTIONS = int(os.environ.get("VORTEX_HDL_SOAK_INSTRUCTIONS", 1_000_000_000))
 
 
 @pytest.mark.parametrize("config", [TINY, VORTEX, DEFAULT, WIDE, MULTICORE, SHARING], ids=shape_name)
@@ -71,12 +71,12 @@ def test_a_planted_fault_is_found_shrunk_and_given_a_command(wrong_model):
 
 @pytest.mark.soak
 @pytest.mark.parametrize("shape", SOAK_SHAPES)
-def test_a_hundred_million_thread_instructions_agree_with_the_model(shape):
+def test_a_billion_thread_instructions_agree_with_the_model(shape):
     # A warp instruction costs about the same on any shape, so the shares go by width.
     config, widths = parse_shape(shape), [parse_shape(name).threads for name in SOAK_SHAPES]
     share, compared = SOAK_THREAD_INSTRUCTIONS * config.threads / sum(widths), 0
     for seed in count(1000 + 100_000 * SOAK_SHAPES.index(shape)):
-        compared += check_seed(seed, config, size=200, rounds=4)
+        compared += check_seed(seed, config, size=200, rounds=8)
         if compared >= share:
             break
     print(f"{shape}: {compared:,} thread instructions")

@@ -197,8 +197,10 @@ private:
         if (instruction.is(AtomicOp::SC) && (shadow.blind_swaps.contains({item.core, addresses[lowest]}) ||
                                              (races && races->is_contested(item.core, addresses[lowest])))) {
             // Only the RTL knows if another core's store, or a swap of an undefined word, came in between.
+            // With x0 as its target, not even the probes say.
             warp.reservation.reset();
             if (item.written && item.values[lowest] == 0) machine.reserve(warp, addresses[lowest]);
+            if (!instruction.target) shadow.forget(warp.core, addresses[lowest]);
         }
     }
 

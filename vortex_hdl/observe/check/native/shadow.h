@@ -45,6 +45,8 @@ public:
         known = !atomic ? known | byte_enables(address, size) : known == 15 ? 15 : 0;
     }
 
+    void forget(const Core& core, Word address) { known_.erase(core.place_of(address)); }
+
     // The bits of a load's value that the model cannot know.
     Word unknown_bits(const Core& core, Word address, Word size) const {
         for (Span part : changed_by_host)

@@ -4,15 +4,17 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from tests.support import ROOT
 
-STEPS = re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL | re.M)
+STEPS = re.findall(r"^```(\w*) ?(\S*)\n(.*?)^```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL | re.M)
 
 
 def patch(path, difference):
@@ -30,19 +32,30 @@ def passes_on_line(page, line):
     return {each["passes"] / each["accesses"] for each in counts if each["accesses"]}, run["findings"][0]
 
 
+@pytest.mark.skipif(not shutil.which("gdb-multiarch"), reason="gdb-multiarch is not installed")
 def test_the_tutorial_does_what_it_says(tmp_path):
     for name in "vortex_hdl", "sim":
         shutil.copytree(ROOT / name, tmp_path / name)
     programs = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": programs, "PYTHONPATH": str(tmp_path)}
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port, shown = str(free.getsockname()[1]), []
     for kind, name, text in STEPS:
-        if kind == "sh":
+        text = text.replace("3333", port)
+        if not kind:
+            shown.append(text)
+        elif kind == "sh":
             subprocess.run(["sh", "-ec", text], cwd=tmp_path, env=environment, check=True)
         elif kind == "diff":
             patch(tmp_path / name, text)
         else:
             (tmp_path / name).write_text(text)
 
+    lucky, unlucky, mended, finding, steps = (
+        (tmp_path / f"{name}.txt").read_text() for name in ("lucky", "unlucky", "mended", "finding", "steps")
+    )
+    assert lucky == mended == "136\n" != unlucky
+    assert shown[0] in finding and set(shown[1].splitlines()) <= set(steps.splitlines())
     images = np.fromfile(tmp_path / "images.bin", np.uint32).reshape(2, -1).astype(np.int64)
     assert np.array_equal(np.fromfile(tmp_path / "addsat.bin", np.uint32), images.sum(0).clip(0, 2**32 - 1))
     passes, (headline, advice) = passes_on_line(tmp_path / "rows.html", 18)

@@ -26,6 +26,7 @@ def execute(arguments: argparse.Namespace) -> int:
     from ..compiler.lowering import library
     from ..compiler.opencl import spirv
     from ..host.libraries import host_libraries
+    from ..model.library import model_library
     from ..tools import sycl
 
     config = options.config_of(arguments)
@@ -46,6 +47,7 @@ def execute(arguments: argparse.Namespace) -> int:
     library.bitcode(for_spirv=False)
     library.bitcode(for_spirv=True)
     host_libraries()
+    model_library()
     if options.names_hardware(arguments):
         native_simulator(config)
     print(f"The tools are ready. The cache is {home()}", file=sys.stderr)

@@ -29,6 +29,7 @@ board = Board(
         divider_bits_per_cycle=1,
         divider_early_exit=False,
         memory_banks=1,
+        store_merging=False,
     ),
     clock_mhz=65,
     memory=Sdram(),

@@ -51,7 +51,7 @@ class Config:
 
     instruction_buffer_depth: int = _power_of_two(8, 2, 16, "Instructions that a warp may fetch ahead")
     load_store_queue_depth: int = _power_of_two(16, 2, 32, "Issued memory instructions that may wait")
-    miss_queue_depth: int = _power_of_two(32, 2, 64, "Line fills and waiting loads in flight")
+    miss_queue_depth: int = _power_of_two(64, 2, 64, "Line fills and waiting loads in flight")
     ipdom_depth: int = _power_of_two(32, 2, 256, "Entries of an IPDOM stack; never fewer than 2 x threads")
     barriers: int = _power_of_two(8, 4, 64, "Barriers; never fewer than warps / 2")
 
@@ -60,6 +60,7 @@ class Config:
     speculation: bool = _switch("Issue past a branch before it is decided")
     issue_burst: int = _count(1, 1, 16, "Instructions that a warp may issue in a row while others are ready")
     coalescing: bool = _switch("Serve neighbouring lanes' global accesses in one pass")
+    store_merging: bool = _switch("Join successive stores to one segment while memory is behind")
     stack_interleaving: bool = _switch("Interleave the threads' stacks word by word")
     icache_prefetch_lines: int = _count(3, 0, 7, "Lines fetched after one that misses the instruction cache")
     prefetch_distance: int = _count(4, 0, 16, "Strides that the data prefetcher runs ahead; 0 leaves it out")
@@ -119,7 +120,9 @@ NUMBER_FIELDS = tuple(spec for spec in dataclasses.fields(Config) if spec.type i
 
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
-    "vortex": {"warps": 4, "threads": 4, "local_memory_bytes": 16384},
+    "vortex": {
+        "warps": 4, "threads": 4, "local_memory_bytes": 16384, "miss_queue_depth": 32, "store_merging": False,
+    },
     "tiny": {
         "warps": 2, "threads": 2, "line_bytes": 16, "icache_bytes": 1024, "dcache_bytes": 1024,
         "dcache_ways": 2, "local_memory_bytes": 4096, "instruction_buffer_depth": 2,
@@ -129,7 +132,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "warps": 4, "threads": 4, "instruction_buffer_depth": 2, "miss_queue_depth": 2, "forwarding": False,
         "branch_prediction": False, "speculation": False, "coalescing": False, "stack_interleaving": False,
         "icache_prefetch_lines": 0, "prefetch_distance": 0, "divider_bits_per_cycle": 1,
-        "divider_early_exit": False, "issue_width": 1, "local_memory_bytes": 16384,
+        "divider_early_exit": False, "issue_width": 1, "local_memory_bytes": 16384, "store_merging": False,
     },
     "ulx3s": {
         "warps": 4, "threads": 8, "line_bytes": 32, "icache_bytes": 8192, "dcache_bytes": 16384,

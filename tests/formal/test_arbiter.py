@@ -1,6 +1,6 @@
-"""The memory arbiter starves no one, and keeps an atomic's read and write together."""
+"""The memory arbiter starves no one, and keeps an atomic's reads and writes together."""
 
-from amaranth import Cat, Signal
+from amaranth import Cat, Mux, Signal
 
 from tests.formal.proof import Harness, at_most_one, prove
 from vortex_hdl import Config
@@ -14,7 +14,7 @@ class Arbitrating(Harness):
     """Two cores' four caches ask at will, and memory stalls and answers at will.
 
     Waiting is measured in the reads that others are granted, so the claim needs no bound on memory's delay.
-    A cache whose locked read has been taken asks next for the write that ends the lock.
+    A lock begins with a read and ends with a write. Under it, a cache reads and writes at will.
     """
 
     def build(self, m):
@@ -27,12 +27,13 @@ class Arbitrating(Harness):
                 m.d.sync += request.valid.eq(self.anything())
             if index < CONFIG.cores:
                 payload, write = request.payload, self.anything()
-                with m.If(taken[index]):
-                    m.d.sync += locked[index].eq(payload.lock)
+                has_lock = Mux(taken[index] & (payload.lock | payload.write), payload.lock, locked[index])
+                m.d.sync += locked[index].eq(has_lock)
                 with m.If(~request.valid | request.ready):
-                    unlocks = request.valid & payload.lock | ~request.valid & locked[index]
-                    m.d.sync += payload.write.eq(write | unlocks)
-                    m.d.sync += payload.lock.eq(self.anything() & ~write & ~unlocks)
+                    m.d.sync += [
+                        payload.write.eq(write),
+                        payload.lock.eq(self.anything() & (has_lock | ~write)),
+                    ]
         m.d.comb += [
             arbiter.memory.request.ready.eq(self.anything()),
             arbiter.memory.response.valid.eq(self.anything() & arbiter.reading),
@@ -55,7 +56,7 @@ class Arbitrating(Harness):
         client, overtaken = self.any_constant(2), Signal(range(len(requests) + 1))
         with m.If(~(asking & ~taken).bit_select(client, 1)):
             m.d.sync += overtaken.eq(0)
-        with m.Elif((taken & ~writing).any()):
+        with m.Elif((taken & ~writing & ~locked).any()):
             m.d.sync += overtaken.eq(overtaken + 1)
         self.claim(
             "a waiting cache is overtaken by fewer reads than there are caches", overtaken < len(requests)

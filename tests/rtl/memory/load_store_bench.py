@@ -14,20 +14,26 @@ class Issuer:
     def __init__(self, context, unit, config, memory):
         self.context, self.unit, self.memory = context, unit, memory
         self._room, self._waiting, self._random = config.load_store_queue_depth, {}, Random(0)
+        self.cycles, self.readiness, self._taken = 0, 0.6, None
 
     async def tick(self):
         result = self.unit.result
-        self.context.set(result.ready, ready := self._random.random() < 0.6)
+        self.context.set(result.ready, ready := self._random.random() < self.readiness)
         _, _, retired, valid, destination, last, *words = await self.context.tick().sample(
             self.unit.accesses.retired, result.valid, result.destination, result.last, *result.data
         )
         self._room += retired
-        if valid and ready:
-            register = destination.register.index
-            assert register in self._waiting, "a result came after its last part"
-            self._waiting[register].update({lane: words[lane] for lane in lanes_of(destination.mask)})
-            if last:
-                del self._waiting[register]
+        self.cycles += 1
+        if self._taken:
+            self._receive(*self._taken, words)
+        self._taken = (destination, last) if valid and ready else None
+
+    def _receive(self, destination, last, words):
+        register = destination.register.index
+        assert register in self._waiting, "a result came after its last part"
+        self._waiting[register].update({lane: words[lane] for lane in lanes_of(destination.mask)})
+        if last:
+            del self._waiting[register]
 
     async def issue(
         self, kind, addresses, operands=(0,) * 4, comparands=(0,) * 4, *, mask=15, warp=0, **fields
@@ -50,6 +56,8 @@ class Issuer:
     async def finish(self):
         while self._waiting or self.context.get(self.unit.busy):
             await self.tick()
+        # Memory's process may not have seen the last clock edge yet.
+        await self.tick()
 
     async def complete(self, kind, address, operand=0, **fields):
         """One lane's access, from issue to result."""

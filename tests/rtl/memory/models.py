@@ -42,6 +42,7 @@ class LineMemory:
 
     def __init__(self, config, port, *, latency=6, refused=()):
         self.bytes, self.reads, self.most_outstanding = Bytes(), [], 0
+        self.readiness, self.writes, self.locked, self.unlocks = 0.7, 0, False, 0
         self._config, self._port, self._latency, self._refused = config, port, latency, refused
 
     async def serve(self, context):
@@ -56,7 +57,11 @@ class LineMemory:
             cycle += 1
             if answers and taken:
                 beats.popleft()
+            if asks and accepts and getattr(payload, "lock", False):
+                self.locked = True
             if asks and accepts and getattr(payload, "write", False):
+                self.writes, self.unlocks = self.writes + 1, self.unlocks + (self.locked and not payload.lock)
+                self.locked = bool(payload.lock)
                 self.bytes.store_segment(payload.address, payload.mask, words)
             elif asks and accepts:
                 address = getattr(payload, "address", payload) & -config.line_bytes
@@ -66,7 +71,7 @@ class LineMemory:
                     fields = {"beat": beat, "last": beat == count - 1, "words": line[beat * width :][:width]}
                     beats.append((cycle + self._latency, fields | {"error": error}))
                 self.most_outstanding = max(self.most_outstanding, len(beats) // count)
-            context.set(request.ready, random.random() < 0.7)
+            context.set(request.ready, random.random() < self.readiness)
             if taken or not answers:
                 context.set(
                     response.valid, offers := bool(beats) and beats[0][0] <= cycle and random.random() < 0.8

@@ -1,8 +1,8 @@
 from tests.rtl.memory.models import BASE, SMALL
 from tests.rtl.support import drive, simulate
 from vortex_hdl.isa.control import Cause
+from vortex_hdl.isa.memory_map import IO_BASE, USER_BASE
 from vortex_hdl.isa.memory_map import LOCAL_MEMORY_BASE as LOCAL
-from vortex_hdl.isa.memory_map import MIN_STACK_STRIDE
 from vortex_hdl.rtl.memory.coalescer import Coalescer
 from vortex_hdl.rtl.memory.ports import Kind
 
@@ -17,8 +17,11 @@ def divide(*accesses, config=SMALL):
         drive(context, coalescer.stacks, bottom=BOTTOM, size=8 * STRIDE, stride=STRIDE, within=STRIDE - 1)
         context.set(coalescer.passes.ready, 1)
         for addresses, mask, kind in accesses:
-            offsets = [(address - BOTTOM) % (1 << 32) // MIN_STACK_STRIDE for address in addresses]
-            drive(context, coalescer, addresses=addresses, offsets=offsets)
+            spaces = [
+                {"local": address >= LOCAL, "uncached": address < USER_BASE, "null": address < IO_BASE}
+                for address in addresses
+            ]
+            drive(context, coalescer, offsets=[address - BOTTOM for address in addresses], spaces=spaces)
             payload = {"kind": kind, "size": 2, "destination": {"mask": mask}}
             drive(context, coalescer.accesses, valid=1, payload=payload)
             await context.tick().until(coalescer.accesses.ready)
@@ -50,6 +53,12 @@ def test_an_access_takes_a_pass_for_each_segment_or_conflicting_row():
         (load(0, BASE, LOCAL, BASE, LOCAL), [(0b1010, LOCAL), (0b0101, BASE)]),
         (load(0x100, 0, 4, 0, 0, mask=0b0011), [(0b0001, 0x100), (0b0010, 0x104)]),
         (load(0, BASE, LOCAL, 0, 0, mask=0b0011, kind=Kind.ATOMIC), [(0b0001, BASE), (0b0010, LOCAL)]),
+        (load(LOCAL, 0, 20, 40, 60, kind=Kind.ATOMIC), [(0b1111, LOCAL)]),
+        (load(LOCAL, 0, 0, 4, 20, kind=Kind.ATOMIC), [(0b0101, LOCAL), (0b1010, LOCAL)]),
+        (
+            load(BASE, 4, 0, 4, 24, kind=Kind.ATOMIC),
+            [(0b0011, BASE + 4), (0b0100, BASE + 4), (0b1000, BASE + 24)],
+        ),
     ]
     assert divide(*(access for access, _ in cases)) == [passes for _, passes in cases]
 

@@ -87,6 +87,35 @@ def test_another_cores_store_is_seen_without_a_fence_whatever_the_set_is_doing()
     run(scenario, SMALL.replace(cores=2, prefetch_distance=0))
 
 
+def test_stores_to_one_segment_are_merged_while_memory_is_behind_but_not_those_to_io():
+    async def scenario(issuer):
+        memory = issuer.memory
+        for start, count, writes in ((BASE, 32, 4), (0x100, 6, 6)):
+            memory.readiness, memory.writes = 0, 0
+            await issuer.tick()
+            for offset in range(count):
+                await issuer.issue(Kind.STORE, [start + offset] * 4, [offset] * 4, mask=1, size=0)
+            for _ in range(8):
+                await issuer.tick()
+            memory.readiness = 1
+            await issuer.finish()
+            assert [memory.bytes[start + offset] for offset in range(count)] == list(range(count))
+            assert memory.writes == writes
+
+    run(scenario)
+
+
+def test_a_full_set_gives_up_its_oldest_line_whatever_other_sets_do():
+    async def scenario(issuer):
+        for step in range(6):
+            for start in (BASE, BASE + 32):
+                await issuer.complete(Kind.LOAD, start + WAY * step)
+                await issuer.complete(Kind.LOAD, start + WAY * max(step - 1, 0))
+        assert len(issuer.memory.reads) == 12
+
+    run(scenario, SMALL.replace(prefetch_distance=0), latency=1)
+
+
 def test_what_reaches_memory():
     async def scenario(issuer):
         memory = issuer.memory

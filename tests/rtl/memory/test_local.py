@@ -16,7 +16,8 @@ def test_each_bank_reads_and_writes_its_own_row_by_bytes():
             writes, masks = is_first or random.random() < 0.5, 0xFFFF if is_first else random.getrandbits(16)
             words = [random.getrandbits(32) for _ in range(4)]
             addresses = [16 * row + 4 * bank for bank, row in enumerate(rows)]
-            drive(context, local, rows=rows, read=not writes, write=writes, masks=masks, write_words=words)
+            drive(context, local, read_rows=rows, write_rows=rows, masks=masks, write_words=words)
+            drive(context, local, read=not writes, write=writes)
             await context.tick()
             if writes:
                 for bank, address in enumerate(addresses):

@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 
 from tests.rtl.memory.models import BASE, SMALL
@@ -5,9 +7,10 @@ from tests.rtl.support import drive, simulate
 from vortex_hdl.rtl.memory.prefetcher import StridePrefetcher
 
 
-def prefetches(loads):
+def prefetches(loads, **changes):
     """The offsets asked for after each (warp, offset) of one load instruction, at a distance of 3."""
-    prefetcher, asked = StridePrefetcher(SMALL.replace(prefetch_distance=3)), []
+    config = SMALL.replace(**{"prefetch_distance": 3, "dcache_bytes": 4096} | changes)
+    prefetcher, asked = StridePrefetcher(config), []
 
     async def bench(context):
         context.set(prefetcher.addresses.ready, 1)
@@ -23,17 +26,31 @@ def prefetches(loads):
     return asked
 
 
+def steps_asked(steps, stride=64, **changes):
+    asked = prefetches([(0, stride * step) for step in steps], **changes)
+    return [[offset / stride for offset in run] for run in asked]
+
+
 @pytest.mark.parametrize("stride", [64, -4096])
 def test_a_stride_seen_twice_starts_a_run_that_each_load_extends_and_a_jump_restarts(stride):
-    asked = prefetches([(0, stride * step) for step in (0, 1, 2, 3, 4, 100)])
-    assert [[offset / stride for offset in run] for run in asked] == [
-        [],
-        [],
-        [3, 4, 5],
-        [6],
-        [7],
-        [101, 102, 103],
-    ]
+    assert steps_asked((0, 1, 2, 3, 4, 100), stride) == [[], [], [3, 4, 5], [6], [7], [101, 102, 103]]
+
+
+def test_a_stream_that_goes_on_doubles_its_distance_if_the_cache_has_room():
+    assert steps_asked(range(9))[5:] == [[8], [9, 10, 11, 12], [13], [14]]
+    assert steps_asked(range(9), dcache_bytes=512)[5:] == [[7], [8], [9], [10]]
+
+
+def test_an_inner_loop_is_followed_no_further_than_it_went_before():
+    first, second = range(1000, 1009), range(9)
+    asked = steps_asked([*first, *first, *second])[-len(second) :]
+    assert [step for run in asked for step in run] == list(second[1:])
+
+
+def test_a_stream_among_irregular_loads_keeps_the_shorter_distance():
+    noise = iter(Random(1).sample(range(0, 1 << 20, 64), 40))
+    loads = [load for step in range(10) for load in [(0, 64 * step), *((1, next(noise)) for _ in range(4))]]
+    assert prefetches(loads)[::5][5:] == [[64 * step] for step in range(8, 13)]
 
 
 def test_warps_are_followed_apart_and_an_irregular_load_asks_for_nothing():
@@ -41,6 +58,11 @@ def test_warps_are_followed_apart_and_an_irregular_load_asks_for_nothing():
     assert asked == [[], [], [], [], [192, 256, 320], []]
 
 
-def test_small_steps_ask_for_each_further_line_once():
-    asked = prefetches([(0, 8 * step) for step in range(11)])
-    assert [offset for run in asked[3:] for offset in run] == [64, 96]
+@pytest.mark.parametrize(
+    "loads",
+    [[(0, 8 * step) for step in range(24)], [(step % 2, 16 * step) for step in range(12)]],
+    ids=["small steps", "two warps"],
+)
+def test_each_line_is_asked_for_once(loads):
+    lines = [offset // SMALL.line_bytes for run in prefetches(loads) for offset in run]
+    assert len(lines) > 5 and lines == list(range(lines[0], lines[-1] + 1))

@@ -146,6 +146,7 @@ class Core(Replicated):
             u.accesses.remasked.eq(u.warps.remasked),
             u.load_store.invalidate.eq(self.barrier.release),
             u.load_store.halted.eq(state.halted),
+            state.paused.eq(u.load_store.paused),
             state.missing.eq(u.load_store.waiting),
             state.replaying.eq(u.load_store.replaying),
         ]

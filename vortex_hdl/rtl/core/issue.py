@@ -143,9 +143,9 @@ class Bid(wiring.Signature):
 class Issue(wiring.Component):
     """Issues one instruction a cycle, from any warp that is ready. Nothing stalls it afterwards.
 
-    `busy_units` has a bit for each Unit that could not take an instruction issued now. A warp that issues
-    an instruction that holds it waits for its bit in `resumed`; the thread mask unit gives that, `resolved`
-    and `squashing`.
+    `busy_units` has a bit for each Unit that could not take an instruction issued now, and `paused` warps
+    issue no load or store. A warp that issues an instruction that holds it waits for its bit in `resumed`;
+    the thread mask unit gives that, `resolved` and `squashing`.
     """
 
     def __init__(self, config: Config, scheduler: Scheduler | None = None) -> None:
@@ -159,6 +159,7 @@ class Issue(wiring.Component):
             "bid": Out(Bid()),
             "releases": In(Release(config)).array(2),
             "busy_units": In(len(Unit)),
+            "paused": In(config.warps),
             "viewed_warp": In(log2(config.warps)),
             "slot": Out(Slot(config)),
         })  # fmt: skip
@@ -183,7 +184,7 @@ class Issue(wiring.Component):
                 front.resume.eq(self.resumed[warp]),
                 front.squash.eq(self.squashing[warp]),
                 front.released.eq(Cat(released)),
-                front.busy_units.eq(self.busy_units),
+                front.busy_units.eq(self.busy_units | self.paused[warp] << Unit.MEMORY.value),
                 front.issue.eq(scheduler.grant[warp]),
             ]
         able, pipes = wire(m, Cat(front.able for front in fronts), "able"), [front.pipes for front in fronts]

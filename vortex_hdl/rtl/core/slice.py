@@ -27,7 +27,7 @@ class CoreState(wiring.Signature):
     """What every slice is told of its core. Each vector has a bit for each of the core's warps.
 
     `busy_units` has a bit for each shared Unit that could not take an instruction issued now. The load-store
-    unit is `missing` the cache, or `replaying` an access.
+    unit is `missing` the cache, or `replaying` an access, and wants no load or store from `paused` warps.
     """
 
     def __init__(self, config: Config) -> None:
@@ -37,7 +37,7 @@ class CoreState(wiring.Signature):
             "masks": Out(config.threads).array(config.warps),
             **dict.fromkeys(("live", "runnable", "resolved", "resumed", "squashing"), Out(config.warps)),
             "redirect": Out(Redirect(config)), "next_path": Out(NextPath(config)),
-            "busy_units": Out(len(Unit)), "missing": Out(1), "replaying": Out(1),
+            "busy_units": Out(len(Unit)), "missing": Out(1), "replaying": Out(1), "paused": Out(config.warps),
         })  # fmt: skip
 
 
@@ -143,6 +143,7 @@ class Slice(wiring.Component):
             fetch.next_path.pc.eq(path.pc),
             fetch.resolved.eq(own(state.resolved)),
             fetch.halt.eq(state.halted),
+            issue.paused.eq(own(state.paused)),
             issue.flushed.eq(own(redirect.warps)),
             issue.resolved.eq(own(state.resolved)),
             issue.resumed.eq(own(state.resumed)),

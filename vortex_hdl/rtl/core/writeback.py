@@ -34,6 +34,7 @@ class SlowResults(wiring.Component):
     """Offers one result of the slow `units` for each register file, the first of them first.
 
     `files` lists those that each unit can write. `accepted` has a bit for each file whose offer is taken.
+    The last unit is the load-store unit, which writes both, and whose data are already a cycle behind.
     """
 
     def __init__(self, config: Config, files: Sequence[Sequence[int]]) -> None:
@@ -72,11 +73,14 @@ class SlowResults(wiring.Component):
             offer.last.eq(select(first, [unit.last for unit in units])),
         ]
         # The grant comes too late to reach every lane, so the data are taken whether or not they are used.
+        *dividers, loads = units
+        from_load = delayed(m, f"from_load{file}", first[-1])
         for lane in range(self._config.threads):
-            word = units[-1].data[lane]
-            for index in reversed(range(len(units) - 1)):
-                word = Mux(wanting[index], units[index].data[lane], word)
-            m.d.comb += offer.data[lane].eq(delayed(m, f"slow{file}_{lane}", word))
+            word = dividers[-1].data[lane]
+            for index in reversed(range(len(dividers) - 1)):
+                word = Mux(wanting[index], dividers[index].data[lane], word)
+            held = delayed(m, f"slow{file}_{lane}", word)
+            m.d.comb += offer.data[lane].eq(Mux(from_load, loads.data[lane], held))
         return {number: bit & self.accepted[file] for number, bit in zip(numbers, first, strict=True)}
 
 

@@ -7,7 +7,7 @@ from amaranth.hdl import ShapeLike
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from .bits import wire
+from .bits import gate, wire
 from .ram import Ram
 
 
@@ -16,14 +16,20 @@ class Fifo(wiring.Component):
 
     An entry can leave in the cycle after it enters; if it lies in `block` RAM, a cycle later still.
     `input.ready` and `output.valid` come from registers.
+
+    If the queue is `amendable`, only the bytes of the words that are in `input_bytes` are written. An input
+    that `amends` is written over the newest entry and adds none, which is safe while the queue `may_amend`.
     """
 
-    def __init__(self, payload: ShapeLike, depth: int, *, words: int = 0, block: bool = False) -> None:
+    def __init__(
+        self, payload: ShapeLike, depth: int, *, words: int = 0, block: bool = False, amendable: bool = False
+    ) -> None:
         if depth < 2 or depth & (depth - 1):
             raise ValueError(f"A queue's depth must be a power of two from 2, not {depth}")
         self._payload = payload
         self._depth = depth
         self._block = block
+        self._amendable = amendable
         super().__init__({
             "input": In(stream.Signature(payload)),
             "input_words": In(32).array(words),
@@ -32,15 +38,22 @@ class Fifo(wiring.Component):
             "level": Out(range(depth + 1)),
             "input_position": Out(range(depth)),
             "output_position": Out(range(depth)),
+            **({"amends": In(1), "input_bytes": In(4 * words), "may_amend": Out(1)} if amendable else {}),
         })  # fmt: skip
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        push, pop, filled = Signal(), Signal(), Signal()
+        writes, pop, filled = Signal(), Signal(), Signal()
+        push, write_position = writes, self.input_position
+        if self._amendable:
+            push = wire(m, writes & ~self.amends, "push")
+            write_position = wire(m, Mux(self.amends, write_position - 1, write_position), "write_position")
+            # The RAM may be reading the oldest entry, or the one after it.
+            m.d.comb += self.may_amend.eq(self.level > 2)
         m.d.comb += [
             self.input.ready.eq(~self.level[-1]),
             self.output.valid.eq(filled),
-            push.eq(self.input.valid & self.input.ready),
+            writes.eq(self.input.valid & self.input.ready),
             pop.eq(self.output.valid & self.output.ready),
         ]
         with m.If(push):
@@ -55,16 +68,17 @@ class Fifo(wiring.Component):
         if self._block:
             read_position = wire(m, Mux(pop, read_position + 1, read_position), "read_position")
 
-        columns = [("payloads", self._payload, self.input.payload, self.output.payload)]
-        columns += [
-            (f"words{index}", 32, written, read)
-            for index, (written, read) in enumerate(zip(self.input_words, self.output_words, strict=True))
-        ]
-        for name, shape, written, read in columns:
-            m.submodules[name] = ram = Ram(shape, self._depth, asynchronous=not self._block)
+        columns: list[Any] = [("payloads", self._payload, self.input.payload, self.output.payload, writes)]
+        for index, (written, read) in enumerate(zip(self.input_words, self.output_words, strict=True)):
+            enables = gate(writes, self.input_bytes.word_select(index, 4)) if self._amendable else writes
+            columns.append((f"words{index}", 32, written, read, enables))
+        for name, shape, written, read, enables in columns:
+            m.submodules[name] = ram = Ram(
+                shape, self._depth, asynchronous=not self._block, granularity=8 if len(enables) > 1 else None
+            )
             m.d.comb += [
-                ram.write_enable.eq(push),
-                ram.write_address.eq(self.input_position),
+                ram.write_enable.eq(enables),
+                ram.write_address.eq(write_position),
                 ram.write_data.eq(written),
                 ram.read_address.eq(read_position),
                 read.eq(ram.read_data),

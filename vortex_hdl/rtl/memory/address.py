@@ -8,8 +8,9 @@ from amaranth.lib.wiring import In, Out
 from ...config import Config, Sizes, log2
 from ...isa import memory_map
 from ..lib.bits import any_of, gate, wire
+from ..lib.records import record
 from ..lib.replicated import Replicated
-from .ports import Stacks
+from .ports import SPACE, Stacks
 
 _LOW = log2(memory_map.MIN_STACK_STRIDE)
 
@@ -24,17 +25,30 @@ def is_uncached(address: Value) -> Value:
     return ~address[log2(memory_map.USER_BASE) :].any() | address[high_bits:].all()
 
 
-def stack_offset(stacks: Any, address: Value) -> Value:
-    """An address's distance from the bottom of the stacks, without the low bits that it shares with them."""
-    return (address[_LOW:] - stacks.bottom[_LOW:])[: 32 - _LOW]
+def _permutes(config: Config) -> bool:
+    return config.stack_interleaving and Sizes(config).core_threads > 1
+
+
+def locate(config: Config, stacks: Any, address: Value) -> tuple[Value, Any]:
+    """What the queue keeps of a logical address: its offset, and its `SPACE`.
+
+    If stacks are permuted, the offset counts from their bottom. That shares its low bits with the address.
+    """
+    space = record(
+        SPACE, local=is_local(config, address), uncached=is_uncached(address),
+        null=~address[log2(memory_map.IO_BASE) :].any(),
+    )  # fmt: skip
+    if not _permutes(config):
+        return address, space
+    return Cat(address[:_LOW], address[_LOW:] - stacks.bottom[_LOW:])[:32], space
 
 
 class AddressLane(Replicated):
-    """Classifies a logical address, and permutes it if it lies among the stacks. Combinational.
+    """Turns what `locate` gives into an address, permuted if it lies among the stacks. Combinational.
 
     Stacks lie a power of two apart, so a cache would keep all threads' copies of a variable in one set.
     Within a core's stacks, the thread and the word therefore swap places in the address: the copies become
-    neighbours, and a warp's spill is one pass. `offset` is the address's `stack_offset`.
+    neighbours, and a warp's spill is one pass.
     """
 
     module_name = "address_lane"
@@ -43,37 +57,30 @@ class AddressLane(Replicated):
         self._config = config
         super().__init__({
             "stacks": In(Stacks()),
-            "logical": In(32),
-            "offset": In(32 - _LOW),
+            "offset": In(32),
+            "space": In(SPACE),
             "size": In(2),
             "physical": Out(32),
-            "local": Out(1),
-            "uncached": Out(1),
             "faulty": Out(1),
         })  # fmt: skip
 
     def build(self, platform: Any) -> Module:
         m = Module()
-        logical, stacks = self.logical, self.stacks
-        misaligned = wire(m, logical[0] & self.size.any() | logical[1] & self.size[1], "misaligned")
-        m.d.comb += [
-            self.local.eq(is_local(self._config, logical)),
-            self.uncached.eq(is_uncached(logical)),
-            self.faulty.eq(misaligned | ~logical[log2(memory_map.IO_BASE) :].any()),
-            self.physical.eq(logical),
-        ]
-        thread_bits = log2(Sizes(self._config).core_threads)
-        if not self._config.stack_interleaving or not thread_bits:
+        offset, space, stacks = self.offset, self.space, self.stacks
+        misaligned = wire(m, offset[0] & self.size.any() | offset[1] & self.size[1], "misaligned")
+        m.d.comb += self.faulty.eq(misaligned | space.null)
+        if not _permutes(self._config):
+            m.d.comb += self.physical.eq(offset)
             return m
 
-        low = _LOW
-        offset = wire(m, Cat(logical[:low], self.offset), "offset")
-        shifts = range(low, log2(memory_map.MAX_STACK_STRIDE) + 1)
+        thread_bits = log2(Sizes(self._config).core_threads)
+        shifts = range(_LOW, log2(memory_map.MAX_STACK_STRIDE) + 1)
         thread = any_of(gate(stacks.stride[shift], offset[shift : shift + thread_bits]) for shift in shifts)
-        block = offset & ~Cat(Const(-1, thread_bits), stacks.within)[:32]
-        permuted = wire(m, (block | Cat(offset[:2], thread, (offset & stacks.within)[2:]))[:32], "permuted")
-        moved = Cat(permuted[:low], permuted[low:] + stacks.bottom[low:])
+        # The bits of a thread's number and of a place in its stack, and what they become.
+        moved = Cat(Const(-1, thread_bits + _LOW), stacks.within[_LOW : shifts[-1]], Const(0, 32))[:32]
+        swapped = Cat(offset[:2], thread, offset[2:])[:32]
         # A fault names the logical address.
-        among_stacks = (offset[low:] < stacks.size[low:]) & ~misaligned & ~self.local & ~self.uncached
-        m.d.comb += self.physical.eq(Mux(among_stacks, moved, logical))
+        among_stacks = (offset[_LOW:] < stacks.size[_LOW:]) & ~misaligned & ~space.local & ~space.uncached
+        permuted = wire(m, Mux(among_stacks, offset & ~moved | swapped & moved, offset), "permuted")
+        m.d.comb += self.physical.eq(Cat(permuted[:_LOW], permuted[_LOW:] + stacks.bottom[_LOW:]))
         return m

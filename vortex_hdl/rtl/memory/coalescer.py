@@ -8,21 +8,25 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config, Sizes, log2
 from ...isa.control import Cause
+from ...isa.instructions import AtomicOp
 from ...isa.memory_map import IO_BASE
 from ..layouts import FAULT
-from ..lib.bits import gate, index_of, lowest, select, wire
+from ..lib.bits import gate, index_of, is_one_of, lowest, select, wire
 from .address import AddressLane
-from .ports import Access, Kind, PassStream, Stacks, row_bits
+from .ports import SPACE, Access, Kind, PassStream, Stacks, row_bits
+
+_LANE_BY_LANE = AtomicOp.LR, AtomicOp.SC, AtomicOp.CAS
 
 
 class Coalescer(wiring.Component):
     """Offers an access as one pass a cycle, from the cycle after it takes it.
 
     A pass of global memory serves all lanes in one aligned segment, and one of local memory a row of each
-    bank. Atomics and uncached accesses go lane by lane, lowest first. Local lanes go before the others, since
-    they cannot wait behind a miss. An access with a faulty lane yields a `fault` and no pass. After that, or
-    once `closed`, no other is taken. `replaying` marks the passes after an access's first.
-    `offsets` are the addresses' `stack_offset`.
+    bank. Local lanes go before the others, since they cannot wait behind a miss. But the lanes of an atomic
+    go lowest first, and only one to a bank. I/O, LR, SC and compare-and-swap go lane by lane.
+
+    An access with a faulty lane yields a `fault` and no pass. After that, or once `closed`, no other is
+    taken. `replaying` marks the passes after an access's first. `offsets` and `spaces` come from `locate`.
     """
 
     def __init__(self, config: Config) -> None:
@@ -30,8 +34,8 @@ class Coalescer(wiring.Component):
         super().__init__({
             "stacks": In(Stacks()),
             "accesses": In(stream.Signature(Access(config))),
-            "addresses": In(32).array(config.threads),
             "offsets": In(32).array(config.threads),
+            "spaces": In(SPACE).array(config.threads),
             "closed": In(1),
             "passes": Out(PassStream(config)),
             "fault": Out(FAULT),
@@ -47,15 +51,15 @@ class Coalescer(wiring.Component):
         for index, lane in enumerate(lanes):
             m.submodules[f"lane{index}"] = lane
             wiring.connect(m, wiring.flipped(self.stacks), lane.stacks)
-            m.d.comb += [lane.logical.eq(self.addresses[index]), lane.offset.eq(self.offsets[index])]
+            m.d.comb += [lane.offset.eq(self.offsets[index]), lane.space.eq(self.spaces[index])]
             m.d.comb += lane.size.eq(arriving.size)
 
-        valid, faulty = Signal(), Signal()
+        valid, faulty, lane_by_lane = Signal(), Signal(), Signal(reset_less=True)
         access = Signal(Access(config), reset_less=True)
         addresses = [Signal(32, name=f"address{index}", reset_less=True) for index in range(threads)]
         pending, leader = Signal(threads, reset_less=True), Signal(threads, reset_less=True)
         local, uncached = Signal(threads, reset_less=True), Signal(threads, reset_less=True)
-        # For each lane, the lower lanes that want another row of its bank.
+        # For each lane, the lower lanes that must have its bank first.
         rivals = [Signal(threads, name=f"rivals{index}", reset_less=True) for index in range(threads)]
 
         def row(address: Any) -> Any:
@@ -69,16 +73,15 @@ class Coalescer(wiring.Component):
         is_local, is_uncached = wire(m, (leader & local).any(), "is_local"), (leader & uncached).any()
         neighbours = Cat(other[low:] == address[low:] for other in addresses) if config.coalescing else leader
         unrivalled = Cat(~(pending & lower).any() for lower in rivals)
-        alone = (access.kind == Kind.ATOMIC) | is_uncached
-        served = wire(
-            m, Mux(alone, leader, pending & Mux(is_local, local & unrivalled, neighbours)), "served"
-        )
+        together = pending & unrivalled & Mux(is_local, local, neighbours)
+        served = wire(m, Mux(lane_by_lane | is_uncached, leader, together), "served")
         remaining = wire(m, pending & ~served, "remaining")
         next_leader = first_of(remaining, local, access.kind)
         last = wire(m, ~remaining.any(), "last")
 
         mask = wire(m, gate(arriving.kind != Kind.FENCE, arriving.destination.mask), "mask")
-        new_local = wire(m, Cat(lane.local for lane in lanes), "new_local")
+        is_atomic = wire(m, arriving.kind == Kind.ATOMIC, "is_atomic")
+        new_local = wire(m, Cat(space.local for space in self.spaces), "new_local")
         new_faulty = wire(m, mask & Cat(lane.faulty for lane in lanes), "new_faulty")
         new_leader = Mux(new_faulty.any(), lowest(m, new_faulty), first_of(mask, new_local, arriving.kind))
         # The wide registers load whether or not an access is there, which keeps their enable short.
@@ -91,13 +94,15 @@ class Coalescer(wiring.Component):
             m.d.sync += [valid.eq(arrives & ~new_faulty.any()), faulty.eq(arrives & new_faulty.any())]
             m.d.sync += self.replaying.eq(0)
             m.d.sync += [access.eq(arriving), pending.eq(mask), leader.eq(new_leader), local.eq(new_local)]
-            m.d.sync += uncached.eq(Cat(lane.uncached for lane in lanes))
-            for index, (lane, wanted) in enumerate(zip(lanes, self.addresses, strict=True)):
+            m.d.sync += uncached.eq(Cat(space.uncached for space in self.spaces))
+            m.d.sync += lane_by_lane.eq(is_atomic & is_one_of(arriving.atomic, *_LANE_BY_LANE))
+            # Offsets will do: lanes that name one word have one bank there too, and local rows differ alike.
+            for index, (lane, wanted) in enumerate(zip(lanes, self.offsets, strict=True)):
                 clashes = Cat(
-                    (other[2:low] == wanted[2:low]) & (row(other) != row(wanted))
-                    for other in self.addresses[:index]
+                    (other[2:low] == wanted[2:low]) & (is_atomic | is_local & (row(other) != row(wanted)))
+                    for other, is_local in zip(self.offsets[:index], new_local, strict=False)
                 )
-                m.d.sync += [addresses[index].eq(lane.physical), rivals[index].eq(clashes & new_local & mask)]
+                m.d.sync += [addresses[index].eq(lane.physical), rivals[index].eq(clashes & mask)]
 
         payload = passes.payload
         m.d.comb += [
@@ -109,7 +114,8 @@ class Coalescer(wiring.Component):
             payload.local.eq(is_local),
             payload.uncached.eq(is_uncached),
             payload.last.eq(last),
-            payload.retires.eq(last),
+            payload.first.eq(~self.replaying),
+            payload.keeps_lock.eq(~last & ~(pending & local).any()),
             passes.positions.eq(Cat(item[:low] for item in addresses)),
             *(port.eq(row(item)) for port, item in zip(passes.rows, addresses, strict=True)),
         ]

@@ -13,15 +13,16 @@ from .ports import row_bits
 
 
 class LocalMemory(wiring.Component):
-    """Banks of words, interleaved, each with its own row in every cycle. A read takes one cycle."""
+    """Banks of words, interleaved. Each reads and writes rows of its own. A read takes one cycle."""
 
     def __init__(self, config: Config) -> None:
         self._rows = 1 << row_bits(config)
         banks = Sizes(config).banks
         super().__init__({
-            "rows": In(row_bits(config)).array(banks),
             "read": In(1),
+            "read_rows": In(row_bits(config)).array(banks),
             "write": In(1),
+            "write_rows": In(row_bits(config)).array(banks),
             "masks": In(4 * banks),
             "write_words": In(32).array(banks),
             "read_words": Out(32).array(banks),
@@ -29,11 +30,11 @@ class LocalMemory(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        for bank, row in enumerate(self.rows):
+        for bank, row in enumerate(self.read_rows):
             m.submodules[f"bank{bank}"] = ram = Ram(32, self._rows, granularity=8)
             m.d.comb += [
                 ram.write_enable.eq(gate(self.write, self.masks.word_select(bank, 4))),
-                ram.write_address.eq(row),
+                ram.write_address.eq(self.write_rows[bank]),
                 ram.write_data.eq(self.write_words[bank]),
                 ram.read_enable.eq(self.read),
                 ram.read_address.eq(row),

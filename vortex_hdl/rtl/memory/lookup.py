@@ -8,7 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
 from ...isa import memory_map
-from ..lib.bits import gate, pick, wire
+from ..lib.bits import pick, wire
 from ..lib.records import record
 from ..policy import Prefetcher
 from .address import is_local, is_uncached
@@ -20,9 +20,9 @@ from .prefetcher import StridePrefetcher
 class Lookup(wiring.Component):
     """Holds a pass while the cache compares its tags, and sorts its lanes' store data into banks.
 
-    `words` are those data, and the access has `retired` once they are no longer needed. A cycle with no pass
-    goes to a prefetch, unless the core is `halted`. A store to the console goes no further: it is `printed`.
-    `next_address` is that of the next cycle's pass, for the tags' RAM.
+    `words` and `comparands` are those data, and the access has `retired` once they are no longer needed. A
+    cycle with no pass goes to a prefetch, if it `may_prefetch`. A store to the console goes no further: it is
+    `printed`. `next_address` is that of the next cycle's pass, for the tags' RAM.
     """
 
     def __init__(self, config: Config, prefetcher: Prefetcher | None = None) -> None:
@@ -30,10 +30,9 @@ class Lookup(wiring.Component):
         super().__init__({
             "input": In(PassStream(config)),
             "words": In(32).array(config.threads),
-            "atomic_value": In(32),
-            "atomic_writes": In(1),
+            "comparands": In(32).array(config.threads),
             "retired": Out(1),
-            "halted": In(1),
+            "may_prefetch": In(1),
             "next_address": Out(32),
             "output": Out(BankedPass(config)),
             "printed": Out(1),
@@ -50,30 +49,30 @@ class Lookup(wiring.Component):
         leaves = wire(m, valid & self.output.ready & ~waits, "leaves")
         m.d.comb += self.input.ready.eq(~valid | leaves)
 
-        self._take(m, valid, held, self._guess(m, valid, held, leaves))
+        self._take(m, valid, held, self._guess(m, held, leaves))
         scatter = self._scatter(m, held)
         prints = self._serve_devices(m, valid, held, leaves, scatter)
         m.d.comb += [
             self.output.valid.eq(valid & ~prints & ~waits),
             self.output.payload.eq(held),
-            self.retired.eq(leaves & held.retires),
+            self.retired.eq(leaves & held.last),
             self.busy.eq(valid | self.console.valid),
         ]
         return m
 
-    def _guess(self, m: Module, valid: Signal, held: Any, leaves: Signal) -> Any:
+    def _guess(self, m: Module, held: Any, leaves: Signal) -> Any:
         """Shows the prefetcher each load that leaves. Returns the stream of addresses that it asks for."""
         if not (self._prefetcher or self._config.prefetch_distance):
             return stream.Signature(32).create()
         m.submodules.prefetcher = prefetcher = self._prefetcher or StridePrefetcher(self._config)
-        is_plain = ~held.local & ~held.uncached & ~held.in_atomic
+        is_plain = ~held.local & ~held.uncached
         m.d.comb += [
             prefetcher.valid.eq(leaves & (held.access.kind == Kind.LOAD) & is_plain),
             prefetcher.warp.eq(held.access.destination.warp),
             prefetcher.lane.eq(held.lane),
             prefetcher.pc.eq(held.access.pc),
             prefetcher.address.eq(held.address),
-            prefetcher.addresses.ready.eq(~valid & ~self.input.valid),
+            prefetcher.addresses.ready.eq(self.input.ready & ~self.input.valid & self.may_prefetch),
         ]
         return prefetcher.addresses
 
@@ -81,13 +80,13 @@ class Lookup(wiring.Component):
         """Takes the offered pass, or failing that makes one of the prefetcher's guess."""
         offered = self.input
         address = wire(m, Mux(offered.valid, offered.payload.address, guess.payload), "address")
-        may_fetch = ~is_local(self._config, guess.payload) & ~is_uncached(guess.payload) & ~self.halted
+        may_fetch = ~is_local(self._config, guess.payload) & ~is_uncached(guess.payload) & self.may_prefetch
         m.d.comb += self.next_address.eq(Mux(offered.ready, address, held.address))
         with m.If(offered.ready):
-            m.d.sync += valid.eq(offered.valid | ~valid & guess.valid & may_fetch)
+            m.d.sync += valid.eq(offered.valid | guess.valid & may_fetch)
             m.d.sync += [held.eq(offered.payload), held.address.eq(address)]
             with m.If(~offered.valid):
-                m.d.sync += [held.access.kind.eq(Kind.PREFETCH), held.retires.eq(0), held.in_atomic.eq(0)]
+                m.d.sync += [held.access.kind.eq(Kind.PREFETCH), held.last.eq(0)]
                 m.d.sync += [held.local.eq(0), held.uncached.eq(0)]
 
     def _scatter(self, m: Module, held: Any) -> Scatter:
@@ -106,17 +105,18 @@ class Lookup(wiring.Component):
             scatter.size.eq(held.access.size),
             scatter.positions.eq(positions),
             output.positions.eq(positions),
-            output.masks.eq(gate(~held.in_atomic | self.atomic_writes, scatter.masks)),
+            output.masks.eq(scatter.masks),
+            output.comparand.eq(pick(held.lane, self.comparands)),
         ]
         for bank, word in enumerate(scatter.words):
-            m.d.comb += output.words[bank].eq(Mux(held.in_atomic, self.atomic_value, word))
+            m.d.comb += output.words[bank].eq(word)
             m.d.comb += output.rows[bank].eq(scatter.rows[bank])
         return scatter
 
     def _serve_devices(self, m: Module, valid: Signal, held: Any, leaves: Signal, scatter: Scatter) -> Signal:
         """Acts on stores to the console and the exit word. Returns whether the pass prints."""
         address, console = held.address, self.console
-        is_store = valid & (held.access.kind == Kind.STORE) & held.uncached & ~held.in_atomic
+        is_store = valid & (held.access.kind == Kind.STORE) & held.uncached
         in_console = (
             address[log2(memory_map.CONSOLE_SIZE) :] == memory_map.CONSOLE_BASE // memory_map.CONSOLE_SIZE
         )

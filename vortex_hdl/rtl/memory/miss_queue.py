@@ -68,7 +68,7 @@ class MissQueue(wiring.Component):
             tags.write_data.eq(self.tag),
             tags.read_address.eq(entries.output_position),
             self.ready.eq(entries.input.ready),
-            self.roomy.eq(entries.level < depth - max(depth // 4, 1)),
+            self.roomy.eq(entries.level < depth - max(depth // 8, 1)),
             self.occupied.eq(entries.output.valid),
             self.oldest_slot.eq(entries.output.payload.slot),
             self.oldest_loads.eq(oldest_loads),
@@ -89,7 +89,7 @@ class MissQueue(wiring.Component):
             filling.eq(filling & ~gate(self.filled, oldest) | gate(self.push & self.fills, newest)),
             loading.eq(loading & ~gate(self.replayed, oldest) | gate(self.push & self.loads, newest)),
         ]
-        matches = wire(m, Cat(slot == self.searched for slot in slots), "matches")
+        matches = wire(m, gate(self.occupied, Cat(slot == self.searched for slot in slots)), "matches")
         m.d.comb += [
             self.awaited.eq((matches & filling).any()),
             self.in_use.eq((matches & (filling | loading)).any()),

@@ -34,7 +34,8 @@ class FillPort(wiring.Signature):
 class LineRequest(data.StructLayout):
     """A read of the line at `address`, or a write to the segment there: as many words as there are banks.
 
-    After a read with `lock`, no other client is served until this one has written, if only with no `mask`.
+    After a request with `lock`, no other client is served until this one has sent a write without it, if only
+    with no `mask`.
     """
 
     def __init__(self, config: Config) -> None:
@@ -69,11 +70,14 @@ class Stacks(wiring.Signature):
         })  # fmt: skip
 
 
+#: Where a lane's address lies, if not in ordinary global memory. A `null` address is uncached too.
+SPACE = data.StructLayout({"local": 1, "uncached": 1, "null": 1})
+
+
 class Kind(enum.Enum, shape=3):
     LOAD = 0
     STORE = 1
     FENCE = 2
-    #: Becomes a load and a store for each lane before it reaches the cache.
     ATOMIC = 3
     PREFETCH = 4
 
@@ -114,14 +118,14 @@ class Printed(data.StructLayout):
 class Pass(data.StructLayout):
     """The lanes of an access that are served together: those in the mask of its destination.
 
-    `address` and `lane` are those of the lowest. `last` marks the last pass of the access, and `retires` the
-    last that needs its store data. `in_atomic` marks the two halves of an atomic.
+    `address` and `lane` are those of the lowest. A pass of an atomic `keeps_lock` if passes follow it that
+    are all of global memory.
     """
 
     def __init__(self, config: Config) -> None:
         super().__init__({
             "address": 32, "access": Access(config), "lane": log2(config.threads), "local": 1, "uncached": 1,
-            "last": 1, "retires": 1, "in_atomic": 1,
+            "first": 1, "last": 1, "keeps_lock": 1,
         })  # fmt: skip
 
 
@@ -135,6 +139,11 @@ class Positions(Items):
 def row_bits(config: Config) -> int:
     """The width of a word's address within one bank of local memory."""
     return log2(config.local_memory_bytes // 4 // Sizes(config).banks)
+
+
+def slot_bits(config: Config) -> int:
+    """The width of the number of a line's place in the data cache."""
+    return log2(config.dcache_bytes // config.line_bytes)
 
 
 class PassStream(wiring.Signature):
@@ -151,7 +160,10 @@ class PassStream(wiring.Signature):
 
 
 class BankedPass(wiring.Signature):
-    """A pass with its store data and local memory rows sorted into banks. `masks` are byte enables."""
+    """A pass with its store data and local memory rows sorted into banks.
+
+    `masks` are byte enables. `comparand` is that of a compare-and-swap, whose passes have one lane each.
+    """
 
     def __init__(self, config: Config) -> None:
         banks = Sizes(config).banks
@@ -163,6 +175,23 @@ class BankedPass(wiring.Signature):
             "masks": Out(4 * banks),
             "rows": Out(row_bits(config)).array(banks),
             "words": Out(32).array(banks),
+            "comparand": Out(32),
+        })  # fmt: skip
+
+
+class Write(wiring.Signature):
+    """What a store or an atomic writes: to `rows` of local memory, or to the segment at `address`.
+
+    `slot` is the place of that segment's line, if the cache has it. `touched` has the banks that count as
+    stored to, as a minimum or maximum does even where it leaves the word alone.
+    """
+
+    def __init__(self, config: Config) -> None:
+        banks = Sizes(config).banks
+        super().__init__({
+            "valid": Out(1), "local": Out(1), "address": Out(32), "slot": Out(slot_bits(config)),
+            "keeps_lock": Out(1), "masks": Out(4 * banks), "rows": Out(row_bits(config)).array(banks),
+            "words": Out(32).array(banks), "touched": Out(banks),
         })  # fmt: skip
 
 
@@ -172,7 +201,7 @@ class LoadTag(data.StructLayout):
     def __init__(self, config: Config) -> None:
         super().__init__({
             "address": 32, "pc": 30, "size": 2, "destination": Destination(config), "unsigned": 1, "last": 1,
-            "in_atomic": 1, "positions": Positions(config),
+            "positions": Positions(config),
         })  # fmt: skip
 
 

@@ -2,22 +2,28 @@
 
 from typing import Any
 
-from amaranth import Module, Signal
+from amaranth import Module
 
+from ..lib.ram import Ram
 from ..policy import Replacement
 
 
-class RotatingReplacement(Replacement):
-    """Evicts the ways in turn, with one counter for all sets.
+class OldestFirst(Replacement):
+    """Each set evicts its ways in turn, so a line that was prefetched lasts until its load comes.
 
-    It behaves much like random replacement: a loop over slightly more than the cache keeps most of its
-    lines, where least-recently-used would keep none.
+    Choosing at random, or by one counter for all sets, lets two streams evict each other's newest lines.
+    A set's turn is undefined until it takes a line, and is not needed until it is full.
     """
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        turn = Signal.like(self.victim)
-        m.d.comb += self.victim.eq(turn)
-        with m.If(self.allocate):
-            m.d.sync += turn.eq(turn + 1)
+        if self.ways > 1:
+            m.submodules.turns = turns = Ram(len(self.victim), self.sets, asynchronous=True)
+            m.d.comb += [
+                turns.read_address.eq(self.set),
+                self.victim.eq(turns.read_data),
+                turns.write_enable.eq(self.allocate),
+                turns.write_address.eq(self.set),
+                turns.write_data.eq(self.way + 1),
+            ]
         return m

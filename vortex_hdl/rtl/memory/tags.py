@@ -12,7 +12,7 @@ from ..lib.cleared_ram import ClearedRam
 from ..lib.ram import Ram
 from ..policy import Replacement
 from .ports import Snoop
-from .replacement import RotatingReplacement
+from .replacement import OldestFirst
 from .snooper import Snooper
 
 
@@ -22,9 +22,10 @@ class Tags(wiring.Component):
     `next_address` is the one that will be `address` in the next cycle. With `advance`, that moves to the
     second stage, where `hit` says whether it is `cached` and present. `slot` is then its place, or on a miss
     the victim's; `hit_slot` is sooner, but only for a hit.
-    There `allocate` takes the slot, `drop` empties it, and `used` notes a hit.
-    `may_change` says that the second stage could allocate or drop; `settled` that the first stage has
-    seen every change to its set, and may advance. If it `snoops`, a line that another core stores to is lost.
+    There `allocate` takes the slot, so that an address that stays then hits; `drop` empties it, and `used`
+    notes a hit. Those come late in the cycle, so two hints come early: the second stage `would_allocate` if
+    it advanced, and it `may_drop`. The first stage may advance only when it has `settled`.
+    If it `snoops`, a line that another core stores to is lost.
     """
 
     def __init__(
@@ -40,7 +41,8 @@ class Tags(wiring.Component):
             "hit": Out(1),
             "slot": Out(log2(config.dcache_bytes // config.line_bytes)),
             "hit_slot": Out(log2(config.dcache_bytes // config.line_bytes)),
-            "may_change": In(1),
+            "would_allocate": In(1),
+            "may_drop": In(1),
             "allocate": In(1),
             "drop": In(1),
             "used": In(1),
@@ -56,14 +58,18 @@ class Tags(wiring.Component):
         m.submodules.valid = valid = ClearedRam(
             ways, sets, read_ports=1 + self._snoops, word_clears=self._snoops
         )
-        m.submodules.replacement = replacement = self._replacement or RotatingReplacement(config)
+        m.submodules.replacement = replacement = self._replacement or OldestFirst(config)
 
         address = Signal(32, reset_less=True)
         present, matches = Signal(ways, reset_less=True), Signal(ways, reset_less=True)
         hit, cached = Signal(reset_less=True), Signal(reset_less=True)
-        victim = Mux(present.all(), one_hot(replacement.victim, ways), lowest(m, ~present))
+        victim = wire(m, Mux(present.all(), one_hot(replacement.victim, ways), lowest(m, ~present)), "victim")
         way = wire(m, Mux(hit, matches, victim), "way")
 
+        # The RAMs were read a cycle ago, and so missed a write in that cycle.
+        written, written_address = Signal(ways), Signal(32, reset_less=True)
+        m.d.sync += [written.eq(gate(self.allocate, way)), written_address.eq(address)]
+        missed = wire(m, gate(written_address[low:high] == self.address[low:high], written), "missed")
         found = []
         for index in range(ways):
             m.submodules[f"way{index}"] = ram = Ram(32 - high, sets)
@@ -74,10 +80,20 @@ class Tags(wiring.Component):
                 ram.read_address.eq(self.next_address[low:high]),
             ]
             found.append(ram.read_data == self.address[high:])
-        matching = wire(m, gate(self.cached, valid.read_data[0] & Cat(found)), "matching")
+        found = Cat(found) & ~missed | gate(written_address[high:] == self.address[high:], missed)
+
+        # The second stage may be taking a way of the same set now.
+        is_same_set = wire(m, address[low:high] == self.address[low:high], "is_same_set")
+        changed = wire(m, gate(self.would_allocate & is_same_set, victim), "changed")
+        entered = wire(m, gate(cached, changed), "entered")
+        kept = wire(m, valid.read_data[0] & ~changed, "kept")
+        found = kept & found | gate(address[high:] == self.address[high:], entered)
+        matching = wire(m, gate(self.cached, found), "matching")
         with m.If(self.advance):
-            m.d.sync += [address.eq(self.address), cached.eq(self.cached), present.eq(valid.read_data[0])]
+            m.d.sync += [address.eq(self.address), cached.eq(self.cached), present.eq(kept | entered)]
             m.d.sync += [matches.eq(matching), hit.eq(matching.any())]
+        with m.Elif(self.allocate):
+            m.d.sync += [matches.eq(way), hit.eq(1)]
         # The second stage writes `present` back, so that copy must be emptied with its set.
         emptied = self.clear
         if self._snoops:
@@ -87,24 +103,16 @@ class Tags(wiring.Component):
         with m.If(emptied):
             m.d.sync += present.eq(0)
 
-        # The tags were read a cycle ago, so that read missed a write in the same cycle.
-        just_allocated, allocated_set = Signal(), Signal(high - low, reset_less=True)
-        m.d.sync += [just_allocated.eq(self.allocate), allocated_set.eq(address[low:high])]
-        wanted_set = self.address[low:high]
         m.d.comb += [
-            self.settled.eq(
-                ~(self.may_change & (address[low:high] == wanted_set))
-                & ~(just_allocated & (allocated_set == wanted_set))
-                & ~self.clear
-            ),
+            self.settled.eq(~(self.may_drop & is_same_set) & ~self.clear),
             self.hit.eq(hit),
             self.slot.eq(Cat(address[low:high], index_of(way))),
             self.hit_slot.eq(Cat(address[low:high], index_of(matches))),
             valid.clear.eq(self.clear),
-            valid.read_address[0].eq(wanted_set),
+            valid.read_address[0].eq(self.address[low:high]),
             valid.write_enable.eq(self.allocate | self.drop),
             valid.write_address.eq(address[low:high]),
-            valid.write_data.eq(present & ~way | gate(cached & ~hit, way)),
+            valid.write_data.eq(present & ~way | gate(cached & ~self.may_drop, way)),
             replacement.set.eq(address[low:high]),
             replacement.hit.eq(self.used),
             replacement.allocate.eq(self.allocate),

@@ -25,13 +25,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from ..compiler.cc import compile_program
+    from ..compiler.cc import NeedsHost, compile_program
     from ..compiler.images import CONVERTERS
 
     options.check_outputs([arguments.output], arguments.sources)
     hints = Choices(sanitize=arguments.sanitize, gdb=0 if arguments.debug else None).hints
     sources = list(map(Path, arguments.sources))
-    program = compile_program(sources, **options.compiler_options(arguments), hints=hints)
-    convert = CONVERTERS.get(Path(arguments.output).suffix.lower())
-    write_bytes(arguments.output, convert(program) if convert else program)
+    suffix = Path(arguments.output).suffix.lower()
+    try:
+        program = compile_program(sources, **options.compiler_options(arguments), hints=hints)
+        program = CONVERTERS[suffix](program) if suffix in CONVERTERS else program
+    except NeedsHost as kernels:
+        if suffix != ".vxbin":
+            raise
+        from ..compiler.vortex3 import compile_module
+
+        program = compile_module(kernels.files, hints)
+    write_bytes(arguments.output, program)
     return 0

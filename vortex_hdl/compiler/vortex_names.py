@@ -1,12 +1,36 @@
-"""The names that Vortex 2.x's headers give to things of which this GPU's own code has no need."""
+"""The names that Vortex's headers give to things of which this GPU's own code has no need."""
 
-from ..isa import csrs
+from itertools import product
+
+from ..isa import csrs, memory_map
 
 #: The units that VX_CAPS_ISA_FLAGS can report, from bit 32 up.
 ISA_EXTENSIONS = ("ICACHE", "DCACHE", "L2CACHE", "L3CACHE", "LMEM", "ZICOND", "TCU")
 
 #: The device configuration registers, from 1 up. Only the host API uses them.
 _CONFIGURATION_REGISTERS = ("STARTUP_ADDR0", "STARTUP_ADDR1", "STARTUP_ARG0", "STARTUP_ARG1", "MPM_CLASS")
+
+#: What marks a `__kernel` function of Vortex 3.0.
+KERNEL_ANNOTATION = "vortex.kernel"
+#: The CSRs in which such a function finds its place in the grid. They exist only in the compiler.
+BLOCK_CSRS = {
+    f"CTA_{name}": number
+    for number, name in enumerate(
+        (
+            "ID", "RANK", "SIZE",
+            *map("_".join, product(("THREAD_ID", "BLOCK_ID", "BLOCK_DIM", "GRID_DIM"), "XYZ")),
+            "LMEM_ADDR", "CLUSTER_SIZE",
+        ),
+        0xCD0,
+    )
+}  # fmt: skip
+#: How many numbered barriers each of its blocks has.
+BARRIER_NUMBERS = 32
+
+_REGIONS = {
+    "USER_BASE": memory_map.USER_BASE, "STACK_BASE": memory_map.STACK_TOP,
+    "LMEM_BASE": memory_map.LOCAL_MEMORY_BASE, "IO_BASE": memory_map.IO_BASE, "IO_END": memory_map.USER_BASE,
+}  # fmt: skip
 
 _ZERO_CSRS = {
     "SATP": 0x180, "MSTATUS": 0x300, "MEDELEG": 0x302, "MIDELEG": 0x303, "MIE": 0x304, "MTVEC": 0x305,
@@ -39,7 +63,9 @@ def numbers() -> dict[str, int]:
         counters |= {name: index for index, name in enumerate(names, 3)}
     registers = len(_CONFIGURATION_REGISTERS)
     return (
-        {f"VX_CSR_{name}": number for name, number in _ZERO_CSRS.items()}
+        {f"VX_CSR_{name}": number for name, number in (_ZERO_CSRS | BLOCK_CSRS).items()}
+        | {f"VX_MEM_{name}_ADDR": address for name, address in _REGIONS.items()}
+        | {"__VX_BARRIER_NUMBERS": BARRIER_NUMBERS}
         | {f"VX_CSR_MPM_{name}": csrs.MPM_BASE + index for name, index in counters.items()}
         | {f"VX_CSR_MPM_{name}_H": csrs.MPM_BASE_H + index for name, index in counters.items()}
         | {f"VX_DCR_BASE_{name}": number for number, name in enumerate(_CONFIGURATION_REGISTERS, 1)}

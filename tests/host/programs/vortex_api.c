@@ -32,7 +32,7 @@ static void capabilities(void) {
     EXPECT(VX_ISA_STD_A | VX_ISA_STD_F, flags & (VX_ISA_STD_A | VX_ISA_STD_C | VX_ISA_STD_D | VX_ISA_STD_F));
     EXPECT(0, flags & (VX_ISA_STD_V | VX_ISA_EXT_TCU));
     EXPECT(VX_ISA_EXT_ICACHE | VX_ISA_EXT_DCACHE | VX_ISA_EXT_LMEM | VX_ISA_EXT_ZICOND, flags >> 32 << 32);
-    FAILS(vx_dev_caps(device, 10, &value));
+    FAILS(vx_dev_caps(device, 18, &value));
     FAILS(vx_dev_caps(device, 0, NULL));
     FAILS(vx_dev_caps(NULL, 0, &value));
     FAILS(vx_dev_caps(&value, 0, &value));
@@ -136,7 +136,6 @@ static void runs(void) {
     EXPECT(sum, total);
     FAILS(vx_mpm_query(device, VX_CSR_MCYCLE, cores, &count));
     FAILS(vx_mpm_query(device, 0xB20, 0, &count));
-    FAILS(vx_dump_perf(device, NULL));
     FILE *report = tmpfile();
     unsigned long long instructions = 0, cycles = 0;
     WORKS(vx_dump_perf(device, report));

@@ -2,7 +2,7 @@
 
 from .clang import APIS, OPTIMIZATIONS
 from .libraries import support_library
-from .program import compile_program
+from .program import NeedsHost, compile_program
 from .sources import SOURCE_SUFFIXES
 
-__all__ = ["APIS", "OPTIMIZATIONS", "SOURCE_SUFFIXES", "compile_program", "support_library"]
+__all__ = ["APIS", "OPTIMIZATIONS", "SOURCE_SUFFIXES", "NeedsHost", "compile_program", "support_library"]

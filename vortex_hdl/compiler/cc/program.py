@@ -22,6 +22,19 @@ from .middle import Adapted, adapt_program
 from .sources import Source
 
 _MACRO = re.compile(r"[A-Za-z_]\w*(\([^()]*\))?(=.*)?")
+#: Vortex 3.0's headers extend those of 2.x. `threadIdx.x` is a property there.
+_FLAGS_FOR_3_0 = (f"-isystem{FIRMWARE / 'include' / '3.0'}", "-fdeclspec")
+
+
+class NeedsHost(InputError):
+    """The sources have `__kernel` functions. They make no program, but a module for `compiler.vortex3`."""
+
+    def __init__(self, files: Sequence[Source]) -> None:
+        super().__init__(
+            "__kernel functions need a host program to launch them; build them for one with "
+            "`vortex-hdl cc -o kernel.vxbin`"
+        )
+        self.files = files
 
 
 def compile_program(
@@ -50,6 +63,8 @@ def compile_program(
     files = [Source(path, flags) for path in paths]
     if not files:
         raise InputError("There is no source file to compile")
+    if any(file.has_kernels for file in files):
+        raise NeedsHost(files)
 
     def build(directory: Path) -> None:
         _build(files, api, optimization, hints, directory)
@@ -79,6 +94,7 @@ def _flags(
         if not _MACRO.fullmatch(definition):
             raise InputError(f"Cannot define {definition!r}: expected NAME or NAME=VALUE")
         flags.append(f"-D{definition}")
+    flags += _FLAGS_FOR_3_0 if api == "2.x" else ()
     return [*flags, *header_flags(api), *code_flags(api)]
 
 

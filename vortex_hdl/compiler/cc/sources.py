@@ -4,11 +4,13 @@ import codecs
 import os
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from ...errors import CompileError, InputError
 from ...files import PathLike, read_bytes
 from ..block_order import Order
+from ..vortex_names import KERNEL_ANNOTATION
 from .clang import clang, generate_code
 
 SOURCE_LIMIT = 1 << 26
@@ -47,15 +49,24 @@ class Source:
         self._failure = f"Cannot compile {name}"
         self._flags = [*flags, f"-Wa,-I{Path(name).parent}"] if "," not in name else list(flags)
 
+    @cached_property
+    def _preprocessed(self) -> str | None:
+        if self._language == "assembler":
+            return self._data.decode(errors="replace")
+        try:
+            return clang([*self._arguments(), "-E"], failure=self._failure)[0]
+        except CompileError:
+            return None
+
+    @property
+    def has_kernels(self) -> bool:
+        """Whether it has `__kernel` functions of Vortex 3.0."""
+        return f'annotate("{KERNEL_ANNOTATION}")' in (self._preprocessed or "")
+
     def fingerprint(self) -> bytes | None:
         """Text that changes whenever the object file would, or None if there is none."""
-        if self._language == "assembler":
-            text = self._data.decode(errors="replace")
-        else:
-            try:
-                text = clang([*self._arguments(), "-E"], failure=self._failure)[0]
-            except CompileError:
-                return None
+        if (text := self._preprocessed) is None:
+            return None
         # The assembler reads files that the preprocessor knows nothing of, and bytes that are not UTF-8
         # have all become one character.
         if _ASSEMBLER_INCLUSION.search(text) or "\N{REPLACEMENT CHARACTER}" in text:

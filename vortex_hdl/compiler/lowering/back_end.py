@@ -36,7 +36,8 @@ def _run(program: str, arguments: Sequence[str | Path], scratch: Path) -> str:
     return result.stdout
 
 
-def generate(lowered: Lowered, scratch: Path) -> Binary:
+def generate(lowered: Lowered, scratch: Path, native: Sequence[Path] = ()) -> Binary:
+    """`native` are further objects and archives to link."""
     (scratch / "program.bc").write_bytes(lowered.bitcode)
     frames = ["-force-dwarf-frame-section"] * lowered.debugged
     assembly = _run("llc", [*_CODE, *frames, "program.bc", "-o", "-"], scratch)
@@ -45,7 +46,7 @@ def generate(lowered: Lowered, scratch: Path) -> Binary:
     (scratch / "program.s").write_bytes(assembly.encode())
     _run("clang", [*library.RISCV_FLAGS, "program.s", "-o", "program.o"], scratch)
     script = ["-T", FIRMWARE / "link.ld", "--gc-sections", "--nmagic"]
-    arguments = [*script, "-o", "program.elf", "program.o", *library.objects()]
+    arguments = [*script, "-o", "program.elf", "program.o", *library.objects(), *native]
     try:
         _run("ld.lld", arguments, scratch)
     except BuildError:

@@ -12,7 +12,7 @@ from . import descriptor
 
 _MAGIC = b"VXCL"
 #: Raise this when a field below changes. A change to the launch descriptor shows by itself.
-_FORMAT = 3
+_FORMAT = 4
 _CHECKSUM_BYTES = 16
 
 
@@ -58,6 +58,8 @@ class Kernel:
     attributes: str = ""
     required_group_size: tuple[int, ...] | None = None
     required_sub_group_size: int | None = None
+    #: Whether a group that cooperates has a thread for each item, in warps that it shares with no other.
+    own_warps: bool = False
     #: The size and alignment of the local variables, which come first in a group's window.
     local_bytes: int = 0
     local_alignment: int = 4

@@ -67,7 +67,7 @@ def add_entries(module: Module, kernels: Mapping[str, Kernel], hints: Hints) -> 
             maker.entry("entry", "__run_items", maker.invoke, Value.integer(kernel.rank))
             continue
         maker.entry("entry", "__run_slot", maker.invoke)
-        if module.function(name) not in unable:
+        if module.function(name) not in unable and not kernel.own_warps:
             players[name] = maker.player()
             if not kernel.by_warps:
                 maker.entry("large", "__run_large", players[name], Value.integer(kernel.rank))

@@ -21,7 +21,7 @@ from .signature import kernel_of
 #: Marks the functions of an object that was compiled with -cl-opt-disable.
 UNOPTIMISED = "vx-unoptimised"
 
-_C_CONVENTION, _KERNEL_CONVENTION = 0, 76
+_C_CONVENTION, KERNEL_CONVENTION = 0, 76
 # Every instruction takes an issue slot, so counting and branching are worth saving in a short loop.
 _OPTIONS = (
     "-unroll-runtime",
@@ -44,7 +44,7 @@ class Lowered(NamedTuple):
 
 
 def kernels_of(module: Module) -> list[Function]:
-    return [each for each in module.definitions if api.GetFunctionCallConv(each) == _KERNEL_CONVENTION]
+    return [each for each in module.definitions if api.GetFunctionCallConv(each) == KERNEL_CONVENTION]
 
 
 def join(objects: Sequence[bytes]) -> bytes:

@@ -7,6 +7,9 @@ from ..llvm import Function, Module, Type, TypeKind
 from .binary import Argument, BuildError, Kernel, Space
 from .descriptor import MAX_ARGUMENT_BYTES
 
+#: Marks a kernel for `Kernel.own_warps`.
+OWN_WARPS = "vx-own-warps"
+
 _POINTER_BYTES = 4
 _SPACES = {1: Space.GLOBAL, 2: Space.CONSTANT, 3: Space.LOCAL, 4: Space.GLOBAL}
 _INTEGER_NAMES = {8: "char", 16: "short", 32: "int", 64: "long"}
@@ -51,6 +54,7 @@ def kernel_of(module: Module, function: Function) -> Kernel:
         name=name, arguments=tuple(arguments), attributes=_attributes(function),
         required_group_size=_numbers(function, "reqd_work_group_size") or None,
         required_sub_group_size=max(_numbers(function, "intel_reqd_sub_group_size"), default=None),
+        own_warps=function.attributes().has_option(OWN_WARPS),
     )  # fmt: skip
 
 

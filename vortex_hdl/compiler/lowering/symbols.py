@@ -9,6 +9,8 @@ from .binary import BuildError
 
 #: What the names of the libraries' native functions begin with. The last link resolves those.
 _NATIVE = ("llvm.", "__vx_")
+#: Marks any other function that is left to that link.
+NATIVE = "vx-native"
 #: The calls that `work_item.pass_item` replaces. firmware/opencl/launch/item.h declares them.
 WORK_ITEM, COOPERATING_ITEM = ITEM_SOURCES = ("__work_item", "__cooperating_item")
 
@@ -41,10 +43,16 @@ def reached(function: Function) -> list[Value]:
     return [value for value in closure([Value(function)], used) if value.kind in _SYMBOLS]
 
 
+def _is_marked(symbol: Value) -> bool:
+    return symbol.kind == ValueKind.FUNCTION and symbol.attributes().has_option(NATIVE)
+
+
 def check_resolved(uses: Mapping[str, list[Value]]) -> None:
     errors = []
     for kernel, used in uses.items():
-        for name in sorted(symbol.name for symbol in used if not symbol.is_defined):
+        for name in sorted(
+            symbol.name for symbol in used if not symbol.is_defined and not _is_marked(symbol)
+        ):
             if name not in ITEM_SOURCES and not name.startswith(_NATIVE):
                 shown = name if plain_name(name) == name else f"{plain_name(name)} ({name})"
                 errors.append(

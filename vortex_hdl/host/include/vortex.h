@@ -1,62 +1,17 @@
-/* Vortex's 2.x host interface. Link with -lvortex, after: eval "$(vortex-hdl env)"
+/* Vortex's synchronous host interface, of 2.x and 3.0. Link with -lvortex, after: eval "$(vortex-hdl env)"
  *
- * Every function returns 0, or prints the cause of its failure on stderr and returns -1. */
+ * Every function returns 0, or prints the cause of its failure on stderr and returns -1. Handles and
+ * constants are those of vortex2.h, and a program may mix the two. */
 #ifndef VORTEX_H
 #define VORTEX_H
 
 #include <VX_config.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <stdio.h>
+
+#include "vortex2.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-typedef void *vx_device_h;
-typedef void *vx_buffer_h;
-
-/* What vx_dev_caps can be asked. Sizes are in bytes. */
-#define VX_CAPS_VERSION 0
-#define VX_CAPS_NUM_THREADS 1
-#define VX_CAPS_NUM_WARPS 2
-#define VX_CAPS_NUM_CORES 3
-#define VX_CAPS_CACHE_LINE_SIZE 4
-#define VX_CAPS_GLOBAL_MEM_SIZE 5
-#define VX_CAPS_LOCAL_MEM_SIZE 6
-#define VX_CAPS_ISA_FLAGS 7
-#define VX_CAPS_NUM_MEM_BANKS 8
-#define VX_CAPS_MEM_BANK_SIZE 9
-
-/* The low word of VX_CAPS_ISA_FLAGS is misa, which has a bit for each letter. */
-#define VX_ISA_STD_A (1ull << ISA_STD_A)
-#define VX_ISA_STD_C (1ull << ISA_STD_C)
-#define VX_ISA_STD_D (1ull << ISA_STD_D)
-#define VX_ISA_STD_E (1ull << ISA_STD_E)
-#define VX_ISA_STD_F (1ull << ISA_STD_F)
-#define VX_ISA_STD_H (1ull << ISA_STD_H)
-#define VX_ISA_STD_I (1ull << ISA_STD_I)
-#define VX_ISA_STD_M (1ull << ISA_STD_M)
-#define VX_ISA_STD_N (1ull << ISA_STD_N)
-#define VX_ISA_STD_Q (1ull << ISA_STD_Q)
-#define VX_ISA_STD_S (1ull << ISA_STD_S)
-#define VX_ISA_STD_U (1ull << ISA_STD_U)
-#define VX_ISA_STD_V (1ull << ISA_STD_V)
-/* The width of a register, in bits. */
-#define VX_ISA_ARCH(flags) (16ull << ((flags) >> 30 & 3))
-#define VX_ISA_EXT_ICACHE (1ull << (32 + ISA_EXT_ICACHE))
-#define VX_ISA_EXT_DCACHE (1ull << (32 + ISA_EXT_DCACHE))
-#define VX_ISA_EXT_L2CACHE (1ull << (32 + ISA_EXT_L2CACHE))
-#define VX_ISA_EXT_L3CACHE (1ull << (32 + ISA_EXT_L3CACHE))
-#define VX_ISA_EXT_LMEM (1ull << (32 + ISA_EXT_LMEM))
-#define VX_ISA_EXT_ZICOND (1ull << (32 + ISA_EXT_ZICOND))
-#define VX_ISA_EXT_TCU (1ull << (32 + ISA_EXT_TCU))
-
-/* What kernels may do with a buffer. Nothing enforces these. */
-#define VX_MEM_READ 1
-#define VX_MEM_WRITE 2
-#define VX_MEM_READ_WRITE 3
-#define VX_MEM_PIN_MEMORY 4
 
 /* A day, in milliseconds. */
 #define VX_MAX_TIMEOUT 86400000
@@ -100,7 +55,7 @@ int vx_ready_wait(vx_device_h device, uint64_t timeout_milliseconds);
 int vx_dcr_write(vx_device_h device, uint32_t address, uint32_t value);
 int vx_dcr_read(vx_device_h device, uint32_t address, uint32_t *value);
 
-/* Reads a counter, 0xB00 to 0xB1F, as the last kernel saved it at exit. Core 0xFFFFFFFF sums all cores. */
+/* Reads a counter, 0xB00 to 0xB1F, of the last run. Core 0xFFFFFFFF sums all cores. */
 int vx_mpm_query(vx_device_h device, uint32_t csr, uint32_t core, uint64_t *value);
 /* Prints the last run's counters, ending in: PERF: instrs=<n>, cycles=<n>, IPC=<x> */
 int vx_dump_perf(vx_device_h device, FILE *stream);
@@ -109,8 +64,41 @@ int vx_dump_perf(vx_device_h device, FILE *stream);
  * local memory that each such block may use. */
 int vx_check_occupancy(vx_device_h device, uint32_t group_size, uint32_t *local_bytes);
 
+/* As vx_device_max_occupancy_grid. */
+int vx_max_occupancy_grid(vx_device_h device, uint32_t dimensions, const uint32_t *sizes, uint32_t *grid,
+                          uint32_t *block);
+
+/* Vortex 3.0 gave three functions other parameters. Their plain names, below, take either kind. */
+int vx_dcr_read_3(vx_device_h device, uint32_t address, uint32_t tag, uint32_t *value);
+int vx_mpm_query_3(vx_device_h device, uint32_t counter_class, uint32_t csr, uint32_t core, uint64_t *value);
+/* Fails if a block of this many threads, with this much local memory, exceeds a core. */
+int vx_check_occupancy_3(vx_device_h device, uint32_t group_size, uint32_t local_bytes);
+
 #ifdef __cplusplus
 }
+
+extern "C++" {
+inline int vx_dcr_read(vx_device_h device, uint32_t address, uint32_t tag, uint32_t *value) {
+    return vx_dcr_read_3(device, address, tag, value);
+}
+
+inline int vx_mpm_query(vx_device_h device, uint32_t counter_class, uint32_t csr, uint32_t core, uint64_t *value) {
+    return vx_mpm_query_3(device, counter_class, csr, core, value);
+}
+
+/* A template, or NULL would fit both. No pointer can be multiplied. */
+template <class Number>
+auto vx_check_occupancy(vx_device_h device, uint32_t group_size, Number local_bytes) -> decltype(int(local_bytes * 1)) {
+    return vx_check_occupancy_3(device, group_size, static_cast<uint32_t>(local_bytes));
+}
+}
+#else
+#define VX_SIXTH(first, second, third, fourth, fifth, sixth, ...) sixth
+#define vx_dcr_read(...) VX_SIXTH(__VA_ARGS__, 0, vx_dcr_read_3, vx_dcr_read, 0)(__VA_ARGS__)
+#define vx_mpm_query(...) VX_SIXTH(__VA_ARGS__, vx_mpm_query_3, vx_mpm_query, 0)(__VA_ARGS__)
+#define vx_check_occupancy(device, group_size, local_bytes)                                                  \
+    (__extension__ _Generic((local_bytes), uint32_t *: vx_check_occupancy, void *: vx_check_occupancy,       \
+                            default: vx_check_occupancy_3))(device, group_size, local_bytes)
 #endif
 
 #endif

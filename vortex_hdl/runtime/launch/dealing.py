@@ -81,7 +81,7 @@ def deal_groups(config: Config, range_: Range, kernel: Kernel, local_bytes: int,
     items, core_threads = prod(range_.local_size), Sizes(config).core_threads
     if items <= core_threads and not kernel.by_warps:
         # Groups of up to half a warp share one, each in a segment that the shuffle hardware keeps apart.
-        lanes = min(1 << (items - 1).bit_length(), config.threads)
+        lanes = config.threads if kernel.own_warps else min(1 << (items - 1).bit_length(), config.threads)
         window_bytes = align(local_bytes, alignment)
         count, fields = _slots(config, range_, align(items, lanes), lanes, window_bytes)
         return Slots(count, window_bytes, fields | {"busy_threads": items})

@@ -7,6 +7,8 @@ from ...errors import InputError
 from ...isa.memory_map import STARTUP_ADDRESS
 
 _VXBIN_HEADER = struct.Struct("<QQ")
+#: How the module of `__kernel` functions that `cc` builds begins, and how one of Vortex 3.0's compiler ends.
+MODULE_MAGIC, _FOREIGN_MODULE_END = b"VXCL", b"VXSYMTAB"
 
 
 def parse_raw(data: bytes, name: str) -> Program:
@@ -14,6 +16,14 @@ def parse_raw(data: bytes, name: str) -> Program:
 
 
 def parse_vxbin(data: bytes, name: str) -> Program:
+    if data.startswith(MODULE_MAGIC):
+        raise InputError(
+            f"{name} has __kernel functions, which a host program loads with vx_module_load_file"
+        )
+    if data.endswith(_FOREIGN_MODULE_END):
+        raise InputError(
+            f"{name} is a binary for Vortex 3.0's hardware; build it from its source with `vortex-hdl cc`"
+        )
     if len(data) <= _VXBIN_HEADER.size:
         raise InputError(f"{name}: truncated: a .vxbin has a 16-byte header and then an image")
     start, end = _VXBIN_HEADER.unpack_from(data)

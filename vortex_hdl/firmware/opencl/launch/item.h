@@ -17,6 +17,9 @@ struct item {
     /* Only where items cooperate. */
     uint local_index;
     uint slot;
+
+    /* Only in a kernel of Vortex 3.0, which sets it: its thread-local variables. */
+    char *variables;
 };
 
 _Static_assert(sizeof(struct item) <= ITEM_BYTES, "");

@@ -76,6 +76,8 @@ class Kernel:
     context_bytes: int | None = None
     #: Whether that includes variables whose address is taken.
     context_has_arrays: bool = False
+    #: Whether the second entry may be the quicker one even for a group that fits in a core.
+    loops_are_cheap: bool = False
     #: Whether a group of any size takes the second entry, on one warp. See the firmware's warps.cl.
     by_warps: bool = False
     #: Addresses in the ELF. The second is for groups larger than a core.

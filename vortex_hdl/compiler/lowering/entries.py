@@ -86,11 +86,16 @@ def add_entries(module: Module, kernels: Mapping[str, Kernel], hints: Hints) -> 
     for function in *map(module.function, _SUSPENDING), *players.values():
         function.attributes().remove("noinline")
         function.attributes().add("alwaysinline")
-    return [
-        replace(kernel, context_bytes=contexts[name].size, context_has_arrays=contexts[name].has_arrays)
-        if name in contexts else kernel
-        for name, kernel in kernels.items()
-    ]  # fmt: skip
+    for name, context in contexts.items():
+        # Under a debugger, each item should have a thread of its own if it can.
+        cheap = not (context.has_label or hints or "optnone" in module.function(name).attributes())
+        kernels[name] = replace(
+            kernels[name],
+            context_bytes=context.size,
+            context_has_arrays=context.has_arrays,
+            loops_are_cheap=cheap,
+        )
+    return list(kernels.values())
 
 
 def _parting(module: Module, kernels: Mapping[str, Kernel]) -> dict[str, Kernel]:

@@ -15,6 +15,8 @@ Fields = dict[str, int | Sequence[int]]
 
 #: What it costs to start a loop over items and to meet at a barrier, in items.
 _LOOP_OVERHEAD = 1.5
+#: What the barriers alone cost.
+_BARRIER_OVERHEAD = 0.6
 #: How much slower a kernel is with its contexts on the stacks, behind the data cache.
 _STACK_PENALTY = 1.5
 
@@ -78,22 +80,29 @@ class Slots:
 
 
 def deal_groups(config: Config, range_: Range, kernel: Kernel, local_bytes: int, alignment: int) -> Slots:
-    items, core_threads = prod(range_.local_size), Sizes(config).core_threads
-    if items <= core_threads and not kernel.by_warps:
-        # Groups of up to half a warp share one, each in a segment that the shuffle hardware keeps apart.
-        lanes = config.threads if kernel.own_warps else min(1 << (items - 1).bit_length(), config.threads)
-        window_bytes = align(local_bytes, alignment)
-        count, fields = _slots(config, range_, align(items, lanes), lanes, window_bytes)
-        return Slots(count, window_bytes, fields | {"busy_threads": items})
-    choices = [
-        _large_slots(
-            config, range_, kernel, warps * config.threads, align(local_bytes, 4), alignment, in_local
-        )
-        for warps in range(1, 2 if kernel.by_warps else config.warps + 1)
-        for in_local in (False, True)
-    ]
+    items = prod(range_.local_size)
+    fits = items <= Sizes(config).core_threads and not kernel.by_warps
+    choices = [_plain_slots(config, range_, kernel, align(local_bytes, alignment))] if fits else []
+    if not fits or (kernel.loops_are_cheap and items > config.threads):
+        choices += [
+            _large_slots(
+                config, range_, kernel, warps * config.threads, align(local_bytes, 4), alignment, in_local
+            )
+            for warps in range(1, 2 if kernel.by_warps else config.warps + 1)
+            for in_local in (False, True)
+        ]
     # If none fits, that with the smallest stack gives the error.
     return min(choices, key=lambda choice: (choice[0], bool(choice[1].contexts), choice[1].stack_bytes))[1]
+
+
+def _plain_slots(config: Config, range_: Range, kernel: Kernel, window_bytes: int) -> tuple[float, Slots]:
+    """Slots with a thread for each item, and an estimate of their time."""
+    items = prod(range_.local_size)
+    # Groups of up to half a warp share one, each in a segment that the shuffle hardware keeps apart.
+    lanes = config.threads if kernel.own_warps else min(1 << (items - 1).bit_length(), config.threads)
+    count, fields = _slots(config, range_, align(items, lanes), lanes, window_bytes)
+    time = _ceiling(prod(range_.groups), config.cores * count) * (1 + _BARRIER_OVERHEAD)
+    return time, Slots(count, window_bytes, fields | {"busy_threads": items})
 
 
 def _large_slots(

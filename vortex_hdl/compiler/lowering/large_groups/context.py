@@ -15,6 +15,8 @@ class Context:
         self._module, self._end, self._alignment = module, 0, WORD_BYTES
         #: Whether it holds private variables whose address is taken, which must stay in private memory.
         self.has_arrays = False
+        #: Whether it also says where its item stands, which makes every turn dearer.
+        self.has_label = True
 
     @property
     def size(self) -> int:

@@ -30,6 +30,7 @@ def loop_over_regions(module: Module, player: Function, context: Context) -> boo
     if any(piece.in_spine and piece.blocks[0].terminator in varying for piece in pieces):
         return False
     _Regions(module, player, context, pieces, set(varying)).rewrite()
+    context.has_label = False
     return True
 
 

@@ -53,6 +53,8 @@ static void kernels(void) {
     uint32_t block = lanes + 1;
     WORKS(run(launch_of("lanes", 9, block)));
     EACH(9 * block, i % block == lanes ? 1 << 16 | 1 << 8 : ((1 << lanes) - 1) << 16 | i % block);
+    WORKS(run(launch_of("locked", 3, lanes)));
+    EACH(1 + 3 * lanes, i ? (1 << lanes) - 1 : 3 * lanes);
 
     for (arguments.choice = 0; arguments.choice < 2; arguments.choice++) {
         WORKS(run(launch_of("pointers", 9, block)));

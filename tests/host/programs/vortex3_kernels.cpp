@@ -22,6 +22,15 @@ __kernel void lanes(const Arguments *arguments) {
     words(arguments)[in_grid()] = vx_vote_ballot(1) << 16 | get_sub_group_id() << 8 | vx_thread_id();
 }
 
+// The lanes leave the lock one by one, and vote together.
+__kernel void locked(const Arguments *arguments) {
+    static int lock;
+    while (__atomic_exchange_n(&lock, 1, __ATOMIC_ACQUIRE)) {}
+    words(arguments)[0]++;
+    __atomic_store_n(&lock, 0, __ATOMIC_RELEASE);
+    words(arguments)[1 + in_grid()] = vx_vote_ballot(1);
+}
+
 struct Shape {
     virtual uint32_t area() const { return 2 * in_grid(); }
 };

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from .. import target
 from ..hints import Hints
-from ..llvm import Function, Linkage, Module, Value, ValueKind
+from ..llvm import Builder, Function, Linkage, Module, Value, ValueKind
 from ..llvm.api import api
 from ..lowering import pipeline
 from ..lowering.symbols import NATIVE
@@ -43,6 +43,9 @@ def lower(bitcode: Sequence[bytes], hints: Hints) -> pipeline.Lowered:
     # The sanitizer and the debugger need the program as it was written.
     if not hints:
         module.optimise(_INLINE, target.FEATURES)
+    if meetings.has_collectives(Program([module])):
+        _keep_lanes_together(module, entries)
+    instructions.mark_hardware(module)
     for function in entries:
         entry.complete(module, function)
     for function in module.functions:
@@ -51,7 +54,7 @@ def lower(bitcode: Sequence[bytes], hints: Hints) -> pipeline.Lowered:
         elif Hints.DEBUGGER in hints and "optnone" in function.attributes():
             function.attributes().set_option(pipeline.UNOPTIMISED, "")
     module.verify("the compiler made a faulty module")
-    return _with_meetings(pipeline.lower([module.bitcode()], hints))
+    return pipeline.lower([module.bitcode()], hints)
 
 
 def _take_table(module: Module, name: str) -> list[Value]:
@@ -82,10 +85,9 @@ def _settle_symbols(module: Module) -> None:
         printf.replace_uses(module.find("vx_printf") or module.add_function("vx_printf", printf.contents))
 
 
-def _with_meetings(lowered: pipeline.Lowered) -> pipeline.Lowered:
+def _keep_lanes_together(module: Module, entries: Sequence[Function]) -> None:
     """Vortex's votes and shuffles wait for no lane, so those ahead of a waiting loop must be held."""
-    module = Module.read(lowered.bitcode)
-    if not meetings.has_collectives(Program([module])):
-        return lowered
     meetings.direct_program([module], directed=True)
-    return lowered._replace(bitcode=module.bitcode())
+    for function in entries:
+        # As `anchor_loops` does, for the loop over blocks that the lowering will put around it.
+        Builder(function.blocks[0].first).assembly("", "")

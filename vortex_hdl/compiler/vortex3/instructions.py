@@ -36,7 +36,7 @@ def replace(module: Module) -> None:
 
 def _replace(module: Module, statement: Value, text: str) -> None:
     builder, word = Builder(statement), Type.integer()
-    csr, bare = statement.operand(0).number if text == _READ else None, text.replace(" ", "")
+    csr, bare = _csr_read_by(statement), text.replace(" ", "")
     if csr is not None and csr in _READS and statement.type == word:
         statement.replace(builder.call(firmware(module, _READS[csr], word)))
     elif bare == _text("bar"):
@@ -47,5 +47,14 @@ def _replace(module: Module, statement: Value, text: str) -> None:
             f"A __kernel function cannot use vx_{refused[0]}: its threads go on to run other blocks. "
             "To end a thread, return from the kernel"
         )
-    elif _SEES_HARDWARE.search(text) and csr not in _SIZES:
-        builder.call(firmware(module, "__sees_hardware", Type.void()))
+
+
+def mark_hardware(module: Module) -> None:
+    """A kernel that can tell which lane or warp it runs on must cooperate."""
+    for statement in [each for function in module.definitions for each in function.instructions]:
+        if _SEES_HARDWARE.search(statement.assembly or "") and _csr_read_by(statement) not in _SIZES:
+            Builder(statement).call(firmware(module, "__sees_hardware", Type.void()))
+
+
+def _csr_read_by(statement: Value) -> int | None:
+    return statement.operand(0).number if statement.assembly == _READ else None

@@ -8,14 +8,14 @@ from typing import NamedTuple
 from .. import target
 from ..graphs import closure
 from ..hints import Hints
-from ..llvm import Builder, Function, Linkage, Module, Op, Type, Value
+from ..llvm import Builder, Function, Linkage, Module, Op, Type, TypeKind, Value
 from ..llvm.api import api, array
 from ..lowering.entries import CUDA_KERNEL
 from ..lowering.narrowing import narrow
 from ..lowering.pipeline import UNOPTIMISED, kernels_of
 from ..lowering.printf import WIDE_PRINTF
 from ..lowering.work_item import drop_restrict
-from . import refusals, warps
+from . import guarding, refusals, warps
 from .parameters import Parameters, add_parameters, sized_by_launch, users_of
 from .units import Unit
 
@@ -25,7 +25,6 @@ FAILED_ASSERTION = "__cuda_failed_assertion"
 #: Nothing here may depend on the size of a pointer, which has yet to change.
 _SIMPLIFY = "always-inline,globaldce,function(sroa,early-cse,simplifycfg,sroa,instsimplify,dce),globaldce"
 _GENERIC_SPACE = 4
-_BARRIER = "_Z7barrierj"
 
 
 class Exports(NamedTuple):
@@ -52,10 +51,18 @@ def adapt(
     if not hints:
         module.optimise("globaldce,strip-nonlinetable-debuginfo", target.FEATURES)
     _cast_parameters(module)
+    _clamp_shifts(module)
     _inline(module)
     refusals.check(module)
     warps.choose_exchange(module, native)
     module.optimise(_SIMPLIFY, target.FEATURES)
+    # The sanitizer is to see which threads come to a barrier, and the debugger each line in its place.
+    if not hints:
+        waiting = warps.waiting_kernels(module)
+        for kernel in kernels_of(module):
+            if kernel not in waiting:
+                guarding.lift_stops(module, kernel)
+        module.optimise("function(sroa,simplifycfg)", target.FEATURES)
     _print_whole_pointers(module)
     parameters = {kernel.name: add_parameters(module, kernel) for kernel in kernels_of(module)}
     for kernel in kernels_of(module):
@@ -143,6 +150,23 @@ def _cast_parameters(module: Module) -> None:
             store.set_operand(0, Builder(store).cast(Op.SPACE_CAST, parameter, Type.pointer(_GENERIC_SPACE)))
 
 
+def _clamp_shifts(module: Module) -> None:
+    """On NVIDIA's GPUs a shift by a word's width or more leaves no bits, and programs count on that."""
+    for shift in (each for function in module.definitions for each in function.instructions):
+        if shift.op in (Op.SHL, Op.LSHR, Op.ASHR) and shift.type.kind is TypeKind.INTEGER:
+            (value, by), bits = shift.operands, shift.type.bits
+            if by.number is None or by.number >= bits:
+                builder = Builder(shift)
+                fits = builder.compare(by, "u<", Value.integer(bits, bits))
+                signed = shift.op == Op.ASHR
+                beyond = (
+                    builder.binary(Op.ASHR, value, Value.integer(bits - 1, bits))
+                    if signed
+                    else Value.null(shift.type)
+                )
+                shift.replace(builder.select(fits, builder.binary(Op(shift.op), value, by), beyond))
+
+
 def _print_whole_pointers(module: Module) -> None:
     if (printf := module.find("printf")) and not printf.is_defined:
         printf.rename(WIDE_PRINTF)
@@ -158,7 +182,7 @@ def _print_whole_pointers(module: Module) -> None:
 def _inline(module: Module) -> None:
     """A pointer keeps its upper half only within a function. `__noinline__` holds unless threads meet."""
     drop_restrict(module)
-    marks = [*filter(None, map(module.find, (_BARRIER, warps.IS_NATIVE))), *sized_by_launch(module)]
+    marks = [*filter(None, map(module.find, (warps.BARRIER, warps.IS_NATIVE))), *sized_by_launch(module)]
     uses = [user for mark in marks for user in users_of(mark)]
     uses += [each for function in module.definitions for each in function.instructions if each.is_volatile]
     cooperating = closure(

@@ -33,9 +33,9 @@ _ABSENT = {
     r"kernel launch from __device__|reference to __global__ function": "launches from a kernel",
     r"'(cu(blas|dnn|fft|rand|solver|sparse|tensor|lass)|npp|nccl|nvml|nvrtc|nvtx|nvToolsExt|thrust/|cub/|cuda/|mma"
     r"|hip(blas|cub|fft|rand|sparse)|roc)[^']*' file not found": "libraries of NVIDIA's or AMD's",
-    r"'cuda_\w+_interop.h' file not found": "graphics interfaces",
+    r"'cuda_\w+_interop.h' file not found|'cuda(GL|Graphics)": "graphics interfaces",
     r"undeclared identifier 'cu[A-Z]|unknown type name 'CU[a-z]": "driver API",
-    r"(undeclared identifier|unknown type name) '(cuda|hip)Graph": "graphs",
+    r"(undeclared identifier|unknown type name) '(cuda|hip)Graph(?!ics)": "graphs",
     r"undeclared identifier '(tex3D|tex\w+Layered|texCubemap|surf)|no template named 'surface'": (
         "surfaces, and no textures but those of one and two dimensions"
     ),

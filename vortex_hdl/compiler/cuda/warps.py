@@ -9,30 +9,26 @@ from ..reconvergence.program import Program
 from ..reconvergence.waiting import find_loops
 from .refusals import refuse_outside_kernels
 
-#: The functions of vortex/warps.h.
-IS_NATIVE, _MEET, _NATIVE_MEET = "__cuda_is_native", "__cuda_meet", "__cuda_native_meet"
+#: The functions of vortex/threads.h and vortex/warps.h.
+BARRIER = "_Z7barrierj"
+IS_NATIVE, MEET, _NATIVE_MEET = "__cuda_is_native", "__cuda_meet", "__cuda_native_meet"
 
 
 def choose_exchange(module: Module, has_32_lanes: bool) -> None:
     """The hardware's instructions see only the lanes that are at the same place. So even on 32 lanes a kernel
     goes without them if it waits on memory, or if the arms of a branch may exchange with each other."""
     program, word = Program([module]), Type.integer()
-    meet = _declared(module, _MEET, Type.function(word, [word]))
-    native_meet = _declared(module, _NATIVE_MEET, Type.function(Type.void(), []))
+    meet = declared(module, MEET, Type.function(word, [word]))
+    native_meet = declared(module, _NATIVE_MEET, Type.function(Type.void(), []))
     questions = asked.calls if (asked := module.find(IS_NATIVE)) else []
     accesses = {function: _in_step(program, function) for function in program.functions}
     shared = [each for found in accesses.values() for each in found if _is_shared(program, each)]
     refuse_outside_kernels(module, questions, "a warp function")
     refuse_outside_kernels(module, shared, "volatile shared memory")
 
-    waiting = {loop.header.function for loop in find_loops(program) if loop.polls} if has_32_lanes else set()
+    waiting = waiting_kernels(module) if has_32_lanes else []
     for kernel in kernels_of(module):
-        waits = (
-            any(each.block.function in waiting for each in program.reached(program.instructions[kernel]))
-            if waiting
-            else False
-        )
-        native = has_32_lanes and not waits and not _meets_across_arms(kernel, meet)
+        native = has_32_lanes and kernel not in waiting and not _meets_across_arms(kernel, meet)
         for access in accesses[kernel]:
             Builder(access).call(native_meet) if native else Builder(access).call(meet, Value.integer(0))
         for question in questions:
@@ -42,7 +38,13 @@ def choose_exchange(module: Module, has_32_lanes: bool) -> None:
         question.erase()
 
 
-def _declared(module: Module, name: str, type_: Type) -> Function:
+def waiting_kernels(module: Module) -> list[Function]:
+    program = Program([module])
+    leading = program.leading_to(loop.header.terminator for loop in find_loops(program) if loop.polls)
+    return [kernel for kernel in kernels_of(module) if any(each.block.function == kernel for each in leading)]
+
+
+def declared(module: Module, name: str, type_: Type) -> Function:
     function = module.find(name) or module.add_function(name, type_)
     function.attributes().add("convergent", "nounwind")
     return function

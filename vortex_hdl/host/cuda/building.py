@@ -91,6 +91,7 @@ class _Builder:
             self._compiler.run(["-c", "-x", language, *flags, *host_flags, path, "-o", output])
             return output
         own = _HIP_FLAGS if language == "hip" else ("-D__NVCC__=1",)
+        own += ("-D__CUDACC_RDC__=1",) * request.relocatable
         source = Source(path, [*self._compiler.clang_flags, *self._flags], own, directory)
         unit = cuda.Unit(b"")
         if request.goal != "preprocess":

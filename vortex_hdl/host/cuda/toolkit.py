@@ -11,15 +11,16 @@ from pathlib import Path
 
 from ...tools.cache import cached, digest, digest_sources
 from ...tools.progress import progress
+from ...tools.toolsets import LLVM
 from .host_compiler import HostCompiler
 
 _SOURCES = Path(__file__).resolve().parent
 _CLIENT = _SOURCES.parent / "client"
-#: Headers whose contents cuda_runtime.h has here.
+#: Headers of whose contents cuda_runtime.h has all that there is here.
 _ALIASES = (
     "builtin_types", "channel_descriptor", "cuda_profiler_api", "device_atomic_functions", "device_functions",
     "device_launch_parameters", "device_types", "host_defines", "math_functions", "texture_fetch_functions",
-    "texture_types", "vector_functions",
+    "texture_types", "cuda_gl_interop", "vector_functions",
 )  # fmt: skip
 #: The headers that the library is built with.
 _INTERFACE = ("cuda_runtime_api.h", "driver_types.h", "vortex/device_attributes.h", "vortex/errors.h")
@@ -77,11 +78,10 @@ def toolkit(compiler: HostCompiler) -> Path:
             script.chmod(0o755)
         (prefix / "lib64").mkdir()
         (prefix / "lib").symlink_to("lib64")
-        shutil.copyfile(runtime, prefix / "lib64" / "libvortex-cuda.o")
+        LLVM.run("llvm-ar", ["rcs", prefix / "lib64" / "libvortex-cuda.a", runtime])
         # These are linker scripts, so that a C compiler can link a program too.
-        for name in "libcudart.so", "libcudart_static.a", "libamdhip64.so":
-            (prefix / "lib64" / name).write_text("INPUT(-l:libvortex-cuda.o -lstdc++ -lpthread -lm)\n")
-        (prefix / "lib64" / "libcuda.so").write_text("INPUT(-lm)\n")
+        for name in "libcuda.so", "libcudart.so", "libcudart_static.a", "libamdhip64.so":
+            (prefix / "lib64" / name).write_text("INPUT(-lvortex-cuda -lstdc++ -lpthread -lm)\n")
 
     return cached("cuda", f"toolkit-{digest(str(include), str(runtime), sys.executable)}", build)
 

@@ -41,6 +41,7 @@ __global__ void intrinsics(int one, float half_way, __half tenth) {
     CHECK(__half_as_ushort(tenth) == 0x2E66 && __half_as_ushort(tenth * __float2half(3)) == 0x34CC);
     __half2 pair = __hfma2(__floats2half2_rn(half_way, 2), __float2half2_rn(2), __float2half2_rn(one));
     CHECK(__low2float(pair) == 6 && __high2float(pair) == 5 && __hlt(hsqrt(pair.x), pair.y));
+    CHECK(5u << 32 * one == 0 && 5u >> 33 * one == 0 && -5 >> 32 * one == -1 && 5ll << 32 * one == 5ll << 32);
     CHECK(clock64() > 0);
 }
 

@@ -112,13 +112,24 @@ INLINE bool run_warp(
 ) {
     struct waiting waiting = {0};
     uint lanes = !from_barrier ? 0 : meets ? LANES_WHERE(turns, stop->label != ENDED) : ~0u;
+    uint all = ~0u >> (WARP_ITEMS - turns.items);
     do {
+        /* The bits that are in all of the new labels, and in any. */
+        uint in_all = ~0u, in_any = 0;
         EACH_TURN(turns, if (lanes & bit) {
             player(launch, (char *)stop, 0, 0, group, slot, lanes, first + lane, 0, 0, 0, 0, 0);
             *unfinished |= stop->label >= FIRST_BARRIER_LABEL && stop->label != ENDED;
+            in_all &= stop->label, in_any |= stop->label;
         });
         gather_lanes(threads);
-    } while (meets && (lanes = next_lanes(turns, &waiting)));
+        if (!meets)
+            break;
+        /* Mostly the whole warp comes to the same meeting, and there is nothing to choose. */
+        uint label = from_lane(in_any, 0);
+        bool apart = CSR(THREAD_ID) < turns.items && (in_all != label || in_any != label);
+        if (lanes != all || label & 1 || label >= FIRST_BARRIER_LABEL || ballot(apart))
+            lanes = next_lanes(turns, &waiting);
+    } while (lanes);
     return waiting.aside;
 }
 

@@ -2,6 +2,8 @@
 #ifndef __CUDA_RUNTIME_H__
 #define __CUDA_RUNTIME_H__
 
+#pragma GCC system_header
+
 #include "cuda_runtime_api.h"
 
 #ifdef __CUDA__

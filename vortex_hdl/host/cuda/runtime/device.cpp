@@ -54,8 +54,10 @@ Gpu::Gpu() {
     p.textureAlignment = p.texturePitchAlignment = 16;
     p.maxTexture1D = p.maxTexture1DLinear = p.maxTexture2DLinear[2] = 1 << 28;
     p.maxTexture2D[0] = p.maxTexture2D[1] = p.maxTexture2DLinear[0] = p.maxTexture2DLinear[1] = 1 << 16;
-    p.canMapHostMemory = p.unifiedAddressing = p.managedMemory = p.globalL1CacheSupported = 1;
-    p.localL1CacheSupported = 1;
+    p.canMapHostMemory = p.unifiedAddressing = p.managedMemory = 1;
+    p.globalL1CacheSupported = p.localL1CacheSupported = 1;
+    // Nothing overlaps, but some programs will not use streams without these.
+    p.deviceOverlap = p.asyncEngineCount = 1;
 }
 
 Gpu &gpu(bool despite_fault) {

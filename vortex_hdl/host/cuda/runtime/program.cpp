@@ -120,6 +120,15 @@ void __cudaRegisterVar(void *handle, const void *symbol, const char *name, const
     program().variable_symbols[symbol] = {reinterpret_cast<size_t>(handle) - 1, name, size};
 }
 
+const void *__cudaSymbolOrNamed(const char *text, size_t size) {
+    if (program().variable_symbols.count(text)) return text;
+    std::string name(text, strnlen(text, size));
+    for (auto &[symbol, variable] : program().variable_symbols) {
+        if (variable.name == name) return symbol;
+    }
+    return text;
+}
+
 void __cudaRegisterTexture(void *handle, const void *symbol, const char *name) {
     __cudaRegisterVar(handle, symbol, name, name, 0, sizeof(textureReference));
 }

@@ -17,6 +17,11 @@ __device__ unsigned long long __cuda_cycles();
 extern __device__ const char *__cuda_failed_assertion;
 }
 
+#ifdef __CUDACC_RDC__
+/* Clang registers a file's device code only if that has a kernel or a variable. */
+static __device__ __attribute__((used)) char __cuda_registered;
+#endif
+
 static __VX_DEVICE void __assert_fail(const char *condition, const char *, unsigned, const char *) {
     __cuda_failed_assertion = condition;
     __cuda_trap();

@@ -30,24 +30,33 @@ template <class T> cudaError_t cudaHostGetDevicePointer(T **device_pointer, void
 
 inline cudaError_t cudaEventCreate(cudaEvent_t *event, unsigned flags) { return cudaEventCreateWithFlags(event, flags); }
 
+namespace __vx {
+
+/* Older programs give a variable's name as a string. */
+extern "C" const void *__cudaSymbolOrNamed(const char *text, size_t size);
+template <size_t size> const void *symbol_of(const char (&text)[size]) { return __cudaSymbolOrNamed(text, size); }
+template <class T> const void *symbol_of(const T &variable) { return (const void *)&variable; }
+
+}  // namespace __vx
+
 template <class T> cudaError_t cudaGetSymbolAddress(void **pointer, const T &symbol) {
-    return cudaGetSymbolAddress(pointer, (const void *)&symbol);
+    return cudaGetSymbolAddress(pointer, __vx::symbol_of(symbol));
 }
 
 template <class T> cudaError_t cudaGetSymbolSize(size_t *size, const T &symbol) {
-    return cudaGetSymbolSize(size, (const void *)&symbol);
+    return cudaGetSymbolSize(size, __vx::symbol_of(symbol));
 }
 
 #define __VX_SYMBOL_COPIES(suffix, stream_parameter, stream_argument)                                          \
     template <class T>                                                                                         \
     cudaError_t cudaMemcpyToSymbol##suffix(const T &symbol, const void *from, size_t size, size_t offset = 0,  \
                                            cudaMemcpyKind kind = cudaMemcpyHostToDevice stream_parameter) {    \
-        return cudaMemcpyToSymbolAsync((const void *)&symbol, from, size, offset, kind, stream_argument);      \
+        return cudaMemcpyToSymbolAsync(__vx::symbol_of(symbol), from, size, offset, kind, stream_argument);      \
     }                                                                                                          \
     template <class T>                                                                                         \
     cudaError_t cudaMemcpyFromSymbol##suffix(void *to, const T &symbol, size_t size, size_t offset = 0,        \
                                              cudaMemcpyKind kind = cudaMemcpyDeviceToHost stream_parameter) {  \
-        return cudaMemcpyFromSymbolAsync(to, (const void *)&symbol, size, offset, kind, stream_argument);      \
+        return cudaMemcpyFromSymbolAsync(to, __vx::symbol_of(symbol), size, offset, kind, stream_argument);      \
     }
 #define __VX_AND_STREAM , cudaStream_t stream = 0
 #define __VX_NOTHING

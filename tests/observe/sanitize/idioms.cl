@@ -89,3 +89,14 @@ kernel void library_calls(global int *x, global float *o) {
     if (i == 5)
         printf("%s %d %.2f %v2hlx\n", "item", i, o[i], (int2)(i));
 }
+kernel void adding_floats(global int *x, volatile global float *o) {
+    union { uint bits; float number; } old, sum;
+    do {
+        old.number = *o;
+        sum.number = old.number + x[get_global_id(0)];
+    } while (atomic_cmpxchg((volatile global uint *)o, old.bits, sum.bits) != old.bits);
+}
+kernel void wide_atomics(global int *x, global long *o) {
+    atom_add(o, (long)x[get_global_id(0)] << 20);
+    atom_max(o + 1, (long)x[get_global_id(0)]);
+}

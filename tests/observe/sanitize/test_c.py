@@ -45,9 +45,21 @@ def test_a_program_that_was_built_beforehand_is_checked_too(capfd, tmp_path):
         assert status == 125 and f"Data race on {words}" in errors and "blocks.c:24" in errors
 
 
-@pytest.mark.parametrize("program", ["vecadd.c", "divergence.S"])
-def test_the_examples_raise_no_alarm(capfd, program):
-    assert run(capfd, ROOT / "examples" / program)[0] == 0
+@pytest.mark.parametrize(
+    "program", ["examples/vecadd.c", "examples/divergence.S", "tests/firmware/programs/waking.c"]
+)
+def test_other_right_programs_raise_no_alarm(capfd, program):
+    assert run(capfd, ROOT / program)[0] == 0
+
+
+def test_vx_serial_orders_the_lanes_of_a_warp(capfd, tmp_path):
+    (tmp_path / "serial.c").write_text("""#include <vx_spawn.h>
+        int count;
+        static void add(void *unused) { count++; }
+        static void kernel(void *unused) { vx_serial(add, 0); }
+        int main(void) { uint32_t grid = GRID; vx_spawn_threads(1, &grid, 0, kernel, 0); return count; }""")
+    assert run(capfd, tmp_path / "serial.c", "-DGRID=4")[0] == 4
+    assert run(capfd, tmp_path / "serial.c", "-DGRID=8")[0] == 125
 
 
 def test_a_backend_without_the_model_is_refused(capfd):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...isa.csrs import Csr
-from ..hints.accesses import mark_accesses
+from ..hints.accesses import mark_atomics, mark_copies
 from ..hints.variables import mark_variables
 from ..llvm import Module, Op, Value
 from ..reconvergence import meetings
@@ -38,7 +38,7 @@ def adapt_program(
     modules = [Module.read(each) for each in bitcode]
     for module in modules if sanitized else ():
         mark_variables(module)
-        mark_accesses(module)
+        mark_copies(module)
     meetings.anchor_loops(modules)
     for module in modules:
         for function in filter(None, map(module.find, _CALLED_BY_NAME)):
@@ -63,6 +63,8 @@ def adapt_program(
         for module in modules:
             explicit.avoid_added_branches(module)
     for module in modules:
+        if sanitized:
+            mark_atomics(module)
         call_by_ascii_names(module)
         module.verify("the compiler made a faulty module")
     any_mode = not automatic or has_assembly or sets_mode

@@ -21,10 +21,15 @@ def mark_variables(module: Module, local_space: int | None = None) -> None:
         for variable in module.variables if _has_known_extent(module, variable)
     }  # fmt: skip
     for function in module.definitions:
-        if "naked" not in function.attributes():
+        if "naked" not in function.attributes() and not _may_wake_lanes(function):
             start = next(each for each in function.instructions if each.op != Op.ALLOCA)
             _mark_globals(function, records, Builder(start))
             _mark_privates(module, function)
+
+
+def _may_wake_lanes(function: Function) -> bool:
+    """Lanes that wake in the middle of a function hold none of the pointers that were marked at its start."""
+    return any(each.callee and "vx_tmc" in each.callee.name for each in function.instructions)
 
 
 def _has_known_extent(module: Module, variable: Value) -> bool:

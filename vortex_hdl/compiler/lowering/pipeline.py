@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .. import builtins, target
 from ..hints import SYMBOL, Hints
-from ..hints.accesses import mark_accesses
+from ..hints.accesses import mark_atomics, mark_copies
 from ..hints.items import mark_meetings
 from ..hints.variables import mark_variables
 from ..llvm import Builder, Function, Linkage, Module, Op, Type, Value
@@ -68,7 +68,7 @@ def lower(objects: Sequence[bytes], hints: Hints = Hints.NONE) -> Lowered:
     images.fit_calls(module)
     printf.pack_arguments(module)
     if Hints.SANITIZER in hints:
-        mark_accesses(module)
+        mark_copies(module)
 
     reached = [symbols.reached(module.function(name)) for name in names]
     symbols.check_resolved(dict(zip((kernel.name for kernel in signatures), reached, strict=True)))
@@ -79,6 +79,7 @@ def lower(objects: Sequence[bytes], hints: Hints = Hints.NONE) -> Lowered:
     module.optimise(_SIMPLIFY, target.FEATURES)
     work_item.mark_waits(module)
     if Hints.SANITIZER in hints:
+        mark_atomics(module)
         mark_meetings(*map(module.function, (entries.BARRIER, entries.MEET_LANES, entries.MEET_WARP)))
     if hints:
         module.add_assembly(f".globl {SYMBOL}\n.set {SYMBOL}, {hints:d}")

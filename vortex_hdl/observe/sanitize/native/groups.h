@@ -9,6 +9,7 @@ using Time = uint64_t;
 
 struct Item {
     bool at_barrier = false;
+    Time began = 0;
     // When it last met its sub-group, and how many items that has if it is not the hardware's warp.
     Time met = 0;
     Word met_items = 0;

@@ -20,6 +20,7 @@ inline void Sanitizer::take_hint(const Step& step) {
     } else if (note == Note::ATOMIC || note == Note::COPYING || note == Note::PLAIN) {
         thread.manner = *note, thread.manner_pc = pc;
     } else if (thread.group && note == Note::BEGIN) {
+        thread.item().began = order_.now;
         if (first > thread.group->items.size() && first <= MOST_ITEMS) thread.group->items.resize(first);
     } else if (thread.group && note == Note::MET) {
         thread.item().met = order_.now, thread.item().met_items = first;

@@ -69,10 +69,13 @@ public:
     bool precedes(const Stamp& stamp, const Thread& thread) const {
         if (!stamp.pc) return true;
         if (!in_same_grid(stamp, thread))
-            return stamp.thread / threads_ == thread.id / threads_ || by_hardware(stamp, thread) ||
-                   by_atomics(stamp, thread);
-        if (stamp.group != thread.group_number) return by_atomics(stamp, thread);
+            return in_same_warp(stamp, thread) || by_hardware(stamp, thread) || by_atomics(stamp, thread);
         const Item& item = thread.item();
+        // The hardware orders two groups only while they share a warp, not because one takes the other's
+        // place.
+        if (stamp.group != thread.group_number)
+            return by_atomics(stamp, thread) ||
+                   (stamp.time >= item.began && in_same_warp(stamp, thread) && by_hardware(stamp, thread));
         const Word width = item.met_items ? item.met_items : threads_;
         return stamp.index == thread.index ||
                stamp.time < std::max(thread.group->passed, item.acquired_locally) ||
@@ -127,6 +130,10 @@ private:
     struct CoreOrder {
         Time spawned = 0, released = 0;
     };
+
+    bool in_same_warp(const Stamp& stamp, const Thread& thread) const {
+        return stamp.thread / threads_ == thread.id / threads_;
+    }
 
     bool in_same_grid(const Stamp& stamp, const Thread& thread) const {
         if (!stamp.in_item || !thread.group) return false;

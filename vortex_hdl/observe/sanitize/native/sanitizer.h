@@ -83,6 +83,7 @@ private:
             each(warp.mask, &Sanitizer::access);
         } else if (instruction.unit == Unit::ExchangeOp) {
             exchange(warp, instruction);
+            order_.lanes_meet(warp);
         } else if (instruction.unit == Unit::ControlOp) {
             each(instruction.is(ControlOp::JALR) ? jump_takers(warp, instruction.first) : warp.mask,
                  &Sanitizer::steer);
@@ -90,17 +91,20 @@ private:
                 order_.lanes_meet(warp);
         } else if (instruction.target) {
             each(warp.mask, &Sanitizer::calculate);
+            // Code that asks which lanes are with it, as `vx_serial` does, counts on their moving in step.
+            if (instruction.unit == Unit::CsrOp && instruction.csr() == Csr::ACTIVE_THREADS)
+                order_.lanes_meet(warp);
         } else {
-            order_.now += note_of(instruction) == Note::MET;
+            order_.now += note_of(instruction) == Note::MET || note_of(instruction) == Note::BEGIN;
             each(warp.mask, &Sanitizer::take_hint);
         }
     }
 
     bool in_stacks(Word address) const { return layout_.stack_top - 1 - address < layout_.stack_size; }
 
-    // A copy is done by a library function, and is blamed on the line that asked for it.
+    // What a library function copies, or does atomically, is blamed on the line that asked for it.
     static Word blamed_pc(const Step& step) {
-        return step.thread.manner == Note::COPYING ? step.thread.manner_pc : step.instruction.pc;
+        return step.thread.manner == Note::PLAIN ? step.instruction.pc : step.thread.manner_pc;
     }
 
     Finding finding(Mistake mistake, const Step& step, Tag tag, Word address) const {

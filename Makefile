@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test test-sycl test-fpga lint bench soak mutants coverage
+.PHONY: demo test test-sycl test-conformance test-fpga lint bench soak mutants coverage
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -19,6 +19,10 @@ test: $(INSTALLED)
 # Installs DPC++, which is large and under Intel's licence.
 test-sycl: $(INSTALLED)
 	$(BIN)/pytest -m sycl tests/host/test_sycl.py
+
+# piglit's OpenCL tests and pyopencl's, on the model.
+test-conformance: $(INSTALLED)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 -m conformance tests/conformance
 
 # Synthesis, and place-and-route of each board: about an hour.
 test-fpga: $(INSTALLED)

@@ -140,3 +140,16 @@ def facts(queue, program):
 @pytest.mark.parametrize("bits", [None, 32, 64], ids=["source", "spirv32", "spirv64"])
 def test_images_and_samplers_pass_to_functions_and_answer_queries(host, tmp_path, bits):
     host.call(facts, module_of_text(PASSED_AROUND, bits, tmp_path) if bits else PASSED_AROUND)
+
+
+@hosted
+def test_halves_pass_between_images(queue):
+    source = """#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    kernel void halve(read_only image1d_t from, write_only image1d_t to) {
+        write_imageh(to, (int)get_global_id(0), read_imageh(from, (int)get_global_id(0)) / 2);
+    }"""
+    kind = KINDS["image1d_t"]
+    pixels = noise(kind, dtype=np.float16)
+    source_image, target = (image_of(queue, kind, pixels, type_=TYPE.HALF_FLOAT) for _ in range(2))
+    cl.Program(queue.context, source).build().halve(queue, kind.shape, None, source_image, target)
+    assert_array_equal(pixels_of(queue, target, pixels), pixels / 2)

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from ctypes.util import find_library
 from pathlib import Path
 
 import pytest
@@ -26,7 +27,9 @@ PARTS = [
 ]
 SAMPLE = r"api-(create-image|enqueue-copy-buffer-rect)$|execute/(image-write-2d|sampler|local-memory)\.cl"
 
-pytestmark = pytest.mark.skipif(not shutil.which("apt-get"), reason="piglit comes from Debian's package")
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("apt-get") and find_library("EGL")), reason="Debian's piglit needs apt-get and libegl1"
+)
 
 
 def unpack(directory):

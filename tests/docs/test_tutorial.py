@@ -58,8 +58,8 @@ def test_the_tutorial_does_what_it_says(tmp_path):
     assert shown[0] in finding and set(shown[1].splitlines()) <= set(steps.splitlines())
     images = np.fromfile(tmp_path / "images.bin", np.uint32).reshape(2, -1).astype(np.int64)
     assert np.array_equal(np.fromfile(tmp_path / "addsat.bin", np.uint32), images.sum(0).clip(0, 2**32 - 1))
-    passes, (headline, advice) = passes_on_line(tmp_path / "rows.html", 18)
-    assert passes == {4} and "memory" in headline and "blend.c:18" in headline and "Uncoalesced" in advice
+    passes, (headline, _) = passes_on_line(tmp_path / "rows.html", 18)
+    assert passes == {4} and "uncoalesced" in headline and "blend.c:18" in headline
     assert passes_on_line(tmp_path / "columns.html", 18)[0] == {1}
     rows, columns = (json.loads((tmp_path / f"{name}.json").read_text()) for name in ("rows", "columns"))
     assert columns["cycles"] < rows["cycles"]

@@ -7,13 +7,14 @@ from tests.rtl.support import drive, simulate
 from vortex_hdl.rtl.memory.prefetcher import StridePrefetcher
 
 
-def prefetches(loads, **changes):
+def prefetches(loads, saturated=0, **changes):
     """The offsets asked for after each (warp, offset) of one load instruction, at a distance of 3."""
     config = SMALL.replace(**{"prefetch_distance": 3, "dcache_bytes": 4096} | changes)
     prefetcher, asked = StridePrefetcher(config), []
 
     async def bench(context):
         context.set(prefetcher.addresses.ready, 1)
+        context.set(prefetcher.saturated, saturated)
         for warp, offset in loads:
             asked.append([])
             for cycle in range(14):
@@ -36,7 +37,8 @@ def test_a_stride_seen_twice_starts_a_run_that_each_load_extends_and_a_jump_rest
     assert steps_asked((0, 1, 2, 3, 4, 100), stride) == [[], [], [3, 4, 5], [6], [7], [101, 102, 103]]
 
 
-def test_a_stream_that_goes_on_doubles_its_distance_if_the_cache_has_room():
+def test_a_stream_that_goes_on_doubles_its_distance_if_the_cache_has_room_and_memory_has_time():
+    assert steps_asked(range(9), saturated=1)[5:] == [[8], [9], [10], [11]]
     assert steps_asked(range(9))[5:] == [[8], [9, 10, 11, 12], [13], [14]]
     assert steps_asked(range(9), dcache_bytes=512)[5:] == [[7], [8], [9], [10]]
 

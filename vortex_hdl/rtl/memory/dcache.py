@@ -63,6 +63,7 @@ class DataCache(wiring.Component):
     after it is taken; others follow their fills. Loads go ahead only while there is `room` for their results.
     With several cores, a `snoop`ed store ends the copy of its line, and a fence empties the cache, as does
     `invalidate`. `probe` shows each pass as it takes effect. A prefetch is worth making while it is `roomy`.
+    Memory is `saturated` while requests pile up before it.
     """
 
     def __init__(self, config: Config, replacement: Replacement | None = None) -> None:
@@ -76,6 +77,7 @@ class DataCache(wiring.Component):
             "loaded": Out(Loaded(config)),
             "probe": Out(PassProbe()),
             "roomy": Out(1),
+            "saturated": Out(1),
             "memory": Out(LinePort(config)),
             "events": Out(EVENTS),
             "waiting": Out(1),
@@ -311,6 +313,7 @@ class DataCache(wiring.Component):
         for bank, word in enumerate(write.words):
             m.d.comb += requests.input_words[bank].eq(word)
             m.d.comb += self.memory.words[bank].eq(requests.output_words[bank])
+        m.d.comb += self.saturated.eq(~requests.roomy)
         connect(m, requests.output, flipped(self.memory.request))
 
     def _report(self, m: Module, p: _Parts) -> None:

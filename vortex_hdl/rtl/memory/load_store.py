@@ -91,6 +91,7 @@ class LoadStoreUnit(wiring.Component):
         connect(m, lookup.exit, flipped(self.exit))
         m.d.comb += [
             lookup.may_prefetch.eq(cache.roomy & ~self.halted),
+            lookup.saturated.eq(cache.saturated),
             cache.next_address.eq(lookup.next_address),
             cache.invalidate.eq(self.invalidate),
             cache.room.eq(results.room),

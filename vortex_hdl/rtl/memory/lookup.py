@@ -22,7 +22,8 @@ class Lookup(wiring.Component):
 
     `words` and `comparands` are those data, and the access has `retired` once they are no longer needed. A
     cycle with no pass goes to a prefetch, if it `may_prefetch`. A store to the console goes no further: it is
-    `printed`. `next_address` is that of the next cycle's pass, for the tags' RAM.
+    `printed`. `next_address` is that of the next cycle's pass, for the tags' RAM. While memory is
+    `saturated`, guesses are dropped: it has no time to spare for wrong ones.
     """
 
     def __init__(self, config: Config, prefetcher: Prefetcher | None = None) -> None:
@@ -33,6 +34,7 @@ class Lookup(wiring.Component):
             "comparands": In(32).array(config.threads),
             "retired": Out(1),
             "may_prefetch": In(1),
+            "saturated": In(1),
             "next_address": Out(32),
             "output": Out(BankedPass(config)),
             "printed": Out(1),
@@ -65,6 +67,9 @@ class Lookup(wiring.Component):
         if not (self._prefetcher or self._config.prefetch_distance):
             return stream.Signature(32).create()
         m.submodules.prefetcher = prefetcher = self._prefetcher or StridePrefetcher(self._config)
+        if isinstance(prefetcher, StridePrefetcher):
+            m.d.comb += prefetcher.saturated.eq(self.saturated)
+        has_slot = self.input.ready & ~self.input.valid & self.may_prefetch
         is_plain = ~held.local & ~held.uncached
         m.d.comb += [
             prefetcher.valid.eq(leaves & (held.access.kind == Kind.LOAD) & is_plain),
@@ -72,7 +77,7 @@ class Lookup(wiring.Component):
             prefetcher.lane.eq(held.lane),
             prefetcher.pc.eq(held.access.pc),
             prefetcher.address.eq(held.address),
-            prefetcher.addresses.ready.eq(self.input.ready & ~self.input.valid & self.may_prefetch),
+            prefetcher.addresses.ready.eq(has_slot | self.saturated),
         ]
         return prefetcher.addresses
 

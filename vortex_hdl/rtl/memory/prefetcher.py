@@ -59,12 +59,18 @@ class StridePrefetcher(Prefetcher):
     """Follows each load instruction of each warp, and runs `prefetch_distance` strides ahead of it.
 
     A stride seen twice starts a run over the whole distance, and each later load extends it by one step. A
-    stream that goes on doubles its distance, unless most loads are irregular: their misses would evict its
-    lines before they are used. A steady load that jumps back, as an inner loop does when it starts again,
-    keeps its stride, and is then followed only as far as it went last time.
+    stream that goes on doubles its distance, unless that would do harm: if most loads are irregular, their
+    misses would evict its lines before they are used, and if memory is `saturated`, it has no time for more.
+    A steady load that jumps back, as an inner loop does when it starts again, keeps its stride, and is then
+    followed only as far as it went last time.
 
     The table has no tags: loads that share an entry only spoil each other's guess.
     """
+
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        #: An input that the public ports do not have.
+        self.saturated = Signal()
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -73,9 +79,9 @@ class StridePrefetcher(Prefetcher):
             {"address": 32, "stride": _STRIDE, "count": range(max(near, far - near + 1) + 1)}
         )
         m.submodules.runs = runs = Fifo(run, _RUN_QUEUE_DEPTH, block=True)
-        address, old, starts, continues, irregular = self._follow(m)
+        address, old, starts, continues, stays_near = self._follow(m)
 
-        goes_far = wire(m, ~irregular & Mux(old.short, old.steps >= _LATE, old.steps >= _EARLY), "goes_far")
+        goes_far = wire(m, ~stays_near & Mux(old.short, old.steps >= _LATE, old.steps >= _EARLY), "goes_far")
         widens = wire(m, goes_far & (old.steps == Mux(old.short, _LATE, _EARLY)), "widens")
         overshoots = old.left.any() & Mux(goes_far, old.left <= far, old.left <= near)
         ahead = Mux(goes_far & ~widens, _times(old.stride, far), _times(old.stride, near))
@@ -100,7 +106,7 @@ class StridePrefetcher(Prefetcher):
         """Updates a load's entry over three cycles.
 
         Returns, in the last, its address and old entry, whether it starts a run or continues one, and
-        whether most recent loads have had no stride.
+        whether all streams should keep the shorter distance.
         """
         config, (near, _) = self.config, distances(self.config)
         count = config.warps * config.prefetch_streams
@@ -152,13 +158,15 @@ class StridePrefetcher(Prefetcher):
         for ram in (table, known):
             m.d.comb += [ram.write_enable.eq(valid[2]), ram.write_address.eq(indices[2])]
 
-        erratic = Signal(4)
-        is_erratic = is_known & (old.confidence == Confidence.TENTATIVE) & ~repeats
-        with m.If(valid[2] & Mux(repeats, erratic.any(), is_erratic & ~erratic.all())):
-            m.d.sync += erratic.eq(erratic + Mux(repeats, -1, 1))
+        caution = Signal(4)
+        is_irregular = is_known & (old.confidence == Confidence.TENTATIVE) & ~repeats
+        with m.If(valid[2] & Mux(repeats, caution.any(), is_irregular & ~caution.all())):
+            m.d.sync += caution.eq(caution + Mux(repeats, -1, 1))
+        with m.If(self.saturated):
+            m.d.sync += caution.eq(-1)
         moves = valid[2] & old.stride.any()
         starts = wire(m, moves & (was_steady ^ repeats), "starts")
-        return addresses[2], old, starts, wire(m, moves & was_steady & repeats, "continues"), erratic[-1]
+        return addresses[2], old, starts, wire(m, moves & was_steady & repeats, "continues"), caution[-1]
 
     def _ask(self, m: Module, runs: Any) -> None:
         """Steps through each run. Neighbouring warps want the same lines, so recent ones are passed over."""

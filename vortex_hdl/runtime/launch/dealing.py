@@ -84,11 +84,13 @@ def deal_groups(config: Config, range_: Range, kernel: Kernel, local_bytes: int,
     fits = items <= Sizes(config).core_threads and not kernel.by_warps
     choices = [_plain_slots(config, range_, kernel, align(local_bytes, alignment))] if fits else []
     if not fits or (kernel.loops_are_cheap and items > config.threads):
+        # A slot that reads part of a line at a time may fetch it twice, which plain slots do not.
+        fewest = _ceiling(config.line_bytes // 4, config.threads) if fits and kernel.rank == 1 else 1
         choices += [
             _large_slots(
                 config, range_, kernel, warps * config.threads, align(local_bytes, 4), alignment, in_local
             )
-            for warps in range(1, 2 if kernel.by_warps else config.warps + 1)
+            for warps in range(fewest, 2 if kernel.by_warps else config.warps + 1)
             for in_local in (False, True)
         ]
     # If none fits, that with the smallest stack gives the error.

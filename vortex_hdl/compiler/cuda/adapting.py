@@ -1,21 +1,21 @@
 """Makes of a program's units the one module that the lowering takes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
 from .. import target
 from ..graphs import closure
 from ..hints import Hints
-from ..llvm import Builder, Function, Linkage, Module, Op, Type, TypeKind, Value
+from ..llvm import Function, Linkage, Module, Type, Value, ValueKind
 from ..llvm.api import api, array
 from ..lowering.entries import CUDA_KERNEL
 from ..lowering.narrowing import narrow
 from ..lowering.pipeline import UNOPTIMISED, kernels_of
-from ..lowering.printf import WIDE_PRINTF
+from ..lowering.symbols import reached
 from ..lowering.work_item import drop_restrict
-from . import guarding, refusals, warps
+from . import guarding, refusals, rewrites, warps
 from .parameters import Parameters, add_parameters, sized_by_launch, users_of
 from .units import Unit
 
@@ -24,7 +24,8 @@ FAILED_ASSERTION = "__cuda_failed_assertion"
 
 #: Nothing here may depend on the size of a pointer, which has yet to change.
 _SIMPLIFY = "always-inline,globaldce,function(sroa,early-cse,simplifycfg,sroa,instsimplify,dce),globaldce"
-_GENERIC_SPACE = 4
+#: For the debugger, variables stay in memory.
+_INLINE_ONLY = "always-inline,function(simplifycfg,dce),globaldce"
 
 
 class Exports(NamedTuple):
@@ -32,6 +33,8 @@ class Exports(NamedTuple):
 
     kernels: dict[str, str]
     variables: dict[str, str]
+    #: The variable and the offset of each pointer in an initial value. The server adds its upper half.
+    pointers: list[tuple[str, int]]
 
 
 def adapt(
@@ -50,12 +53,15 @@ def adapt(
             api.GlobalClearMetadata(function)
     if not hints:
         module.optimise("globaldce,strip-nonlinetable-debuginfo", target.FEATURES)
-    _cast_parameters(module)
-    _clamp_shifts(module)
-    _inline(module)
+    rewrites.cast_parameters(module)
+    rewrites.clamp_shifts(module)
+    passes = _INLINE_ONLY if Hints.DEBUGGER in hints else _SIMPLIFY
+    _mark_for_inlining(module)
+    module.optimise(passes, target.FEATURES)
+    rewrites.address_variables_directly(module)
     refusals.check(module)
     warps.choose_exchange(module, native)
-    module.optimise(_SIMPLIFY, target.FEATURES)
+    module.optimise(passes, target.FEATURES)
     # The sanitizer is to see which threads come to a barrier, and the debugger each line in its place.
     if not hints:
         waiting = warps.waiting_kernels(module)
@@ -63,7 +69,7 @@ def adapt(
             if kernel not in waiting:
                 guarding.lift_stops(module, kernel)
         module.optimise("function(sroa,simplifycfg)", target.FEATURES)
-    _print_whole_pointers(module)
+    rewrites.print_whole_pointers(module)
     parameters = {kernel.name: add_parameters(module, kernel) for kernel in kernels_of(module)}
     for kernel in kernels_of(module):
         kernel.attributes().set_option(CUDA_KERNEL, "")
@@ -82,7 +88,7 @@ def _joined(units: Sequence[Unit]) -> tuple[Module, list[Exports]]:
         for variable in module.variables:
             if variable.name in ("llvm.used", "llvm.compiler.used"):
                 api.DeleteGlobal(variable)
-        found = Exports({}, {})
+        found = Exports({}, {}, [])
         for kernel in kernels_of(module):
             name = kernel.name
             found.kernels[name] = _renamed(kernel, index)
@@ -93,6 +99,7 @@ def _joined(units: Sequence[Unit]) -> tuple[Module, list[Exports]]:
                     name if unit.relocatable and not is_static else _renamed(variable, index)
                 )
                 api.SetSection(variable, b"")
+                found.pointers.extend((variable.name, at) for at in _pointers_in(module, variable.operand(0)))
         if not unit.relocatable:
             _internalise(module, but=list(found.variables.values()))
         exports.append(found)
@@ -102,6 +109,18 @@ def _joined(units: Sequence[Unit]) -> tuple[Module, list[Exports]]:
         for registered, name in found.kernels.items():
             found.kernels[registered] = _rename_plainly(modules[0], modules[0].function(name))
     return modules[0], exports
+
+
+def _pointers_in(module: Module, constant: Value, start: int = 0) -> Iterator[int]:
+    type_ = constant.type
+    if type_.space is not None and reached(Function(constant)):
+        yield start
+    elif constant.kind in (ValueKind.ARRAY, ValueKind.STRUCT):
+        for index, part in enumerate(constant.operands):
+            offset = index * module.size_of(part.type)
+            if constant.kind == ValueKind.STRUCT:
+                offset = api.OffsetOfElement(api.GetModuleDataLayout(module), type_, index)
+            yield from _pointers_in(module, part, start + offset)
 
 
 def _renamed(symbol: Value, index: int) -> str:
@@ -143,43 +162,7 @@ def _internalise(module: Module, *, but: Sequence[str]) -> None:
             symbol.set_linkage(Linkage.INTERNAL)
 
 
-def _cast_parameters(module: Module) -> None:
-    """Clang makes a kernel's global pointer a generic one by way of memory, which would leave it a number."""
-    for parameter in (each for kernel in kernels_of(module) for each in kernel.parameters if each.type.space):
-        for store in [user for user in parameter.users if user.op == Op.STORE]:
-            store.set_operand(0, Builder(store).cast(Op.SPACE_CAST, parameter, Type.pointer(_GENERIC_SPACE)))
-
-
-def _clamp_shifts(module: Module) -> None:
-    """On NVIDIA's GPUs a shift by a word's width or more leaves no bits, and programs count on that."""
-    for shift in (each for function in module.definitions for each in function.instructions):
-        if shift.op in (Op.SHL, Op.LSHR, Op.ASHR) and shift.type.kind is TypeKind.INTEGER:
-            (value, by), bits = shift.operands, shift.type.bits
-            if by.number is None or by.number >= bits:
-                builder = Builder(shift)
-                fits = builder.compare(by, "u<", Value.integer(bits, bits))
-                signed = shift.op == Op.ASHR
-                beyond = (
-                    builder.binary(Op.ASHR, value, Value.integer(bits - 1, bits))
-                    if signed
-                    else Value.null(shift.type)
-                )
-                shift.replace(builder.select(fits, builder.binary(Op(shift.op), value, by), beyond))
-
-
-def _print_whole_pointers(module: Module) -> None:
-    if (printf := module.find("printf")) and not printf.is_defined:
-        printf.rename(WIDE_PRINTF)
-        for call in printf.calls:
-            builder, (format_, *values) = Builder(call), call.arguments
-            numbers = [
-                each if each.type.space is None else builder.cast(Op.PTR_TO_INT, each, Type.integer(64))
-                for each in values
-            ]
-            call.replace(builder.call(printf, format_, *numbers))
-
-
-def _inline(module: Module) -> None:
+def _mark_for_inlining(module: Module) -> None:
     """A pointer keeps its upper half only within a function. `__noinline__` holds unless threads meet."""
     drop_restrict(module)
     marks = [*filter(None, map(module.find, (warps.BARRIER, warps.IS_NATIVE))), *sized_by_launch(module)]
@@ -196,7 +179,6 @@ def _inline(module: Module) -> None:
     for function in module.definitions:
         if function.is_local and "noinline" not in function.attributes():
             function.attributes().add("alwaysinline")
-    module.optimise(_SIMPLIFY, target.FEATURES)
 
 
 def _keep(module: Module, names: Sequence[str]) -> None:

@@ -87,6 +87,10 @@ class CudaService:
             raise Failure("cudaErrorInvalidKernelImage", str(error).rstrip()) from None
         self._exports, self._pointer_high = [self._program.exports[unit] for unit in units], pointer_high
         self._image = self._session.launcher.make_resident(self._program.binary)
+        for variable, offset in (each for exports in self._exports for each in exports.pointers):
+            self._session.device.write(
+                self._address_of(variable) + offset + 4, pointer_high.to_bytes(4, "little")
+            )
 
     def cuda_kernel(self, unit: int, registered: bytes) -> Fields:
         """Its name in the binary, and the sizes of its parameters."""
@@ -163,10 +167,8 @@ class CudaService:
             raise Failure("cudaErrorLaunchOutOfResources", str(error)) from None
 
     def _device_address(self, pointer: bytes) -> int:
-        """A pointer in a variable's initial value has no upper half."""
         high, low = divmod(int.from_bytes(pointer, "little"), 1 << 32)
-        in_image = any(segment.address <= low < segment.end for segment in self._image.segments)
-        return low if high == self._pointer_high or (high == 0 and (low == 0 or in_image)) else _NOWHERE
+        return low if high == self._pointer_high or high == low == 0 else _NOWHERE
 
     def _address_of(self, variable: str) -> int:
         return self._image.symbols.get(f"{variable}.own", 0)

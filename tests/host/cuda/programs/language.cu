@@ -4,6 +4,7 @@
 #include "check.cuh"
 
 __device__ int launches = 10;
+__device__ struct { char tag; int *pointers[2]; } initially = {0, {nullptr, &launches}};
 __constant__ float weights[4] = {1, 2, 3, 4};
 __managed__ int shared_with_host = 7;
 
@@ -108,6 +109,9 @@ int main() {
     EXPECT(7, shared_with_host++);
     EXPECT(cudaSuccess, cudaMemcpyToSymbol(weights, &nine, sizeof nine, 2 * sizeof nine));
     EXPECT(cudaSuccess, cudaGetSymbolAddress((void **)&address, launches));
+    int *pointers[2];
+    cudaMemcpyFromSymbol(pointers, initially, sizeof pointers, sizeof(int *));
+    EXPECT(true, !pointers[0] && pointers[1] == address);
     RUN(count_launch<<<1, 4>>>(address));
     RUN(count_launch<<<1, 4>>>(&shared_with_host));
     cudaMemcpy(&count, address, sizeof count, cudaMemcpyDeviceToHost);

@@ -35,7 +35,14 @@ struct turns {
     } \
 } while (0)
 
+/* These wait for all lanes, since the blocks of a build for the debugger are in no order that keeps them together. */
+INLINE uint joint_ballot(bool predicate) {
+    sync_lanes();
+    return ballot(predicate);
+}
+
 INLINE uint from_lane(uint value, uint lane) {
+    sync_lanes();
     uint result, control = (CSR(NUM_THREADS) - 1) << 6 | lane;
     __asm__ volatile(VX_TEXT(VX_SHFL_IDX(%0, %1, %2)) : "=r"(result) : "r"(value), "r"(control));
     return result;
@@ -43,7 +50,7 @@ INLINE uint from_lane(uint value, uint lane) {
 
 INLINE uint least(uint own) {
     uint found = from_lane(own, 0);
-    for (uint lane = 1; ballot(own < found); lane++) {
+    for (uint lane = 1; joint_ballot(own < found); lane++) {
         uint other = from_lane(own, lane);
         found = other < found ? other : found;
     }
@@ -55,7 +62,7 @@ INLINE uint least(uint own) {
     uint found_ = 0, first_ = 0; \
     struct stop *stop = (struct stop *)(turns).context; \
     _Pragma("nounroll") do { \
-        found_ |= ballot(first_ + CSR(THREAD_ID) < (turns).items && (condition)) << first_; \
+        found_ |= joint_ballot(first_ + CSR(THREAD_ID) < (turns).items && (condition)) << first_; \
         stop = (struct stop *)((char *)stop + (turns).context_step); \
     } while ((first_ += CSR(NUM_THREADS)) < (turns).items); \
     found_; \
@@ -89,7 +96,7 @@ INLINE uint next_lanes(struct turns turns, struct waiting *waiting) {
             waiting->aside |= here;
             continue;
         }
-        if (!ballot(named & ~here))
+        if (!joint_ballot(named & ~here))
             return here;
 
         /* It names lanes that are elsewhere. Those must come to a meeting of the same lanes, unless they cannot. */
@@ -127,7 +134,7 @@ INLINE bool run_warp(
         /* Mostly the whole warp comes to the same meeting, and there is nothing to choose. */
         uint label = from_lane(in_any, 0);
         bool apart = CSR(THREAD_ID) < turns.items && (in_all != label || in_any != label);
-        if (lanes != all || label & 1 || label >= FIRST_BARRIER_LABEL || ballot(apart))
+        if (lanes != all || label & 1 || label >= FIRST_BARRIER_LABEL || joint_ballot(apart))
             lanes = next_lanes(turns, &waiting);
     } while (lanes);
     return waiting.aside;
@@ -156,7 +163,7 @@ LOOP void __run_warps(launch_t launch, player_t player, uint meets) {
                 waits |= run_warp(launch, player, meets, group, slot, threads, first, turns, from_barrier, &unfinished);
             }
             from_barrier = !waits;
-        } while (!from_barrier || ballot(unfinished));
+        } while (!from_barrier || joint_ballot(unfinished));
     } while ((group += launch->round_units) != end);
     stop_lanes();
 }

@@ -56,11 +56,11 @@ __VX_DEVICE unsigned ballot(unsigned mask, bool predicate) {
         lanes = __cuda_native_ballot(predicate);
     } else {
         __cuda_meet(mask);
-        __cuda_posted_votes[__cuda_thread_rank()] = predicate;
+        /* A lane's byte lies so that one shift of each word brings four votes to their bits. */
+        __cuda_posted_votes[first_of_warp() + lane() % 8 * 4 + lane() / 8] = predicate;
         unsigned here = __cuda_meet(mask) & existing_lanes();
         const unsigned *fours = (const unsigned *)(__cuda_posted_votes + first_of_warp());
-        /* The product gathers the low bits of four bytes. */
-        for (int four = 0; four < 8; four++) lanes |= (fours[four] & 0x01010101) * 0x01020408 >> 24 << 4 * four;
+        for (int four = 0; four < 8; four++) lanes |= (fours[four] & 0x01010101) << four;
         lanes &= here;
     }
     return mask ? lanes & mask : lanes;

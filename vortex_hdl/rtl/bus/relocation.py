@@ -14,8 +14,8 @@ class RelocatedPort(wiring.Signature):
     """A `MemoryPort` with the bus's addresses. Those do not tell I/O from memory, so a request has `io`."""
 
     def __init__(self, bus_bytes: int) -> None:
-        members = dict(MemoryPort(bus_bytes).members)
-        request = wiring.Signature(dict(members["request"].signature.members) | {"io": Out(1)})
+        members = dict(MemoryPort(bus_bytes).members.items())
+        request = wiring.Signature(dict(members["request"].signature.members.items()) | {"io": Out(1)})
         super().__init__(members | {"request": Out(request)})
 
 

@@ -73,6 +73,13 @@ def test_files_as_windows_saves_them(write, exit_code, name, text, tmp_path, mon
     assert exit_code(name) == 6
 
 
+def test_a_trap_ends_the_program(write, exit_code):
+    assert (
+        exit_code(write("trap.c", "volatile int bad = 1;\nint main(void) { if (bad) __builtin_trap(); }"))
+        == 134
+    )
+
+
 @pytest.mark.parametrize("api", APIS)
 def test_a_void_main_warns_and_exits_with_zero(write, exit_code, api, capsys):
     source = write("void.c", 'void main() { __asm__ volatile("li a0, 9" ::: "a0"); }')

@@ -95,7 +95,8 @@ def _flags(
             raise InputError(f"Cannot define {definition!r}: expected NAME or NAME=VALUE")
         flags.append(f"-D{definition}")
     flags += _FLAGS_FOR_3_0 if api == "2.x" else ()
-    return [*flags, *header_flags(api), *code_flags(api)]
+    # The usual trap, `unimp`, writes to a read-only CSR, which this GPU ignores.
+    return [*flags, "-ftrap-function=abort", *header_flags(api), *code_flags(api)]
 
 
 def _build(files: Sequence[Source], api: str, optimization: str, hints: Hints, directory: Path) -> None:

@@ -1,8 +1,9 @@
 """One lane's integer arithmetic and logic."""
 
+from collections.abc import Callable
 from typing import Any
 
-from amaranth import Cat, Const, Module, Mux, Signal
+from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib.wiring import In, Out
 
 from ...isa.instructions import AluOp
@@ -42,22 +43,36 @@ class AluLane(Replicated):
         total = wire(m, Cat(subtracts, a) + Cat(subtracts, Mux(subtracts, ~b, b)), "total")
         m.d.comb += [self.less.eq(~total[33] ^ doing(AluOp.SLT) & (a[31] ^ b[31])), self.equal.eq(a == b)]
 
-        # One rotator serves all shifts: a mask then cuts off the bits that went round.
-        left, right, distance = doing(AluOp.SLL), doing(AluOp.SRL, AluOp.SRA), b[:5]
-        negated = Cat(distance[bit] ^ distance[:bit].any() for bit in range(5))
-        rotated = (Cat(a, a) >> Mux(left, negated, distance))[:32]
-        ones = Const(0xFFFF_FFFF)
-        kept = wire(m, gate(left, (ones << distance)[:32]) | gate(right, ones >> distance), "kept")
-        shifted = rotated & kept | gate(doing(AluOp.SRA) & a[31], ~kept)
-
+        # The rotator's bits replace those of the logic unit where they are `kept`.
+        rotated, kept = self._rotate(m, doing)
         function = Cat(doing(AluOp.AND, AluOp.XOR), doing(AluOp.OR, AluOp.XOR))
-        keeps_a = Mux(b.any(), doing(AluOp.CZERO_EQZ), doing(AluOp.CZERO_NEZ))
-        logical = gate(function.any() | keeps_a, pick(function, [a, a & b, a | b, a ^ b]))
+        rest = pick(function, [0, a & b, a | b, a ^ b]) | (doing(AluOp.SRA) & a[31]).replicate(32)
 
         m.d.comb += self.result.eq(
             gate(doing(AluOp.ADD, AluOp.SUB), total[1:33])
             | gate(doing(AluOp.SLT, AluOp.SLTU), self.less)
-            | shifted
-            | logical
+            | rotated & kept
+            | rest & ~kept
         )
         return m
+
+    def _rotate(self, m: Module, doing: Callable[..., Signal]) -> tuple[Value, Value]:
+        """One rotator serves all shifts. Returns its outcome, and a mask of the bits that did not go round.
+
+        A `czero` passes through as a shift by nothing, which keeps either all bits or none.
+        """
+        a, b = self.a, self.b
+        left, right = doing(AluOp.SLL), doing(AluOp.SRL, AluOp.SRA)
+        negated = Cat(b[bit] ^ b[:bit].any() for bit in range(5))
+        distance = wire(m, gate(left, negated) | gate(right, b[:5]), "distance")
+        passes = Mux(b.any(), doing(AluOp.CZERO_EQZ), doing(AluOp.CZERO_NEZ))
+        whole = wire(m, passes | left & ~b[:5].any(), "whole")
+
+        # A shift to the left keeps just the bits that went round to the right.
+        edge = wire(m, ((0xFF >> distance[:3]) ^ left.replicate(8))[:8], "edge")
+        kept = []
+        for byte in range(4):
+            cut = distance[3:] == 3 - byte
+            inside = Mux(distance[3:] < 3 - byte, right, left & ~cut) | whole
+            kept.append(gate(cut & (left | right), edge) | inside.replicate(8))
+        return (Cat(a, a) >> distance)[:32], wire(m, Cat(kept), "kept")

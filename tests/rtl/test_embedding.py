@@ -98,7 +98,6 @@ def exported(tmp_path_factory):
     return path
 
 
-@pytest.mark.xfail(reason="the decoder and the path table still have such forms")
 def test_no_name_or_block_troubles_other_tools(exported):
     text = exported.read_text()
     assert not re.findall(r"\\\S+\[\S+", text), "use `Items` in place of an `ArrayLayout`"

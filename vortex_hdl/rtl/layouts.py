@@ -12,6 +12,7 @@ from amaranth.lib.wiring import Out
 
 from ..config import Config, Sizes, log2
 from ..isa.control import Cause
+from ..isa.registers import STACK_POINTER
 from .lanes.ports import REGISTER, Destination
 from .lib.bits import is_one_of
 from .lib.items import Items
@@ -66,12 +67,20 @@ NEEDS = data.StructLayout({
 PIPES = data.StructLayout({"memory": 1, "arithmetic": 1, "control": 1})
 
 
+def is_stack_pointer(register: Any) -> Value:
+    return Value.cast(register) == STACK_POINTER
+
+
 def pipes_of(needs: Any) -> Any:
-    """The PIPES that an instruction takes. Most of the ALU's take none, and a `jalr` takes two."""
+    """The PIPES that an instruction takes. Most of the ALU's take none, and a `jalr` takes two.
+
+    Whatever writes `sp` takes the arithmetic pipe too, where the stack check sees it.
+    """
     return record(
         PIPES,
         memory=is_one_of(needs.unit, *MEMORY_UNITS),
-        arithmetic=~is_one_of(needs.unit, Unit.ALU, Unit.BRANCH, *MEMORY_UNITS),
+        arithmetic=~is_one_of(needs.unit, Unit.ALU, Unit.BRANCH, *MEMORY_UNITS)
+        | is_stack_pointer(needs.target),
         control=needs.holds,
     )
 

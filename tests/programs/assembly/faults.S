@@ -88,6 +88,29 @@ stack_case stack_by_move, mv sp, a0
 stack_case stack_by_load, lw sp, -4(sp)
 stack_case stack_by_multiply, mul sp, a0, a1
 
+// Every warp writes sp over and over, by each kind of unit. Input 0 is how far the last write moves it down.
+all_warps stack_by_all
+    input a0, 0
+    csrr a2, mhartid
+    slli a2, a2, 13
+    li a3, 0xFFFF0000
+    sub a3, a3, a2
+    sw a3, -4(a3)
+    fmv.w.x fa3, a3
+    li a1, 40
+1:  lw sp, -4(a3)
+    .rept 6
+    mv sp, a3
+    .endr
+    fmv.x.w sp, fa3
+    mv a4, WARP
+    delay a4
+    addi a1, a1, -1
+    bnez a1, 1b
+    sub sp, a3, a0
+    log_mask
+    end
+
 one_warp fault_on_core_2
     csrr a0, 0xCC2
     addi a0, a0, -2

@@ -168,6 +168,15 @@ def test_sp_outside_a_thread_s_own_stack_faults(run, case, depth):
     assert facts(run, case, **options) == (Cause.STACK_OVERRUN, 3, 0xFFFF_0000 - 11 * 8192 - depth)
 
 
+def test_the_stack_check_keeps_up_with_warps_that_all_write_sp(run):
+    checked = {"launch": {"stack_check": True}}
+    assert run("stack_by_all", inputs=[[0]] * 16, **checked) == [[15]] * 16
+    for thread in 1, 14:
+        inputs = [[8196 * (each == thread)] for each in range(16)]
+        fault = fault_of(run, "stack_by_all", inputs=inputs, **checked)
+        assert (fault.cause, 4 * fault.warp + fault.lane) == (Cause.STACK_OVERRUN, thread)
+
+
 def test_stacks_are_not_policed_unless_the_launch_asks(run):
     assert run("stack_by_move", inputs=in_warp_2(0, 1 << 20, 0, -4), launch={"argument": 1})[9:] == [[14]] * 3
 

@@ -85,6 +85,7 @@ class Core(Replicated):
         self._connect_control_pipe(m, units, state)
         self._connect_results(m, units)
         self._connect_faults(m, units, state)
+        self._connect_stack_check(m, units, state)
         self._connect_run(m, units, state)
         if self._has_probes:
             connect_probes(m, self._config, units, self.probes)
@@ -216,7 +217,6 @@ class Core(Replicated):
         m.d.comb += [
             faults.control.eq(u.thread_mask.fault),
             faults.memory.eq(u.load_store.fault),
-            *(port.eq(each.stack_fault) for port, each in zip(faults.stack, u.slices, strict=True)),
             faults.disagreement.eq(u.thread_mask.disagreement),
             faults.disagreement_pc.eq(u.thread_mask.pc),
             state.cancel.eq(faults.record.valid),
@@ -226,12 +226,25 @@ class Core(Replicated):
         ]
         m.d.sync += state.halted.eq(self.run.halt | faults.record.valid)
 
+    def _connect_stack_check(self, m: Module, u: Units, state: Any) -> None:
+        if (check := u.stack_check) is None:
+            return
+        connect(m, flipped(self.run.stacks), check.stacks)
+        connect(m, u.pipes.arithmetic, check.x)
+        for each, write, written in zip(u.slices, check.writes, check.written, strict=True):
+            connect(m, each.writes[INTEGER], write)
+            m.d.comb += [port.eq(word) for port, word in zip(written, each.written, strict=True)]
+        m.d.comb += [
+            check.core.eq(self.index),
+            state.sp_is_taken.eq(any_of(each.takes_sp for each in u.slices)),
+            u.faults.stack.eq(check.fault),
+        ]
+
     def _connect_run(self, m: Module, u: Units, state: Any) -> None:
         """To and from the control registers."""
         run = self.run
-        connect(m, flipped(run.stacks), u.load_store.stacks, flipped(state.stacks))
+        connect(m, flipped(run.stacks), u.load_store.stacks)
         m.d.comb += [
-            state.core.eq(self.index),
             state.running.eq(run.running),
             state.selected.eq(run.selected),
             u.csrs.core.eq(self.index),
@@ -245,11 +258,11 @@ class Core(Replicated):
         ]
         in_x_or_c = Signal(2)
         m.d.sync += in_x_or_c.eq(in_x_or_c << 1 | any_of(each.r.valid for each in u.slices))
-        working = (*u.slices, u.fpu, u.load_store, u.paths, u.warps, *u.dividers)
+        working = (*u.slices, u.fpu, u.load_store, u.paths, u.warps, u.stack_check, *u.dividers)
         m.d.sync += self.report.active.eq(
             run.start
             | u.warps.runnable.any() & ~state.halted
             | in_x_or_c.any()
-            | any_of(unit.busy for unit in working)
+            | any_of(unit.busy for unit in working if unit is not None)
             | any_of(station.job.valid for station in u.stations.values())
         )

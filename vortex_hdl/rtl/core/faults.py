@@ -2,21 +2,21 @@
 
 from typing import Any
 
-from amaranth import Cat, Const, Module, Mux, Signal
+from amaranth import Cat, Const, Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ...config import Config, Sizes
+from ...config import Config
 from ...isa.control import Cause
 from ...isa.registers import GLOBAL_POINTER
 from ..layouts import FAULT, PC_BITS, Executing, RegisterWrite, Unit
-from ..lib.bits import is_one_of, wire
+from ..lib.bits import is_one_of
 
 
 class FaultLog(wiring.Component):
     """Keeps the oldest fault, from the cycle after it is reported; one from `control` takes two.
 
-    Nothing enters stage X once there is a `record`. So a fault that the `memory` system or a `stack` check
+    Nothing enters stage X once there is a `record`. So a fault that the `memory` system or the `stack` check
     reports later belongs to an older instruction, and replaces one from X or from `control`.
     `failed` leaves out `ecall` and `ebreak`, which set `ended`.
     """
@@ -26,7 +26,7 @@ class FaultLog(wiring.Component):
             "x": In(Executing(config)),
             "control": In(FAULT),
             "memory": In(FAULT),
-            "stack": In(FAULT).array(Sizes(config).slices),
+            "stack": In(FAULT),
             "disagreement": In(1),
             "disagreement_pc": In(PC_BITS),
             "write": In(RegisterWrite(config)),
@@ -62,10 +62,9 @@ class FaultLog(wiring.Component):
         # The thread mask unit decides late in its cycle.
         control, control_valid, final = Signal(FAULT, reset_less=True), Signal(), Signal()
         m.d.sync += [control.eq(self.control), control_valid.eq(self.control.valid)]
-        stack = FAULT(wire(m, Mux(self.stack[0].valid, self.stack[0], self.stack[-1]), "stack"))
         with m.If(~final):
-            with m.If(stack.valid):
-                m.d.sync += [record.eq(stack), final.eq(1)]
+            with m.If(self.stack.valid):
+                m.d.sync += [record.eq(self.stack), final.eq(1)]
             with m.Elif(self.memory.valid):
                 m.d.sync += [record.eq(self.memory), final.eq(1)]
             with m.Elif(~record.valid & control_valid):

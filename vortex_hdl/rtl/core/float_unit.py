@@ -10,7 +10,7 @@ from ...config import Config, Sizes, log2
 from ..lanes.fpu import FpuLane
 from ..lanes.ports import Destination
 from ..lanes.shared import SharedFpuLane
-from ..layouts import Executing, Flags, InFlight, Unit, destination_of
+from ..layouts import Executing, Flags, InFlight, Unit, destination_of, is_stack_pointer
 from ..lib.bits import any_of, gate, is_one_of, one_hot, wire
 
 _UNITS = (Unit.FPU, Unit.FPU_TO_INTEGER)
@@ -32,7 +32,7 @@ class FloatUnit(wiring.Component):
 
     `issued` has a bit for the Unit of each instruction in stage A. `reserves_integer_port` has a bit for the
     slice, if any, in which an integer instruction issued now would want the write port in the same cycle as
-    one of our results.
+    one of our results. One for `sp` reserves the ports of all slices, which share the stack check.
     """
 
     def __init__(self, config: Config) -> None:
@@ -75,6 +75,7 @@ class FloatUnit(wiring.Component):
         rival = latency - 1 - _ISSUE_TO_EXECUTE
         slices = len(self.reserves_integer_port)
         its_slice = one_hot(destinations[rival].warp[: log2(slices)], slices)
+        its_slice |= is_stack_pointer(destinations[rival].register).replicate(slices)
         m.d.comb += [
             self.result.valid.eq(valid[latency - 1]),
             self.result.destination.eq(destinations[latency - 1]),

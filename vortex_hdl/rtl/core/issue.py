@@ -83,7 +83,7 @@ class WarpFront(Replicated):
         m = Module()
         m.submodules.buffer = buffer = InstructionBuffer(self._depth)
         m.submodules.scoreboard = scoreboard = Scoreboard()
-        held = self._hold(m, buffer.head)
+        held = self._hold(m, buffer)
         # Forwarded results are not in the scoreboard, so a drain also waits for stages A, R and X to empty.
         recent = Signal(3)
         needs = Signal(NEEDS, reset_less=True)
@@ -113,20 +113,20 @@ class WarpFront(Replicated):
         ]
         return m
 
-    def _hold(self, m: Module, head: Any) -> Signal:
+    def _hold(self, m: Module, buffer: InstructionBuffer) -> Signal:
         """Whether the next instruction must wait until the thread mask unit lets the warp `resume`.
 
         Past a branch, the warp goes on with what fetch has guessed, up to the next instruction that holds.
         It pauses for one cycle, so that nothing has passed stage R by the time that the branch is decided.
         """
-        held, branched, ahead = Signal(), Signal(), Signal()
+        head, held, branched, ahead = buffer.head, Signal(), Signal(), Signal()
         m.d.sync += held.eq(held & ~self.resume | self.issue & head.holds)
         if self._speculates:
             m.d.sync += [
                 branched.eq(self.issue & (head.unit == Unit.BRANCH)),
                 ahead.eq(branched | ahead & ~self.resolve),
             ]
-        return wire(m, held & (head.holds | ~ahead), "waits")
+        return wire(m, held & (buffer.valid & head.holds | ~ahead), "waits")
 
 
 class Bid(wiring.Signature):

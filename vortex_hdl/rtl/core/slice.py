@@ -8,9 +8,8 @@ from amaranth.lib.wiring import In, Out, connect, flipped
 
 from ...config import Config, log2
 from ...isa.control import Counter
-from ..layouts import FAULT, FIXED_INTEGER_UNITS, PC_BITS, InFlight, Reading, RegisterWrite, SliceWarps, Unit
+from ..layouts import FIXED_INTEGER_UNITS, PC_BITS, InFlight, Reading, RegisterWrite, SliceWarps, Unit
 from ..memory.icache import Lookup
-from ..memory.ports import Stacks
 from ..policy import Scheduler
 from .execute_stage import ExecuteStage, show
 from .fetch import Fetch, NextPath, Redirect
@@ -18,7 +17,6 @@ from .float_unit import FloatResult
 from .integer_unit import IntegerUnit, SharedResults
 from .issue import Bid, Issue
 from .operands import Operands
-from .stack_check import StackCheck
 from .stalls import StallAnalysis
 from .writeback import FILES, FLOAT, INTEGER, SlowResult, Writeback
 
@@ -32,8 +30,8 @@ class CoreState(wiring.Signature):
 
     def __init__(self, config: Config) -> None:
         super().__init__({
-            "core": Out(log2(config.cores)), "running": Out(1), "halted": Out(1), "cancel": Out(1),
-            "selected": Out(log2(config.warps)), "stacks": Out(Stacks()),
+            "running": Out(1), "halted": Out(1), "cancel": Out(1),
+            "selected": Out(log2(config.warps)), "sp_is_taken": Out(1),
             "masks": Out(config.threads).array(config.warps),
             **dict.fromkeys(("live", "runnable", "resolved", "resumed", "squashing"), Out(config.warps)),
             "redirect": Out(Redirect(config)), "next_path": Out(NextPath(config)),
@@ -68,7 +66,8 @@ class Slice(wiring.Component):
             "slow": In(SlowResult(config)).array(len(FILES)),
             "accepted": Out(len(FILES)),
             "writes": Out(RegisterWrite(config)).array(len(FILES)),
-            "stack_fault": Out(FAULT),
+            "written": Out(32).array(config.threads),
+            "takes_sp": Out(1),
             "fetched": Out(1),
             "stall": Out(Counter),
             "stall_pc": Out(PC_BITS),
@@ -107,8 +106,7 @@ class Slice(wiring.Component):
         self._follow_warps(m, fetch, issue, operands)
         self._hold_back_issue(m, issue, writeback)
         self._explain_stalls(m, fetch, issue, stalls)
-        checking = self._check_stacks(m, operands, writeback) if warps.core.stack_check else 0
-        m.d.comb += self.busy.eq(fetch.busy | issue.slot.valid | operands.r.valid | writeback.busy | checking)
+        m.d.comb += self.busy.eq(fetch.busy | issue.slot.valid | operands.r.valid | writeback.busy)
         return m
 
     def _connect_results(
@@ -123,11 +121,17 @@ class Slice(wiring.Component):
         for ports, values in (
             (operands.fresh, integer.fresh),
             (operands.writing, integer.results),
+            (self.written, operands.written),
             (writeback.results, integer.results),
             (writeback.products, self.shared.products),
         ):
             m.d.comb += [port.eq(value) for port, value in zip(ports, values, strict=True)]
-        m.d.comb += [writeback.mask.eq(integer.write_mask), self.accepted.eq(writeback.accepted)]
+        m.d.comb += [
+            writeback.mask.eq(integer.write_mask),
+            writeback.sp_is_taken.eq(self.state.sp_is_taken),
+            self.takes_sp.eq(writeback.takes_sp),
+            self.accepted.eq(writeback.accepted),
+        ]
 
     def _follow_warps(self, m: Module, fetch: Fetch, issue: Issue, operands: Operands) -> None:
         """Picks this slice's share out of what happens to the core's warps."""
@@ -180,13 +184,3 @@ class Slice(wiring.Component):
             self.stall.eq(stalls.cause),
             self.stall_pc.eq(stalls.pc),
         ]
-
-    def _check_stacks(self, m: Module, operands: Operands, writeback: Writeback) -> Any:
-        """Returns whether the check is busy."""
-        m.submodules.stack_check = check = StackCheck(self._warps)
-        connect(m, flipped(self.state.stacks), check.stacks)
-        connect(m, writeback.writes[INTEGER], check.write)
-        show(m, self.x, check.x)
-        m.d.comb += [port.eq(word) for port, word in zip(check.written, operands.written, strict=True)]
-        m.d.comb += [check.core.eq(self.state.core), self.stack_fault.eq(check.fault)]
-        return check.busy

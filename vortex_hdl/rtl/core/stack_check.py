@@ -6,12 +6,12 @@ from amaranth import Cat, Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ...config import log2
+from ...config import Config, Sizes, log2
 from ...isa.control import Cause
 from ...isa.memory_map import MAX_STACK_STRIDE, MIN_STACK_STRIDE
 from ...isa.registers import STACK_POINTER
-from ..layouts import FAULT, PC_BITS, InFlight, RegisterWrite, SliceWarps
-from ..lib.bits import any_of, gate, index_of, lowest, select, wire
+from ..layouts import FAULT, PC_BITS, Executing, RegisterWrite, is_stack_pointer
+from ..lib.bits import any_of, gate, index_of, lowest, pick, select, wire
 from ..lib.ram import Ram
 from ..memory.ports import Stacks
 
@@ -19,31 +19,31 @@ from ..memory.ports import Stacks
 class StackCheck(wiring.Component):
     """Faults two cycles after a write to `sp` of a value outside the thread's stack, if `stacks.check`.
 
-    Each slice has one. `written` repeats the previous cycle's `write.data`.
+    It watches each slice's port in `writes`, of which at most one writes `sp` in a cycle. `written` repeats
+    their data of the previous cycle. `x` is the arithmetic pipe.
     """
 
-    def __init__(self, warps: SliceWarps) -> None:
-        self._warps, config = warps, warps.core
+    def __init__(self, config: Config) -> None:
+        self._config, slices = config, Sizes(config).slices
         super().__init__({
             "core": In(log2(config.cores)),
             "stacks": In(Stacks()),
-            "x": In(InFlight(config)),
-            "write": In(RegisterWrite(config)),
-            "written": In(32).array(config.threads),
+            "x": In(Executing(config)),
+            "writes": In(RegisterWrite(config)).array(slices),
+            "written": In(32).array(slices, config.threads),
             "fault": Out(FAULT),
             "busy": Out(1),
         })  # fmt: skip
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        warps, x, write, stacks = self._warps, self.x, self.write, self.stacks
-        config = warps.core
+        config, x, stacks = self._config, self.x, self.stacks
 
         # A load's result comes long after its PC has gone by, so each warp's last writer of `sp` is noted.
-        m.submodules.writers = writers = Ram(PC_BITS, warps.config.warps, asynchronous=True)
+        m.submodules.writers = writers = Ram(PC_BITS, config.warps, asynchronous=True)
         m.d.sync += [
-            writers.write_enable.eq(x.valid & (x.needs.target.as_value() == STACK_POINTER)),
-            writers.write_address.eq(warps.inner(x.warp)),
+            writers.write_enable.eq(x.valid & is_stack_pointer(x.needs.target)),
+            writers.write_address.eq(x.warp),
             writers.write_data.eq(x.details.pc),
         ]
 
@@ -51,13 +51,15 @@ class StackCheck(wiring.Component):
             shifts = range(log2(MIN_STACK_STRIDE), log2(MAX_STACK_STRIDE) + 1)
             return any_of(gate(stacks.stride[shift], count << shift) for shift in shifts)
 
-        mask, warp = Signal(config.threads), Signal.like(write.warp)
+        mask, warp = Signal(config.threads), Signal.like(x.warp)
         warp_top = Signal(32, reset_less=True)
-        checks = stacks.check & write.valid & (write.register == STACK_POINTER)
-        m.d.sync += mask.eq(gate(checks, write.mask))
-        with m.If(checks):
-            first_thread = Cat(write.warp, self.core) << log2(config.threads)
-            m.d.sync += [warp.eq(write.warp), warp_top.eq(stacks.top - strides(first_thread))]
+        writing = Cat(write.valid & (write.register == STACK_POINTER) for write in self.writes)
+        checks = wire(m, gate(stacks.check, writing), "checks")
+        m.d.sync += mask.eq(select(checks, [write.mask for write in self.writes]))
+        with m.If(checks.any()):
+            writer = wire(m, select(checks, [write.warp for write in self.writes]), "writer")
+            first_thread = Cat(writer, self.core) << log2(config.threads)
+            m.d.sync += [warp.eq(writer), warp_top.eq(stacks.top - strides(first_thread))]
 
         # Lane n's stack is from n to n + 1 strides below the warp's top, both ends included.
         outside, pointers = Signal(config.threads), []
@@ -65,7 +67,8 @@ class StackCheck(wiring.Component):
         m.d.sync += outside.eq(0)
         with m.If(mask.any()):
             strays = []
-            for lane, pointer in enumerate(self.written):
+            for lane, words in enumerate(zip(*self.written, strict=True)):
+                pointer = wire(m, pick(warp, words), "pointer")
                 below = wire(m, (warp_top - pointer)[:32], "below")
                 strays.append(((below & ~stacks.within) != bounds[lane]) & (below != bounds[lane + 1]))
                 pointers.append(Signal(32, name=f"pointer{lane}", reset_less=True))
@@ -75,7 +78,7 @@ class StackCheck(wiring.Component):
 
         culprit = lowest(m, outside)
         m.d.comb += [
-            writers.read_address.eq(warps.inner(warp)),
+            writers.read_address.eq(warp),
             self.fault.valid.eq(outside.any()),
             self.fault.cause.eq(Cause.STACK_OVERRUN),
             self.fault.value.eq(select(culprit, pointers)),

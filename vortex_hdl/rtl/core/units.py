@@ -21,6 +21,7 @@ from .integer_unit import SharedIntegerUnit
 from .paths import PathTable
 from .pipes import Pipes
 from .slice import Slice
+from .stack_check import StackCheck
 from .station import Station
 from .thread_mask import ThreadMaskUnit
 from .warps import WarpStates
@@ -79,4 +80,7 @@ class Units:
         m.submodules.warps = self.warps = WarpStates(config)
 
         m.submodules.faults = self.faults = FaultLog(config)
+        self.stack_check = StackCheck(config) if config.stack_check else None
+        if self.stack_check is not None:
+            m.submodules.stack_check = self.stack_check
         m.submodules.instructions = self.instructions = InstructionCounters(config)

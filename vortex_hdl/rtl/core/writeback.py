@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config
 from ..lanes.datapath import delayed
 from ..lanes.ports import Destination, Result
-from ..layouts import FIXED_INTEGER_UNITS, Flags, InFlight, RegisterWrite, SliceWarps, Unit
+from ..layouts import FIXED_INTEGER_UNITS, Flags, InFlight, RegisterWrite, SliceWarps, Unit, is_stack_pointer
 from ..lib.bits import any_of, gate, is_one_of, lowest, select, wire
 from .float_unit import FloatResult
 from .issue import Release
@@ -90,6 +90,9 @@ class Writeback(wiring.Component):
     The instruction in X and the FPU cannot wait, and issue keeps them apart. The `slow` results are
     `accepted` in the cycles that are left, and `starved` asks issue for such a cycle. `mask` has the lanes in
     which the instruction in X writes.
+
+    The slices share the stack check, so only one may write `sp` at a time. Each says that it `takes_sp` with
+    a result that cannot wait, and a slow one waits while `sp_is_taken` by any.
     """
 
     def __init__(self, warps: SliceWarps) -> None:
@@ -105,6 +108,8 @@ class Writeback(wiring.Component):
             "accepted": Out(len(FILES)),
             "releases": Out(Release(warps.config)).array(len(FILES)),
             "writes": Out(RegisterWrite(config)).array(len(FILES)),
+            "takes_sp": Out(1),
+            "sp_is_taken": In(1),
             "starved": Out(len(FILES)),
             "busy": Out(1),
         })  # fmt: skip
@@ -135,13 +140,19 @@ class Writeback(wiring.Component):
         fpu_has = fpu.valid & warps.includes(fpu.destination.warp)
         fpu_takes = wire(m, fpu_has & (fpu.destination.register.is_float == file), "fpu_takes")
         taken = wire(m, fpu_takes if fixed is None else fpu_takes | fixed, "taken")
+        if fixed is not None:
+            register = Mux(fixed, x.needs.target, fpu.destination.register)
+            m.d.comb += self.takes_sp.eq(taken & is_stack_pointer(register))
+            kept_out = self.sp_is_taken & is_stack_pointer(slow.destination.register)
+        else:
+            kept_out = Const(0)
         offered = wire(m, slow.valid & warps.includes(slow.destination.warp), "offered")
 
         destination = Signal(Destination(warps.core))
         last = wire(m, taken | slow.last, "last")
         writes = wire(m, fpu_takes | self.accepted[file], "writes")
         m.d.comb += [
-            self.accepted[file].eq(offered & ~taken),
+            self.accepted[file].eq(offered & ~taken & ~kept_out),
             destination.eq(Mux(fpu_takes, fpu.destination, slow.destination)),
             release.valid.eq(writes & last),
             release.warp.eq(warps.inner(destination.warp)),

@@ -32,8 +32,7 @@ class Issuing(Harness):
             issue.busy_units.eq(self.anything(len(issue.busy_units))),
             issue.viewed_warp.eq(self.anything()),
         ]
-        for port in issue.releases:
-            m.d.comb += Cat(port.valid, port.warp, port.index[0]).eq(self.anything(3))
+        self.release(m, issue)
 
         # The slot shows an instruction one cycle after it issued, so the inputs are delayed to match.
         warp, index, is_float = (self.any_constant(1) for _ in range(3))
@@ -75,6 +74,22 @@ class Issuing(Harness):
             with m.If(needs.holds):
                 m.d.sync += held.eq(1)
         self.goal(held & pending)
+
+    def release(self, m, issue):
+        """Frees any register whose instruction has reached stage X, once."""
+        slot, target = issue.slot, issue.slot.needs.target
+        marks = gate(
+            slot.valid & slot.needs.marks, one_hot(Cat(target.index[0], slot.warp, target.is_float), 8)
+        )
+        in_r = self.past(Cat(marks))
+        squashed = Cat(bit.replicate(2) for bit in issue.squashing).replicate(2)
+        due, freed = Signal(8), []
+        for port, file in zip(issue.releases, (due[:4], due[4:]), strict=True):
+            choice = self.anything(2)
+            m.d.comb += Cat(port.index[0], port.warp).eq(choice)
+            m.d.comb += port.valid.eq(self.anything() & file.bit_select(choice, 1))
+            freed.append(gate(port.valid, one_hot(choice, 4)))
+        m.d.sync += due.eq(due & ~Cat(freed) | in_r & ~squashed)
 
 
 def test_no_instruction_issues_into_a_hazard(tmp_path):

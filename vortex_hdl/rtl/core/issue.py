@@ -10,6 +10,7 @@ from ...config import Config, log2
 from ..lanes.datapath import delayed
 from ..layouts import CONTROL_BITS, DETAILS, NEEDS, PIPES, Unit, pipes_of
 from ..lib.bits import gate, index_of, one_hot, pick, select, wire
+from ..lib.flip_bits import WIPE, wipe_after_reset
 from ..lib.ram import Ram
 from ..lib.records import record
 from ..lib.replicated import Replicated
@@ -24,7 +25,7 @@ OBSTACLE = data.StructLayout({"hazards": 4, "held": 1, "empty": 1})
 
 
 class Release(wiring.Signature):
-    """A register whose result is written in the next cycle."""
+    """A pending register whose result is written in the next cycle."""
 
     def __init__(self, config: Config) -> None:
         super().__init__({"valid": Out(1), "warp": Out(log2(config.warps)), "index": Out(5)})
@@ -67,7 +68,9 @@ class WarpFront(Replicated):
             "resolve": In(1),
             "resume": In(1),
             "squash": In(1),
-            "released": In(64),
+            "release": In(2),
+            "released": In(5).array(2),
+            "wipe": In(WIPE),
             "busy_units": In(len(Unit)),
             "wanting": Out(1),
             "able": Out(1),
@@ -102,7 +105,9 @@ class WarpFront(Replicated):
             scoreboard.needs.eq(buffer.head),
             scoreboard.issue.eq(self.issue),
             scoreboard.squash.eq(self.squash),
-            scoreboard.released.eq(self.released),
+            scoreboard.release.eq(self.release),
+            *(port.eq(index) for port, index in zip(scoreboard.released, self.released, strict=True)),
+            scoreboard.wipe.eq(self.wipe),
             self.push_slot.eq(buffer.push_slot),
             self.space.eq(buffer.space),
             self.unit.eq(buffer.head.unit),
@@ -169,13 +174,12 @@ class Issue(wiring.Component):
         config, decoded, slot = self._config, self.decoded, self.slot
         m.submodules.scheduler = scheduler = self._scheduler or WarpScheduler(config)
         fronts = [WarpFront(config) for _ in range(config.warps)]
-        registers = [wire(m, one_hot(release.index, 32), "released") for release in self.releases]
+        wipe = wipe_after_reset(m)
         for warp, front in enumerate(fronts):
             m.submodules[f"warp{warp}"] = front
-            released = (
-                gate(release.valid & (release.warp == warp), register)
-                for release, register in zip(self.releases, registers, strict=True)
-            )
+            for file, release in enumerate(self.releases):
+                m.d.comb += front.release[file].eq(release.valid & (release.warp == warp))
+                m.d.comb += front.released[file].eq(release.index)
             m.d.comb += [
                 front.push.eq(decoded.warps[warp]),
                 front.pushed.eq(decoded.needs),
@@ -183,7 +187,7 @@ class Issue(wiring.Component):
                 front.resolve.eq(self.resolved[warp]),
                 front.resume.eq(self.resumed[warp]),
                 front.squash.eq(self.squashing[warp]),
-                front.released.eq(Cat(released)),
+                front.wipe.eq(wipe),
                 front.busy_units.eq(self.busy_units | self.paused[warp] << Unit.MEMORY.value),
                 front.issue.eq(scheduler.grant[warp]),
             ]

@@ -174,7 +174,7 @@ class Writeback(wiring.Component):
                     destination.mask.eq(self.mask),
                     destination.register.eq(x.needs.target),
                     destination.warp.eq(x.warp),
-                    release.valid.eq(x.needs.marks),
+                    release.valid.eq(x.valid & x.needs.marks),
                 ]
                 m.d.sync += write.valid.eq(x.valid)
 

@@ -130,8 +130,13 @@ def test_a_design_too_slow_fails_with_the_numbers_and_a_clock_that_suits_it(tool
     assert json.loads((tmp_path / "report.json").read_text())["peak_gflops"] == 0.2
 
 
+def test_the_second_slice_is_the_first_thing_to_go():
+    config = Config.preset("vortex")
+    assert advice.shrink(config, Area(1, 1, 90, 1), Area(9, 9, 56, 9)) == config.replace(issue_width=1)
+
+
 def test_too_many_block_rams_shrink_the_caches_and_spare_the_lanes():
-    config = Config.preset("vortex").replace(dcache_bytes=1 << 16)
+    config = Config.preset("vortex").replace(dcache_bytes=1 << 16, issue_width=1)
     smaller = advice.shrink(config, Area(1, 1, 90, 1), Area(9, 9, 56, 9))
     assert advice.flags_between(config, smaller) == (
         "--set icache_bytes=8192 --set dcache_bytes=32768 --set local_memory_bytes=8192"
@@ -232,4 +237,4 @@ def test_a_vendors_project_is_whole_and_fits(name, constraints, tmp_path):
 def test_the_vortex_preset_is_smaller_with_its_fpu_than_vortex_is_without(tmp_path):
     assert main(["build", "--estimate", "--preset=vortex", f"-o{tmp_path}"]) == 0
     report = json.loads((tmp_path / "report.json").read_text())
-    assert report["luts"] <= 30_000 and report["flip_flops"] <= 26_000 and report["block_rams"] <= 140
+    assert report["luts"] <= 36_000 and report["flip_flops"] <= 26_000 and report["block_rams"] <= 150

@@ -39,6 +39,9 @@ def shape_that_fits(project: Project, area: Area) -> str:
 
 def shrink(config: Config, area: Area, limit: Area) -> Config:
     """The next shape to try. Halving the lanes saves less than half, so this never goes too far."""
+    # The second slice costs a fifth of the LUTs and many RAMs, and its loss changes nothing but speed.
+    if config.issue_width > 1 and area.excess(limit):
+        return config.replace(issue_width=1)
     ratio = max(
         area.luts / limit.luts,
         area.flip_flops / limit.flip_flops,

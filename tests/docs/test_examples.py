@@ -45,7 +45,7 @@ def directory(tmp_path, monkeypatch):
 
 def run_commands(block, most):
     script = "\n".join(line for line, cost in commands(block) if cost <= most)
-    if script.count("saxpy") == 1:
+    if "saxpy" in script and "saxpy.c" not in script:
         compile_host(Path("examples/host/saxpy.c"), "saxpy", "OpenCL", exports(TINY))
     # A failure within `eval "$(...)"` would pass unseen.
     script = re.sub(r'eval "(\$\(.*\))"', r'settings=\1; eval "$settings"', script)

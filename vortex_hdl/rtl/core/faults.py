@@ -41,23 +41,25 @@ class FaultLog(wiring.Component):
         m = Module()
         x, record, write = self.x, self.record, self.write
 
-        trap = Signal(FAULT)
+        # With one warp or lane some fields are constant, and must not be written under any condition.
+        trap, value = Signal(FAULT), Signal(32)
         m.d.comb += [
             trap.valid.eq(x.valid & (x.needs.unit == Unit.TRAP)),
             trap.cause.eq(x.details.operation),
+            trap.value.eq(value),
             trap.pc.eq(x.details.pc),
             trap.warp.eq(x.warp),
             trap.lane.eq(x.leader),
         ]
         with m.Switch(trap.cause):
             with m.Case(Cause.ILLEGAL_CSR):
-                m.d.comb += trap.value.eq(x.details.immediate[:12])
+                m.d.comb += value.eq(x.details.immediate[:12])
             with m.Case(Cause.ILLEGAL_ROUNDING_MODE):
-                m.d.comb += trap.value.eq(x.details.funct3)
+                m.d.comb += value.eq(x.details.funct3)
             with m.Case(Cause.BUS_ERROR):
-                m.d.comb += trap.value.eq(Cat(Const(0, 2), x.details.pc))
+                m.d.comb += value.eq(Cat(Const(0, 2), x.details.pc))
             with m.Default():
-                m.d.comb += trap.value.eq(x.details.immediate)
+                m.d.comb += value.eq(x.details.immediate)
 
         # The thread mask unit decides late in its cycle.
         control, control_valid, final = Signal(FAULT, reset_less=True), Signal(), Signal()

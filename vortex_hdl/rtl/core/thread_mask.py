@@ -3,7 +3,7 @@
 from typing import Any
 
 from amaranth import Module, Mux, Signal, Value
-from amaranth.lib import stream, wiring
+from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
@@ -19,6 +19,8 @@ from .loop_watch import LoopWatch
 from .paths import Division, PathSummary, Pending
 
 _JUMPS = (ControlOp.BRANCH, ControlOp.JAL, ControlOp.JALR)
+#: A fault but for its warp. With one warp that is a constant, which must not be written under any condition.
+_FINDING = data.StructLayout({name: field.shape for name, field in FAULT if name != "warp"})
 #: The bit of a barrier's number that makes it global.
 _GLOBAL_BIT = 31
 
@@ -39,7 +41,7 @@ class ThreadMaskUnit(wiring.Component):
     """
 
     def __init__(self, config: Config) -> None:
-        self._config = config
+        self._config, self._fault = config, Signal(_FINDING, name="finding")
         super().__init__({
             "x": In(Executing(config)),
             "less": In(config.threads),
@@ -91,7 +93,7 @@ class ThreadMaskUnit(wiring.Component):
         c = condenser.facts
 
         # What an instruction does unless it says otherwise: all its lanes go on to the next.
-        update, division, fault = self.update.payload, self.division.payload, self.fault
+        update, division, fault = self.update.payload, self.division.payload, self._fault
         request, divides, changes = self.request.payload, Signal(), Signal()
         # Every other cause of a redirect also `changes` the warp, and is known later in the cycle.
         strays = Signal()
@@ -112,7 +114,8 @@ class ThreadMaskUnit(wiring.Component):
             divides.eq(c.parked & c.meets),
             strays.eq(c.ends_fetch),
             fault.pc.eq(c.pc),
-            fault.warp.eq(c.warp),
+            self.fault.warp.eq(c.warp),
+            *(self.fault[name].eq(fault[name]) for name, _ in _FINDING),
             fault.lane.eq(c.leader),
             self.pc.eq(c.pc),
             request.address.eq(c.target[2:]),
@@ -169,7 +172,7 @@ class ThreadMaskUnit(wiring.Component):
         return m
 
     def _jump(self, m: Module, c: Any, loops: LoopWatch, divides: Signal, strays: Signal) -> None:
-        update, division, fault = self.update.payload, self.division.payload, self.fault
+        update, division, fault = self.update.payload, self.division.payload, self._fault
         mixed = wire(m, c.chosen.any() & (c.chosen != c.mask), "mixed")
         taken = wire(m, Mux(c.automatic, c.chosen.any(), c.chosen.bit_select(c.leader, 1)), "taken")
         splits = wire(m, c.automatic & mixed, "splits")
@@ -220,7 +223,7 @@ class ThreadMaskUnit(wiring.Component):
             m.d.comb += [division.fallers.eq(0), division.request.eq(Pending.NONE)]
 
     def _split_and_join(self, m: Module, c: Any, valid: Value, ipdom: IpdomStack, changes: Signal) -> None:
-        update, fault = self.update.payload, self.fault
+        update, fault = self.update.payload, self._fault
 
         def is_explicit(operation: ControlOp) -> Value:
             return valid & ~c.automatic & (c.operation == operation.value)

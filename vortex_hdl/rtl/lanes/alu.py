@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib.wiring import In, Out
 
 from ...isa.instructions import AluOp
@@ -73,6 +73,7 @@ class AluLane(Replicated):
         kept = []
         for byte in range(4):
             cut = distance[3:] == 3 - byte
-            inside = Mux(distance[3:] < 3 - byte, right, left & ~cut) | whole
+            below = distance[3:] < 3 - byte if byte < 3 else Const(0)
+            inside = Mux(below, right, left & ~cut) | whole
             kept.append(gate(cut & (left | right), edge) | inside.replicate(8))
         return (Cat(a, a) >> distance)[:32], wire(m, Cat(kept), "kept")

@@ -12,6 +12,7 @@ from vortex_hdl import CompileError, InputError
 from vortex_hdl.compiler.opencl import link, spirv, translate_spirv
 from vortex_hdl.tools.toolsets import LLVM
 
+SOURCE_OPCODE = 3
 COLLECTIVES = KERNELS / "collectives.cl"
 EXTENSIONS = "EXT_relaxed_printf_string_address_space", "INTEL_subgroups", "KHR_uniform_group_instructions"
 FLAGS = ["-mllvm", "-spirv-ext=" + ",".join(f"+SPV_{name}" for name in EXTENSIONS)]
@@ -88,6 +89,18 @@ def test_the_shuffles_and_reductions_of_sycl(device, module_of):
     down, up = first + (lane + 3) % 8 + 100 * (lane > 4), first + (lane - 2) % 8 + 100 * (lane < 2)
     expected = [-(first + 3), (ids ^ 5) << 33, down, up, [256] * 16, np.bitwise_xor.accumulate(ids)]
     np.testing.assert_array_equal(out.T, expected)
+
+
+def test_a_module_need_not_name_its_source_language(device, module_of):
+    """Those of DPC++ do not."""
+    words = np.frombuffer(module_of(COLLECTIVES), np.uint32)
+    start = next(at for at, opcode, _ in spirv._instructions(words.tolist()) if opcode == SOURCE_OPCODE)
+    module, out = (
+        np.delete(words, range(start, start + (words[start] >> 16))).tobytes(),
+        np.zeros(3, np.int32),
+    )
+    device.launch(module, "spaces", 1, 1, out, 4)
+    assert out.tolist() == [100, 10, 1]
 
 
 def test_a_generic_pointer_knows_its_space(device, module_of):

@@ -112,7 +112,10 @@ def _joined(objects: Sequence[bytes]) -> Module:
 def _link_libraries(module: Module) -> None:
     """Takes what the program uses, and what its entries will."""
     wanted = [function.name for function in module.functions if not function.is_defined]
-    paths = [library.bitcode(for_spirv=module.has_metadata("spirv.Source")), *builtins.bitcode_for(wanted)]
+    paths = [
+        library.bitcode(for_spirv=module.has_metadata("spirv.MemoryModel")),
+        *builtins.bitcode_for(wanted),
+    ]
     for path in paths:
         other = Module.read(path.read_bytes(), lazily=True)
         other.retarget(target.TRIPLE, target.DATA_LAYOUT)

@@ -10,9 +10,9 @@ from vortex_hdl.sweep.plot import plot
 from vortex_hdl.sweep.results import Results
 
 
-def results_of(path, *rows):
+def results_of(path, *rows, rank="time"):
     points = [Point(values, Config(), {}, f"p{index}") for index, (values, _) in enumerate(rows)]
-    results = Results(path, points, area=True)
+    results = Results(path, points, area=True, rank=rank)
     results.figures = {point.key: figures for point, (_, figures) in zip(points, rows, strict=True)}
     return results
 
@@ -23,11 +23,21 @@ def test_the_best_designs_are_those_that_none_beats_on_the_same_memory(tmp_path)
         ({"barriers": index, "memory_latency": latency}, {"cycles": cycles, "luts": luts})
         for index, (latency, cycles, luts) in enumerate(scores)
     ))  # fmt: skip
-    assert results.best() == {"p0", "p1", "p4", "p5"}
+    assert results.ranking().best == {"p0", "p1", "p4", "p5"}
     picture = ElementTree.fromstring(plot(results, "<a> & \x01"))
     circles = picture.findall("{*}circle")
     assert sorted(circle[0].text[9] for circle in circles if circle.get("fill") != "white") == list("0145")
     assert len(circles) == 6 and picture.find("{*}text").text.startswith("<a> & ")
+
+
+@pytest.mark.parametrize(("rank", "places"), [("time", "4 1 3 1"), ("area", "1 3 2 3")])
+def test_designs_are_ranked_by_the_chosen_measure_and_equals_share_a_place(tmp_path, rank, places):
+    scores = [(900, 10), (500, 30), (600, 20), (500, 30)]
+    results_of(tmp_path / "t.csv", *(
+        ({"barriers": index}, {"cycles": cycles, "luts": luts}) for index, (cycles, luts) in enumerate(scores)
+    ), rank=rank).write()  # fmt: skip
+    with (tmp_path / "t.csv").open(newline="") as file:
+        assert [row["rank"] for row in csv.DictReader(file)] == places.split()
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t=1", "a;=1"])

@@ -61,6 +61,21 @@ def test_a_failed_point_costs_no_other_and_only_it_runs_again(capfd):
     assert [row["error"] for row in rows()] == ["The program exited with code 3"]
 
 
+def test_one_factor_at_a_time_changes_from_the_baseline():
+    grid = "--vary=memory_latency=5,20,50", "--vary=memory_bandwidth=1"
+    assert sweep(*grid, "--one-at-a-time") == 0
+    assert [(row["memory_latency"], row["memory_bandwidth"], row["rank"] == "1") for row in rows()] == [
+        ("20", "64", False), ("5", "64", True), ("50", "64", False), ("20", "1", False),
+    ]  # fmt: skip
+    ratio = int(cycles_at(50)) / int(cycles_at(20))
+    assert [rows()[0]["vs_baseline"], rows()[2]["vs_baseline"]] == ["1.0000", f"{ratio:.4f}"]
+    texts = list(ElementTree.parse("out.svg").getroot().itertext())
+    assert "memory_latency=50" in texts and any(f"({ratio - 1:+.1%})" in text for text in texts)
+    table = Path("out.csv").read_text()
+    assert sweep(*grid, "--one-at-a-time") == 0
+    assert Path("out.csv").read_text() == table
+
+
 def test_fields_that_do_not_go_together_fail_as_one_point():
     assert (
         sweep("--backend=model", "--set=line_bytes=64", "--set=dcache_bytes=512", "--vary=dcache_ways=2,8")

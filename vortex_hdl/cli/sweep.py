@@ -40,6 +40,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="values of a field of Config, of memory_latency or of memory_bandwidth; repeatable",
     )  # fmt: skip
     parser.add_argument(
+        "--one-at-a-time", action="store_true",
+        help="run the base design and each single change to it, instead of every combination",
+    )  # fmt: skip
+    parser.add_argument(
+        "--rank", choices=("time", "area"), default="time", help="orders the designs (default: time)"
+    )
+    parser.add_argument(
         "-o", "--output", required=True, metavar="FILE.csv", help="the table; resumed if present"
     )
     parser.add_argument("--plot", metavar="FILE.svg", help="the plot (default: beside the table)")
@@ -71,8 +78,11 @@ def execute(arguments: argparse.Namespace) -> int:
     device_options = options.device_options(arguments)
     Settings(base, device_options, {}).check()
     workload, title = _workload(arguments)
-    points = points_of(dict(arguments.vary), base, device_options, workload)
-    results = Results(arguments.output, points, area=arguments.area)
+    singly, area = arguments.one_at_a_time, arguments.area or arguments.rank == "area"
+    points = points_of(dict(arguments.vary), base, device_options, workload, one_at_a_time=singly)
+    results = Results(
+        arguments.output, points, area=area, rank=arguments.rank, baseline=points[0] if singly else None
+    )
     if not arguments.restart:
         results.resume()
     # Any sweep's plot that lies beside the table is the table's.
@@ -82,7 +92,7 @@ def execute(arguments: argparse.Namespace) -> int:
     if workload.has_hidden_inputs and results.figures:
         _check_unchanged(arguments, workload, results)
 
-    jobs = [Job(point, workload, arguments.area) for point in results.missing()]
+    jobs = [Job(point, workload, area) for point in results.missing()]
     try:
         _follow(results, _start(arguments, jobs))
     except KeyboardInterrupt as interrupt:
@@ -90,9 +100,9 @@ def execute(arguments: argparse.Namespace) -> int:
         raise
     if results.good():
         write_bytes(picture, plot(results, title))
-    best = results.best()
-    for point in results.good():
-        if point.key in best:
+    ranking = results.ranking()
+    for group in ranking.groups.values():
+        for point in (point for point in group if point.key in ranking.best):
             print(f"Best: {point}: {_summary(results.figures[point.key])}", file=sys.stderr)
     if failed := len(points) - len(results.good()):
         print(f"{failed:,} of {len(points):,} points failed; {arguments.output} says why", file=sys.stderr)

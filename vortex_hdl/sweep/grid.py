@@ -53,9 +53,17 @@ def text_of(value: object) -> str:
 
 
 def points_of(
-    axes: Mapping[str, Sequence[Any]], base: Config, options: dict[str, Any], workload: Workload
+    axes: Mapping[str, Sequence[Any]],
+    base: Config,
+    options: dict[str, Any],
+    workload: Workload,
+    *,
+    one_at_a_time: bool = False,
 ) -> list[Point]:
-    """Every combination, the last axis changing fastest. A value that is wrong on its own is an error."""
+    """Every combination, the last axis changing fastest; or the baseline, and then each single change to it.
+
+    A value that is wrong on its own is an error.
+    """
     for key, values in axes.items():
         for value in values:
             if key in MEMORY_KEYS:
@@ -64,13 +72,19 @@ def points_of(
                 check_settings({key: value})
             if key in POLICY_FIELDS:
                 counter_names(base.replace(**{key: value}))
-    if (count := math.prod(map(len, axes.values()))) > MOST_POINTS:
+    if one_at_a_time:
+        baseline = {key: options[key] if key in MEMORY_KEYS else getattr(base, key) for key in axes}
+        grid = [baseline, *(baseline | {key: value} for key, values in axes.items() for value in values)]
+        count = len(grid)
+    else:
+        grid = (dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values()))
+        count = math.prod(map(len, axes.values()))
+    if count > MOST_POINTS:
         raise InputError(f"The grid has {count:,} points, and the limit is {MOST_POINTS:,}")
 
     work, sources = workload.fingerprint(), sources_digest()
     points = {}
-    for combination in itertools.product(*axes.values()):
-        values = dict(zip(axes, combination, strict=True))
+    for values in grid:
         memory = {key: value for key, value in values.items() if key in MEMORY_KEYS}
         try:
             config, problem = base.replace(**{key: values[key] for key in values.keys() - memory}), ""

@@ -1,4 +1,4 @@
-"""A sweep as a picture: cycles against area, or without areas a bar for each point."""
+"""A sweep as a picture: time or energy against area, or a bar for each point."""
 
 import itertools
 import math
@@ -9,6 +9,8 @@ from xml.etree import ElementTree
 from ..files import PathLike
 from ..tools.cache import digest
 from .grid import MEMORY_KEYS, Point, text_of
+from .measures import Measure, number
+from .ranking import Ranking
 from .results import Results
 
 _COLOURS = ("#2a6fbb", "#d9662b", "#2f9e6e", "#8a5fc4", "#b8433f", "#8c6d3f")
@@ -55,73 +57,92 @@ class _Drawing:
 
 def plot(results: Results, title: str) -> bytes:
     """An SVG file of the good points, of which there must be one."""
-    drawing, good = _Drawing(results.path), results.good()
+    drawing, ranking = _Drawing(results.path), results.ranking()
     drawing.text(_MARGIN, _MARGIN, title, font_weight="bold")
-    measure = "cycles (geometric mean)" if "geomean_cycles" in results.figures[good[0].key] else "cycles"
-    has_area = all(results.score(point)[1] is not None for point in good)
-    (_scatter if has_area else _bars)(drawing, results, measure)
+    if ranking.area and not ranking.baseline:
+        _scatter(drawing, ranking, ranking.area)
+    else:
+        _bars(drawing, ranking)
     return drawing.finish()
 
 
-def _bars(drawing: _Drawing, results: Results, measure: str) -> None:
-    best, good = results.best(), results.good()
-    drawing.text(_MARGIN, 2 * _LINE, f"{measure}; \N{BLACK STAR} marks the fastest")
-    left = _MARGIN + 10 + _CHARACTER * max(len(_label(point)) for point in good)
-    longest, y = max(1, *(results.score(point)[0] for point in good)), _TOP
-    for group, colour in zip(results.groups().values(), itertools.cycle(_COLOURS)):
-        for point in sorted(group, key=lambda point: results.score(point)[0]):
-            cycles, is_best = results.score(point)[0], point.key in best
-            length, y = 0.7 * _WIDTH * cycles / longest, y + _LINE
-            drawing.text(left - 10, y, _label(point), "end")
+def _bars(drawing: _Drawing, ranking: Ranking) -> None:
+    """In groups: by the memory, or by the factor that differs from the baseline."""
+    baseline = ranking.baseline
+    if baseline:
+        drawing.text(_MARGIN, 2 * _LINE, f"{ranking.by.title}, and the change from the baseline")
+        labels, factors = {}, {}
+        for point in ranking.points:
+            same = [key for key, value in point.values.items() if value == baseline.values[key]]
+            labels[point.key] = "baseline" if point is baseline else _label(point, *same)
+            factors.setdefault(tuple(same), []).append(point)
+        groups = factors.values()
+    else:
+        drawing.text(_MARGIN, 2 * _LINE, f"{ranking.by.title}; \N{BLACK STAR} marks the least")
+        labels, groups = {point.key: _label(point) for point in ranking.points}, ranking.groups.values()
+
+    left = _MARGIN + 10 + _CHARACTER * max(map(len, labels.values()))
+    longest, y = max(map(ranking.value, ranking.points)) or 1, _TOP
+    for group, colour in zip(groups, itertools.cycle(_COLOURS)):
+        for point in group:
+            value, ratio = ranking.value(point), ranking.ratio(point)
+            length, y = 0.7 * _WIDTH * value / longest, y + _LINE
+            if baseline:
+                strong = point is baseline
+                remark = "" if strong or ratio is None else f" ({ratio - 1:+.1%})"
+            else:
+                strong = ranking.places[point.key] == 1
+                remark = " \N{BLACK STAR}" * strong
+            drawing.text(left - 10, y, labels[point.key], "end")
             drawing.add(
-                "rect", x=left, y=y - 7, width=length, height=14, fill=colour, opacity=is_best * 1 or 0.45
+                "rect", x=left, y=y - 7, width=length, height=14, fill=colour, opacity=1 if strong else 0.45
             )
-            drawing.text(left + length + 6, y, f"{cycles:,}" + " \N{BLACK STAR}" * is_best)
+            drawing.text(left + length + 6, y, number(value) + remark)
         y += _LINE // 2
 
 
-def _scatter(drawing: _Drawing, results: Results, measure: str) -> None:
-    best, left, bottom = results.best(), 4 * _MARGIN + 10, _TOP + _HEIGHT
-    scores = {point.key: results.score(point) for point in results.good()}
-    x_ticks, x_of = _axis(max(luts or 0 for _, luts in scores.values()), left, left + _WIDTH)
-    y_ticks, y_of = _axis(max(cycles for cycles, _ in scores.values()), bottom, _TOP)
+def _scatter(drawing: _Drawing, ranking: Ranking, area: Measure) -> None:
+    best, left, bottom = ranking.best, 4 * _MARGIN + 10, _TOP + _HEIGHT
+    scores = {point.key: ranking.score(point) for point in ranking.points}
+    x_ticks, x_of = _axis(max(size for _, size in scores.values()), left, left + _WIDTH)
+    y_ticks, y_of = _axis(max(cost for cost, _ in scores.values()), bottom, _TOP)
     for tick in x_ticks:
         drawing.add("path", d=f"M{x_of(tick):.1f} {_TOP}V{bottom}", stroke=_RULE)
-        drawing.text(x_of(tick), bottom + 14, f"{tick:,}", "middle")
+        drawing.text(x_of(tick), bottom + 14, number(tick), "middle")
     for tick in y_ticks:
         drawing.add("path", d=f"M{left} {y_of(tick):.1f}h{_WIDTH}", stroke=_RULE)
-        drawing.text(left - 8, y_of(tick), f"{tick:,}", "end")
-    drawing.text(_MARGIN, 2 * _LINE, measure)
-    drawing.text(left + _WIDTH / 2, bottom + 34, "LUTs on an ECP5", "middle")
+        drawing.text(left - 8, y_of(tick), number(tick), "end")
+    drawing.text(_MARGIN, 2 * _LINE, ranking.cost.title)
+    drawing.text(left + _WIDTH / 2, bottom + 34, area.title, "middle")
 
     key_x, key_y, numbers = left + _WIDTH + 2 * _MARGIN, _TOP, itertools.count(1)
-    drawing.text(key_x, key_y, "Best designs: none is both smaller and faster", font_weight="bold")
-    for (memory, group), colour in zip(results.groups().items(), itertools.cycle(_COLOURS)):
+    drawing.text(key_x, key_y, "Best designs: no other is lower on both axes", font_weight="bold")
+    for (memory, group), colour in zip(ranking.groups.items(), itertools.cycle(_COLOURS)):
         if memory:
             drawing.text(key_x, key_y := key_y + 1.5 * _LINE, memory, fill=colour, font_weight="bold")
-        places = {point.key: (x_of(scores[point.key][1] or 0), y_of(scores[point.key][0])) for point in group}
+        places = {point.key: (x_of(scores[point.key][1]), y_of(scores[point.key][0])) for point in group}
         front = " ".join(
             "{:.1f},{:.1f}".format(*place) for place in sorted(map(places.__getitem__, best & places.keys()))
         )
         drawing.add("polyline", points=front, fill="none", stroke=colour)
-        for point in sorted(group, key=lambda point: (point.key in best, places[point.key])):
-            (x, y), (cycles, luts), is_best = places[point.key], scores[point.key], point.key in best
-            tip = f"{point}: {cycles:,} cycles, {luts:,} LUTs"
+        for point in sorted(group, key=lambda point: point.key in best):
+            (x, y), figures, is_best = places[point.key], ranking.figures[point.key], point.key in best
+            tip = f"{point}: {ranking.cost.text(figures)}, {area.text(figures)}"
             fill, radius = (colour, 8) if is_best else ("white", 4)
             drawing.add("circle", tip, cx=x, cy=y, r=radius, fill=fill, stroke=colour)
             if is_best:
-                number = str(next(numbers))
-                drawing.text(x, y, number, "middle", fill="white", pointer_events="none")
+                mark = str(next(numbers))
+                drawing.text(x, y, mark, "middle", fill="white", pointer_events="none")
                 label = _label(point, *MEMORY_KEYS * bool(memory))
-                drawing.text(key_x, key_y := key_y + _LINE, f"{number}: {label}", fill=colour)
+                drawing.text(key_x, key_y := key_y + _LINE, f"{mark}: {label}", fill=colour)
 
 
-def _axis(largest: int, start: float, end: float) -> tuple[range, Callable[[int], float]]:
+def _axis(largest: float, start: float, end: float) -> tuple[list[float], Callable[[float], float]]:
     """Round numbers from 0 to beyond `largest`, and the place of a value."""
-    power = 10 ** int(math.log10(max(largest // 8, 1)))
+    power = 10.0 ** math.floor(math.log10(largest / 8 or 1))
     step = next(factor * power for factor in (1, 2, 5, 10, 20) if largest < 8 * factor * power)
-    top = (largest // step + 1) * step
-    return range(0, top + 1, step), lambda value: start + (end - start) * value / top
+    ticks = [index * step for index in range(int(largest / step) + 2)]
+    return ticks, lambda value: start + (end - start) * value / ticks[-1]
 
 
 def _label(point: Point, *without: str) -> str:

@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..files import PathLike, read_bytes, write_bytes
 from ..fpga.area import Area
 from .grid import MEMORY_KEYS, Point, key_prefix, text_of
+from .ranking import Ranking
 
 AREA_COLUMNS = tuple(field.name for field in fields(Area))
 
@@ -20,16 +21,23 @@ _LARGEST_TABLE = 1 << 26
 _LONGEST_ERROR = 1000
 #: A spreadsheet would take these for the start of a formula, also after a separator of another locale.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=\s*[=+\-@\uff1d\uff0b\uff0d\uff20])")
-_NOT_FIGURES = ("status", "best", "error", "key")
+_NOT_FIGURES = ("status", "rank", "best", "vs_baseline", "error", "key")
 _TEXT_FIGURES = ("programs", "warnings")
 REMEDY = "name another file, or replace it with --restart"
 
 
 class Results:
-    """`figures` has the points that are over, by key. Those of a failed one include `error`."""
+    """`figures` has the points that are over, by key. Those of a failed one include `error`.
 
-    def __init__(self, path: PathLike, points: Sequence[Point], *, area: bool) -> None:
+    `rank` names the measure that orders them.
+    """
+
+    def __init__(
+        self, path: PathLike, points: Sequence[Point], *, area: bool, rank: str = "time",
+        baseline: Point | None = None,
+    ) -> None:  # fmt: skip
         self.path, self.points, self.area = path, points, area
+        self._rank, self._baseline = rank, baseline
         self.figures: dict[str, dict[str, Any]] = {}
 
     def resume(self) -> None:
@@ -59,40 +67,15 @@ class Results:
     def good(self) -> list[Point]:
         return [point for point in self.points if "error" not in self.figures.get(point.key, ("error",))]
 
-    def score(self, point: Point) -> tuple[int, int | None]:
-        """Its cycles and LUTs. Of several benchmarks the mean counts, so that none outweighs the rest."""
-        figures = self.figures[point.key]
-        return figures.get("geomean_cycles", figures["cycles"]), figures.get("luts")
-
-    def groups(self) -> dict[str, list[Point]]:
-        """The good points by their memory, since designs compete only on the same one."""
-        groups: dict[str, list[Point]] = {}
-        for point in self.good():
-            memory = " ".join(f"{key}={point.values[key]}" for key in MEMORY_KEYS if key in point.values)
-            groups.setdefault(memory, []).append(point)
-        # Where nothing else varies, it is the memories that are compared.
-        only_memory = self.points[0].values.keys() <= set(MEMORY_KEYS)
-        return {"": self.good()} if only_memory else groups
-
-    def best(self) -> set[str]:
-        """The keys of the points that none of their group beats in cycles or LUTs but at a cost."""
-        best = set()
-        for group in self.groups().values():
-            scores = {point.key: self.score(point) for point in group}
-            if any(luts is None for _, luts in scores.values()):
-                scores = {key: (cycles, 0) for key, (cycles, _) in scores.items()}
-            front: list[tuple[int, Any]] = []
-            for score in sorted(set(scores.values())):
-                if not front or score[1] < front[-1][1]:
-                    front.append(score)
-            best |= {key for key, score in scores.items() if score in front}
-        return best
+    def ranking(self) -> Ranking:
+        return Ranking(self.good(), self.figures, by=self._rank, baseline=self._baseline)
 
     def write(self) -> None:
-        best = self.best()
-        rows = [self._row(point, point.key in best) for point in self.points if point.key in self.figures]
+        ranking = self.ranking()
+        rows = [self._row(point, ranking) for point in self.points if point.key in self.figures]
         sized = [name for name in AREA_COLUMNS if self.area or any(name in row for row in rows)]
-        first = [*self.points[0].values, "status", "best", "cycles", *sized]
+        compared = ["vs_baseline"] if self._baseline else []
+        first = [*self.points[0].values, "status", "rank", "best", *compared, "cycles", *sized]
         rest = [name for row in rows for name in row if name not in _NOT_FIGURES]
         text = io.StringIO()
         writer = csv.DictWriter(text, list(dict.fromkeys([*first, *rest, "error", "key"])))
@@ -100,11 +83,14 @@ class Results:
         writer.writerows(rows)
         write_bytes(self.path, text.getvalue().encode(errors="replace"))
 
-    def _row(self, point: Point, best: bool) -> Mapping[str, Any]:
+    def _row(self, point: Point, ranking: Ranking) -> Mapping[str, Any]:
         figures = self.figures[point.key]
         error = " ".join(figures.get("error", "").split())[:_LONGEST_ERROR]
         status = "failed" if "error" in figures else "ok"
-        texts = point.values | {"status": status, "best": best, "error": error, "key": point.key}
+        texts = point.values | {"status": status, "error": error, "key": point.key}
+        texts |= {"rank": ranking.places.get(point.key, ""), "best": point.key in ranking.best}
+        if status == "ok" and (ratio := ranking.ratio(point)) is not None:
+            texts["vs_baseline"] = f"{ratio:.4f}"
         texts |= {name: figures[name] for name in _TEXT_FIGURES if name in figures}
         return figures | {name: inert(text_of(value)) for name, value in texts.items()}
 

@@ -40,7 +40,7 @@ def running(endless, mode):
         try:
             assert host.stdout.readline() == "running\n"
             (server,) = (child for child in psutil.Process(host.pid).children() if child.children())
-            (simulator,) = server.children()
+            (simulator,) = (child for child in server.children() if "python" not in child.name())
             yield host, server, simulator
         finally:
             host.kill()

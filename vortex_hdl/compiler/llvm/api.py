@@ -27,7 +27,7 @@ errors: list[str] = []
 
 
 @cache
-def _library() -> ctypes.CDLL:
+def library() -> ctypes.CDLL:
     directory = (LLVM.directory() / "clang").resolve().parent.parent / "lib"
     major = LLVM.version.partition(".")[0]
     paths = [*directory.glob(f"libLLVM-{major}.*"), *directory.glob("libLLVM.*"), directory / "libLLVM.so"]
@@ -39,7 +39,7 @@ def _library() -> ctypes.CDLL:
 
 class _Api:
     def __getattr__(self, name: str) -> Callable[..., Any]:
-        function = _library()[f"LLVM{name}"]
+        function = library()[f"LLVM{name}"]
         result, _, parameters = _SIGNATURES[name].partition(":")
         function.restype, function.argtypes = _C_TYPES[result], [_C_TYPES[letter] for letter in parameters]
         setattr(self, name, function)

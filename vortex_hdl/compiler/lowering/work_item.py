@@ -86,7 +86,7 @@ def mark_waits(module: Module) -> None:
     program = Program([module])
     firmware = set(map(module.function, entries.FIRMWARE))
     barriers = program.leading_to(module.function(entries.BARRIER).calls)
-    for loop in [loop for loop in find_loops(program) if loop.polls and loop.header.function not in firmware]:
+    for loop in [loop for loop in find_loops(program, skipped=firmware) if loop.polls]:
         if not loop.passes_each_trip(barriers):
             for end in loop.add_latch():
                 Builder(end).call(module.function(entries.WAIT))

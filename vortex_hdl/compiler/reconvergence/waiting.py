@@ -49,9 +49,9 @@ class Loop:
         return [funnel([block], self.header).terminator for block in self.latches]
 
 
-def find_loops(program: Program) -> Iterator[Loop]:
+def find_loops(program: Program, skipped: Container[Value] = ()) -> Iterator[Loop]:
     for function in program.functions:
-        for header, blocks in loops(function.flow()):
+        for header, blocks in () if function in skipped else loops(function.flow()):
             yield Loop(header, blocks, _Trip(program, header, blocks).polls())
 
 

@@ -14,7 +14,20 @@ from ..errors import InputError, VortexError
 from ..runtime.environment import DEVICE_VARIABLE
 from ..version import __version__
 
-COMMANDS = ("generate", "cc", "cuda", "run", "env", "bench", "sweep", "build", "setup", "doctor", "prune")
+COMMANDS = (
+    "generate",
+    "cc",
+    "cuda",
+    "launcher",
+    "run",
+    "env",
+    "bench",
+    "sweep",
+    "build",
+    "setup",
+    "doctor",
+    "prune",
+)
 
 _KILLED_BY = 128
 

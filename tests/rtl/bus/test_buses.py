@@ -11,7 +11,7 @@ from amaranth import Module
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from tests.support import TINY
+from tests.support import ROOT, TINY
 from vortex_hdl import Device, Gpu
 from vortex_hdl.backends.cocotb import _environment
 from vortex_hdl.backends.simulator.build import cocotb_recipe
@@ -32,7 +32,7 @@ def run_bench(bench, verilog, directory, **settings):
     program = build_simulator(cocotb_recipe("vortex"), verilog, bench)
     environment = os.environ | _environment() | settings
     environment |= {
-        "PYTHONPATH": f"{BENCHES}{os.pathsep}{environment['PYTHONPATH']}",
+        "PYTHONPATH": os.pathsep.join([str(BENCHES), str(ROOT), environment["PYTHONPATH"]]),
         "COCOTB_TEST_MODULES": bench,
         "COCOTB_RESULTS_FILE": "results.xml",
     }
@@ -122,6 +122,10 @@ def both_buses():
 @pytest.mark.parametrize("bus", BUSES)
 def test_a_kernel_runs_through_each_bus(tmp_path, kernel, both_buses, bus):
     assert run_bench("kernel_bench", both_buses, tmp_path, BUS=bus, **kernel) == 3
+
+
+def test_the_c_library_launches_kernels_through_a_bus(tmp_path, both_buses):
+    assert run_bench("library_bench", both_buses, tmp_path) == 1
 
 
 @pytest.mark.soak

@@ -42,5 +42,7 @@ def load_program(path: PathLike, **compiler_options: Any) -> Program:
             f"{name}: an OpenCL kernel needs a host to give it arguments; use Device.launch, or run an "
             "OpenCL host program after `vortex-hdl env`"
         )
+    if suffix == ".vxk":
+        raise InputError(f"{name}: a file of kernels is for the C library that `vortex-hdl launcher` writes")
     known = ", ".join([*_PARSERS, *sorted(SOURCE_SUFFIXES)])
     raise InputError(f"{name}: not an ELF file, and its extension is none of {known}")

@@ -12,7 +12,8 @@ from tests.rtl.copier import WORDS, Copier
 from tests.support import TINY
 from vortex_hdl import Device, InputError, ToolError
 from vortex_hdl.backends.board import backend
-from vortex_hdl.backends.board.link import TIMEOUT_SETTING, decode_frame, encode_frame
+from vortex_hdl.backends.board.link import TIMEOUT_SETTING
+from vortex_hdl.backends.board.serial_link import decode_frame, encode_frame
 from vortex_hdl.backends.interface import Launch
 from vortex_hdl.files import PACKAGE
 from vortex_hdl.isa.control import Register
@@ -58,6 +59,7 @@ def copy(device):
 def test_the_bitstream_reports_its_configuration_memory_and_clock(device):
     assert device.config == CONFIG
     assert (device.backend.memory_bytes, device.backend.clock_hz) == (1 << 20, 60_000_000)
+    assert device.backend.sdram_column_bits == SMALL_SDRAM.column_bits
 
 
 def test_memory_keeps_any_range_of_bytes_and_is_zero_elsewhere(device):

@@ -75,7 +75,7 @@ def test_block_ram_keeps_the_enabled_bytes_in_every_bank():
 
 @pytest.mark.parametrize("always_ready", [False, True])
 def test_the_host_is_served_while_the_gpu_takes_no_results_and_none_is_lost(always_ready):
-    arbiter, random = RamArbiter(always_ready=always_ready), Random(4)
+    arbiter, random = RamArbiter(full_rate=always_ready), Random(4)
     host_done = False
 
     async def ram(context):

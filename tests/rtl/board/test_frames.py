@@ -1,7 +1,7 @@
 from random import Random
 
 from tests.rtl.pysim import get, pause, put, simulate
-from vortex_hdl.backends.board.link import encode_frame
+from vortex_hdl.backends.board.serial_link import encode_frame
 from vortex_hdl.rtl.board.frames import FrameReceiver, FrameTransmitter
 from vortex_hdl.rtl.board.link_protocol import CRC_BYTES, REQUEST_BYTES
 

@@ -11,8 +11,9 @@ from .. import control
 from ..hardware import HardwareBackend
 from ..interface import ConsoleByte, Launch, Progress
 from ..stacks import StackLayout
-from .link import Link, known_ports, reads, writes
+from .link import Link, reads, writes
 from .plan import MemoryPlan
+from .ports import open_link
 from .ram import MappedRam
 
 _POLL_SECONDS = 0.002
@@ -27,17 +28,17 @@ class BoardBackend(HardwareBackend):
     """
 
     def __init__(self, config: Config | None, port: str | None) -> None:
-        if not port:
-            raise InputError(f"The board backend needs a serial port (--port DEVICE); {known_ports()}")
-        self.link = link = Link(str(port))
+        self.link = link = open_link(port)
         try:
-            super().__init__(_configuration(link, config, port))
-            self.clock_hz, self.memory_bytes, _, self._taken = link.words(
-                reads(Space.BOARD, BoardWord.CLOCK_HZ, 4)
+            super().__init__(_configuration(link, config))
+            self.clock_hz, self.memory_bytes, self._taken, self.sdram_column_bits = link.words(
+                reads(Space.BOARD, BoardWord.CLOCK_HZ, 2)
+                + reads(Space.BOARD, BoardWord.CONSOLE_TAKEN)
+                + reads(Space.BOARD, BoardWord.SDRAM_COLUMN_BITS)
             )
             self.drain_cycles = self.clock_hz
             self._cycles = 0
-            self._end_earlier_run(port)
+            self._end_earlier_run()
             self._ram = MappedRam(link, self.memory_bytes)
         except BaseException:
             link.close()
@@ -129,21 +130,23 @@ class BoardBackend(HardwareBackend):
         ]
         return bool(status & Status.BUSY), console
 
-    def _end_earlier_run(self, port: str) -> None:
+    def _end_earlier_run(self) -> None:
         """A host that died may have left the GPU running, or output in the console."""
         if self._poll()[0]:
             self._stop()
             if self._running:
-                raise ToolError(f"The GPU on {port} is running and does not stop; load its bitstream again")
+                raise ToolError(
+                    f"The GPU on {self.link.name} is running and does not stop; load its bitstream again"
+                )
 
 
-def _configuration(link: Link, wanted: Config | None, port: str) -> Config:
+def _configuration(link: Link, wanted: Config | None) -> Config:
     specs = NUMBER_FIELDS
     mark, *values = link.words(
         reads(Space.BOARD, BoardWord.FINGERPRINT) + reads(Space.BOARD, BoardWord.CONFIG, len(specs))
     )
     if mark != fingerprint():
-        raise ToolError(f"The bitstream on {port} is from another version of vortex-hdl; build it again")
+        raise ToolError(f"The bitstream on {link.name} is from another version of vortex-hdl; build it again")
     settings = {
         spec.name: bool(value) if isinstance(spec.default, bool) else value
         for spec, value in zip(specs, values, strict=True)
@@ -158,7 +161,7 @@ def _configuration(link: Link, wanted: Config | None, port: str) -> Config:
     ]
     if differences:
         raise InputError(
-            f"The bitstream on {port} is another GPU than was asked for: it has {'; '.join(differences)}. "
-            "Name no hardware to use it as it is, or build the one that you want."
+            f"The bitstream on {link.name} is another GPU than was asked for: it has "
+            f"{'; '.join(differences)}. Name no hardware to use it as it is, or build the one that you want."
         )
     return found

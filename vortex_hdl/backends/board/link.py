@@ -1,28 +1,19 @@
-"""The host's end of the serial link: frames, checksums and retries."""
+"""The host's end of a link to a board: commands, in frames that are sent until they are answered."""
 
 import os
 import secrets
 import struct
-import time
-import zlib
+from abc import ABC, abstractmethod
 from collections import deque
 from contextlib import suppress
 from typing import NamedTuple, NoReturn
 
-import serial
-
 from ...errors import InputError, ToolError
 from ...rtl.board.link_protocol import (
-    BAUD_RATES,
     CRC_BYTES,
-    DELIMITER,
-    ESCAPE,
-    ESCAPE_FLIP,
-    MAGIC,
     MOST_WORDS,
     REQUEST_BYTES,
     SPACE_SHIFT,
-    TAG_ONCE,
     BoardWord,
     Operation,
     Space,
@@ -30,22 +21,11 @@ from ...rtl.board.link_protocol import (
 
 TIMEOUT_SETTING = "VORTEX_HDL_BOARD_TIMEOUT"
 _DEFAULT_TIMEOUT = 0.3
-_ATTEMPTS = 10
-_ROUNDS_OF_RATES = 2
+ATTEMPTS = 10
 #: Words of data in a request and its reply. More would gain little, and lose more to each damaged byte.
 _MOST_FRAME_WORDS, _LEAST_FRAME_WORDS = 1024, 16
 _SOUND_FRAMES_TO_GROW = 256
 _WRITE_WORDS = 500
-
-_DELIMITER, _ESCAPE = bytes([DELIMITER]), bytes([ESCAPE])
-_ESCAPED_DELIMITER, _ESCAPED_ESCAPE = (bytes([ESCAPE, byte ^ ESCAPE_FLIP]) for byte in (DELIMITER, ESCAPE))
-
-if os.name == "posix":
-    import termios
-
-    _PORT_ERRORS: tuple[type[Exception], ...] = (OSError, termios.error)
-else:
-    _PORT_ERRORS = (OSError,)
 
 
 class Command(NamedTuple):
@@ -97,34 +77,21 @@ def clears(space: Space, word: int, count: int) -> list[Command]:
     ]
 
 
-def encode_frame(body: bytes) -> bytes:
-    """Starts with a delimiter too, which ends any noise that the board has heard."""
-    data = body + struct.pack("<I", zlib.crc32(body))
-    return (
-        _DELIMITER
-        + data.replace(_ESCAPE, _ESCAPED_ESCAPE).replace(_DELIMITER, _ESCAPED_DELIMITER)
-        + _DELIMITER
-    )
+class Link(ABC):
+    """Carries out commands on a board. Once it has failed, it stays failed."""
 
+    #: Whether this crosses a bridge of LiteX, to a share of RAM that the SoC's BIOS has calibrated.
+    is_bridge = False
+    #: The most bytes of a request's commands, and the most words of data that a reply has room for.
+    _command_bytes, _most_words = REQUEST_BYTES - 1 - CRC_BYTES, _MOST_FRAME_WORDS
 
-def decode_frame(frame: bytes) -> bytes | None:
-    """The body of what came before a delimiter, or None if that is damaged."""
-    data = frame.replace(_ESCAPED_DELIMITER, _DELIMITER).replace(_ESCAPED_ESCAPE, _ESCAPE)
-    body = data[:-CRC_BYTES]
-    return body if body and data[-CRC_BYTES:] == struct.pack("<I", zlib.crc32(body)) else None
-
-
-class Link:
-    """Finds a board's baud rate, and carries out commands on it. Once it has failed, it stays failed."""
-
-    def __init__(self, port: str) -> None:
-        self._name, self.timeout = port, _timeout()
-        self._tag = secrets.randbelow(TAG_ONCE)
+    def __init__(self, name: str) -> None:
+        self.name, self.timeout = name, _timeout()
         self._session = 1 + secrets.randbelow(0xFFFF)
         self._failure: str | None = None
         self.retries = 0
-        self._frame_words, self._sound_frames = _MOST_FRAME_WORDS, 0
-        self._port = _open(port)
+        self._frame_words, self._sound_frames = self._most_words, 0
+        self._open()
         try:
             self._greet()
             self.run(writes(Space.BOARD, BoardWord.SESSION, self._session))
@@ -132,21 +99,38 @@ class Link:
             self.close()
             raise
 
+    @abstractmethod
+    def _open(self) -> None: ...
+
+    @abstractmethod
+    def _release(self) -> None: ...
+
+    @abstractmethod
+    def _greet(self) -> None:
+        """Fails unless a bitstream of ours answers."""
+
+    @abstractmethod
+    def _next_tag(self, *, once: bool = False) -> int:
+        """Begins a request. A reply to any of its tries will do."""
+
+    @abstractmethod
+    def _attempt(self, tag: int, commands: list[Command]) -> bytes | None:
+        """What the commands read, or None if the request or its reply was lost."""
+
     def close(self) -> None:
-        self._failure = self._failure or f"The link to the board on {self._name} is closed"
-        with suppress(*_PORT_ERRORS):
-            self._port.close()
+        self._failure = self._failure or f"The link to the board on {self.name} is closed"
+        self._release()
 
     def run(self, commands: list[Command], *, once: bool = False) -> bytes:
         """What the commands read. Unless `once`, which is for writes alone, a retry may repeat them."""
         waiting, replies, losses = deque(commands), [], 0
         while waiting:
             batch = self._next_batch(waiting)
-            tag = self._next_tag() | (TAG_ONCE if once else 0)
+            tag = self._next_tag(once=once)
             while (reply := self._exchange(tag, batch)) is None:
-                if (losses := losses + 1) == _ATTEMPTS:
-                    silence = f"no sound answer in {_ATTEMPTS} tries"
-                    self._fail(f"The board on {self._name} gave {silence}; check its cable")
+                if (losses := losses + 1) == ATTEMPTS:
+                    silence = f"no sound answer in {ATTEMPTS} tries"
+                    self._fail(f"The board on {self.name} gave {silence}; check its cable")
                 if not once and self._shrink_frames(batch):
                     waiting.extendleft(reversed(batch))
                     break
@@ -158,32 +142,10 @@ class Link:
     def words(self, commands: list[Command]) -> list[int]:
         return [word for (word,) in struct.iter_unpack("<I", self.run(commands))]
 
-    def _greet(self) -> None:
-        for baud in BAUD_RATES * _ROUNDS_OF_RATES:
-            try:
-                self._port.baudrate = baud
-            except (ValueError, *_PORT_ERRORS):
-                continue
-            reply = self._attempt(self._next_tag(), reads(Space.BOARD, BoardWord.MAGIC))
-            if reply == struct.pack("<I", MAGIC):
-                return
-            if reply is not None:
-                self._fail(f"The bitstream on {self._name} is from another version; build it again")
-        self._fail(
-            f"No vortex-hdl bitstream answers on {self._name}. Check that this is the board's port, and "
-            "load a bitstream with `vortex-hdl build BOARD -o DIR --program`"
-        )
-
-    def _next_tag(self) -> int:
-        """Begins a request. A reply to any of its tries will do, so what is heard is kept across them."""
-        self._unfinished = b""
-        self._tag = (self._tag + 1) % TAG_ONCE
-        return self._tag
-
     def _next_batch(self, waiting: deque[Command]) -> list[Command]:
         """Takes what one frame can hold."""
         batch, words = [], self._frame_words
-        room = REQUEST_BYTES - 1 - CRC_BYTES - len(_SESSION_CHECK.encoding)
+        room = self._command_bytes - len(_SESSION_CHECK.encoding)
         while waiting and words and len(waiting[0].encoding) <= room:
             command = waiting.popleft()
             if _words_on_line(command) > words:
@@ -204,39 +166,21 @@ class Link:
         return words > _LEAST_FRAME_WORDS
 
     def _exchange(self, tag: int, commands: list[Command]) -> bytes | None:
-        """What the commands read, or None if the request or its reply was lost."""
+        """One try, with a check that the board is still ours."""
         if self._failure:
             raise ToolError(self._failure)
         if (reply := self._attempt(tag, [*commands, _SESSION_CHECK])) is None:
             self.retries, self._sound_frames = self.retries + 1, 0
             return None
         if reply[-4:] != struct.pack("<I", self._session):
-            self._fail(f"The board on {self._name} was reset or taken over, and has lost its memory")
+            self._fail_as_reset()
         self._sound_frames += 1
         if self._sound_frames % _SOUND_FRAMES_TO_GROW == 0:
-            self._frame_words = min(2 * self._frame_words, _MOST_FRAME_WORDS)
+            self._frame_words = min(2 * self._frame_words, self._most_words)
         return reply[:-4]
 
-    def _attempt(self, tag: int, commands: list[Command]) -> bytes | None:
-        frame = encode_frame(bytes([tag]) + b"".join(command.encoding for command in commands))
-        expected = 1 + 4 * sum(command.reply_words for command in commands)
-        # A byte is ten bits, and escaping may double a reply.
-        patience = self.timeout + 10 * (len(frame) + 2 * expected) / self._port.baudrate
-        deadline, heard = time.monotonic() + patience, 0
-        try:
-            self._port.write(frame)
-            while time.monotonic() < deadline:
-                data = self._port.read(self._port.in_waiting or 1)
-                # A slow reply is not a lost one, but endless noise must not hold us for ever.
-                if data and (heard := heard + len(data)) < 4 * expected:
-                    deadline = time.monotonic() + patience
-                *frames, self._unfinished = (self._unfinished + data).split(_DELIMITER)
-                for body in map(decode_frame, frames):
-                    if body and body[0] == tag and len(body) == expected:
-                        return body[1:]
-        except _PORT_ERRORS:
-            self._fail(f"Lost the board on {self._name}; check its cable")
-        return None
+    def _fail_as_reset(self) -> NoReturn:
+        self._fail(f"The board on {self.name} was reset or taken over, and has lost its memory")
 
     def _fail(self, message: str) -> NoReturn:
         self._failure = message
@@ -256,31 +200,3 @@ def _timeout() -> float:
         if 0 < (seconds := float(text or _DEFAULT_TIMEOUT)) <= 3600:
             return seconds
     raise InputError(f"{TIMEOUT_SETTING} must be a number of seconds up to 3600, not {text!r}")
-
-
-def _open(name: str) -> serial.Serial:
-    port = serial.Serial(timeout=0.02, write_timeout=5, exclusive=True)
-    # Some boards wire these lines to a reset.
-    port.port, port.dtr, port.rts = name, False, False
-    try:
-        port.open()
-    except (ValueError, *_PORT_ERRORS) as error:
-        raise InputError(f"Cannot open the port {name}: {_why_not(error)}") from None
-    # Otherwise an FTDI adapter holds each reply for 16 ms. Only Linux offers this, for some adapters.
-    with suppress(AttributeError, NotImplementedError, ValueError, OSError):
-        port.set_low_latency_mode(True)
-    return port
-
-
-def _why_not(error: Exception) -> str:
-    if "exclusively lock" in str(error):
-        return "another program is using it"
-    number = getattr(error, "errno", None)
-    return f"{os.strerror(number) if number else 'it is no serial port'}; {known_ports()}"
-
-
-def known_ports() -> str:
-    from serial.tools.list_ports import comports
-
-    names = sorted(port.device for port in comports() if port.vid is not None)
-    return f"the USB serial ports are {', '.join(names)}" if names else "no USB serial port is connected"

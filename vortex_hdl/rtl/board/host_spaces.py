@@ -1,4 +1,4 @@
-"""Everything that a host can address over the serial link."""
+"""Everything that a host can address over its link."""
 
 from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
@@ -23,13 +23,17 @@ class HostSpaces(wiring.Component):
     control: Out(ControlPort())
     windows: Out(stream.Signature(WordAccess, always_ready=True))
     console: In(ConsolePort())
+    session: Out(16)
+    #: Clears `session`, as a reset would.
+    end_session: In(1)
 
-    def __init__(self, config: Config, *, clock_hz: float, ram_bytes: int) -> None:
+    def __init__(self, config: Config, *, clock_hz: float, ram_bytes: int, column_bits: int = 0) -> None:
         self._constants = {
             BoardWord.MAGIC: MAGIC,
             BoardWord.FINGERPRINT: fingerprint(),
             BoardWord.CLOCK_HZ: round(clock_hz),
             BoardWord.RAM_BYTES: ram_bytes,
+            BoardWord.SDRAM_COLUMN_BITS: column_bits,
         } | dict(enumerate((int(getattr(config, spec.name)) for spec in NUMBER_FIELDS), BoardWord.CONFIG))
         super().__init__()
 
@@ -71,7 +75,7 @@ class HostSpaces(wiring.Component):
         wiring.connect(m, wiring.flipped(self.console), ring.console)
         m.d.comb += ring.index.eq(address)
 
-        session, word = Signal(16), Signal(32)
+        session, word = self.session, Signal(32)
         writable: dict[int, Signal] = {BoardWord.CONSOLE_TAKEN: ring.taken, BoardWord.SESSION: session}
         words = self._constants | writable | {BoardWord.CONSOLE_WRITTEN: ring.written}
         m.d.sync += word.eq(0)
@@ -82,4 +86,6 @@ class HostSpaces(wiring.Component):
                     if index in writable:
                         with m.If(writing):
                             m.d.sync += writable[index].eq(value)
+        with m.If(self.end_session):
+            m.d.sync += session.eq(0)
         return Mux(address[log2(BoardWord.CONSOLE_RING)], ring.entry, word)

@@ -69,6 +69,8 @@ class BoardWord(IntEnum):
     CONSOLE_TAKEN = 5
     #: 16 bits that are 0 after reset. A host leaves its mark here, to learn if the board was reset.
     SESSION = 6
+    #: 0 unless the RAM is an SDRAM under our own controller.
+    SDRAM_COLUMN_BITS = 7
     #: The fields of `Config` in order, without the policies.
     CONFIG = 8
     CONSOLE_RING = CONSOLE_ENTRIES

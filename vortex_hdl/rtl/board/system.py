@@ -38,11 +38,12 @@ class BoardSystem(wiring.Component):
         memory, leds = self._memory, self.leds
         m.submodules.gpu = gpu = self._gpu
         m.submodules.link = link = SerialLink(self._clock_hz / self._baud)
+        column_bits = memory.column_bits if isinstance(memory, Sdram) else 0
         m.submodules.spaces = spaces = HostSpaces(
-            self._config, clock_hz=self._clock_hz, ram_bytes=memory.size
+            self._config, clock_hz=self._clock_hz, ram_bytes=memory.size, column_bits=column_bits
         )
         m.submodules.windows = windows = WindowTable(WindowGeometry(memory.size))
-        m.submodules.arbiter = arbiter = RamArbiter(always_ready=isinstance(memory, BlockRam))
+        m.submodules.arbiter = arbiter = RamArbiter(full_rate=isinstance(memory, BlockRam))
         if isinstance(memory, Sdram):
             m.submodules.sdram_controller = ram = SdramController(memory, self._clock_hz)
             wiring.connect(m, ram.pins, wiring.flipped(self.sdram))
@@ -57,9 +58,8 @@ class BoardSystem(wiring.Component):
         wiring.connect(m, gpu.console, spaces.console)
         wiring.connect(m, spaces.windows, windows.update)
         wiring.connect(m, spaces.ram, arbiter.host)
-        wiring.connect(m, windows.output, arbiter.gpu_request)
         wiring.connect(m, arbiter.ram, ram.bus)
-        _connect_memory(m, gpu.memory, windows, arbiter)
+        connect_memory(m, gpu.memory, windows, arbiter)
 
         m.d.sync += [leds.running.eq(gpu.busy), leds.link.eq(link.busy)]
         starting = gpu.busy & ~leds.running
@@ -67,8 +67,9 @@ class BoardSystem(wiring.Component):
         return m
 
 
-def _connect_memory(m: Module, port: Any, windows: WindowTable, arbiter: RamArbiter) -> None:
+def connect_memory(m: Module, port: Any, windows: WindowTable, arbiter: RamArbiter) -> None:
     """A write that has left the table counts as landed: whatever follows it reaches the RAM later."""
+    wiring.connect(m, windows.output, arbiter.gpu_request)
     request, response, result = port.request, port.response, arbiter.gpu_response
     m.d.comb += [
         windows.input.valid.eq(request.valid),

@@ -1,35 +1,39 @@
 """Maps windows of the GPU's sparse 4 GiB onto a board's RAM."""
 
-from amaranth import Cat, Module, Mux, Signal
+from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...config import log2
 from ..lib.ram import Ram
 from .link_protocol import WindowGeometry
-from .word_bus import WordAccess
+from .word_bus import WordAccess, word_access
 
-#: An unmapped write has an empty mask, and an unmapped read must be answered with an error.
-MappedAccess = data.StructLayout({"access": WordAccess, "unmapped": 1})
+
+def mapped_access(bus_bytes: int) -> data.StructLayout:
+    """An unmapped write has an empty mask, and an unmapped read must be answered with an error."""
+    return data.StructLayout({"access": word_access(bus_bytes), "unmapped": 1})
 
 
 class WindowTable(wiring.Component):
     """Translates an access each cycle, in two cycles. `WindowGeometry` describes the table.
 
-    The host must clear the table through `update` before the GPU runs.
+    The host must clear the table through `update` before the GPU runs. `writes_pending` says that a write is
+    inside, or that its error has yet to be reported.
     """
 
-    input: In(stream.Signature(WordAccess))
-    output: Out(stream.Signature(MappedAccess))
-    update: In(stream.Signature(WordAccess, always_ready=True))
-    #: A write is inside, or its error has yet to be reported.
-    writes_pending: Out(1)
-    write_error: Out(1)
-    write_error_address: Out(32)
-
-    def __init__(self, geometry: WindowGeometry) -> None:
+    def __init__(self, geometry: WindowGeometry, bus_bytes: int = 4, **more_ports: wiring.Member) -> None:
         self._geometry = geometry
-        super().__init__()
+        super().__init__({
+            "input": In(stream.Signature(word_access(bus_bytes))),
+            "output": Out(stream.Signature(mapped_access(bus_bytes))),
+            "update": In(stream.Signature(WordAccess, always_ready=True)),
+            "writes_pending": Out(1), "write_error": Out(1), "write_error_address": Out(32), **more_ports,
+        })  # fmt: skip
+
+    def place(self, word: Value, found: Value, mapped: Value) -> tuple[Value, Value]:
+        """Which word of RAM the GPU's `word` is, and whether any, given what the table has for it."""
+        return found, mapped
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -48,7 +52,9 @@ class WindowTable(wiring.Component):
                 "region": geometry.region_bits,
             }
         )
-        first, second = Signal(WordAccess, reset_less=True), Signal(WordAccess, reset_less=True)
+        first, second = (
+            Signal(self.input.payload.shape(), name=name, reset_less=True) for name in ("first", "second")
+        )
         first_valid, second_valid = Signal(), self.output.valid
         advancing = ~second_valid | self.output.ready
         m.d.comb += [
@@ -62,10 +68,11 @@ class WindowTable(wiring.Component):
             m.d.sync += [first.eq(self.input.payload), first_valid.eq(self.input.valid)]
             m.d.sync += [second.eq(first), second_valid.eq(first_valid)]
 
-        frame, mapped, result = groups.read_data[:-1], groups.read_data[-1], self.output.payload
+        found, result = Cat(fields(second.address[:30]).offset, groups.read_data[:-1]), self.output.payload
+        address, mapped = self.place(second.address, found, groups.read_data[-1])
         m.d.comb += [
             result.access.eq(second),
-            result.access.address.eq(Cat(fields(second.address[:30]).offset, frame)),
+            result.access.address.eq(address),
             result.access.mask.eq(Mux(mapped, second.mask, 0)),
             result.unmapped.eq(~mapped),
         ]

@@ -49,6 +49,23 @@ def test_arithmetic_rounds_as_softfloat_does(count):
     assert_identical(jobs, on_host(jobs), map(by_softfloat, jobs))
 
 
+@pytest.mark.parametrize("count", [200_000, pytest.param(10**7, marks=pytest.mark.soak)])
+def test_sums_at_every_distance_and_with_every_cancellation(count):
+    random = np.random.default_rng(9)
+    a, b = (patterns(random, count) >> np.uint64(12) for _ in range(2))
+    b = np.where(random.random(count) < 0.3, a ^ b >> random.integers(0, 53, count, np.uint64), b)
+    # Fields around the limits of the quick path.
+    field = random.choice([1, 60, 1020, 2040], count) + random.integers(0, 7, count)
+    distance = np.where(
+        random.random(count) < 0.4, random.integers(0, 2, count), random.integers(0, 70, count)
+    )
+    fields = np.array([field, np.maximum(field - distance, 0)]) + 2048 * random.integers(0, 2, (2, count))
+    a, b = random.permuted((fields.astype(np.uint64) << np.uint64(52) | [a, b]).view(np.float64), axis=0)
+    jobs = [Job("__adddf3(a, b)", [a, b]), Job("__subdf3(a, b)", [a, b])]
+    with np.errstate(all="ignore"):
+        assert_identical(jobs, on_host(jobs), [a + b, a - b])
+
+
 def test_sqrt_and_fma_round_as_softfloat_does_on_the_rtl():
     jobs = arithmetic_jobs(512)[-2:]
     assert_identical(jobs, on_rtl(jobs), map(by_softfloat, jobs))

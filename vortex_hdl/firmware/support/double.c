@@ -20,42 +20,50 @@ OUT_OF_LINE double small_difference(int64_t total, uint32_t top) {
     return rounded_to_normal(either(total, rest, (wide){0, 1 - EXPONENT_BIAS, 0}));
 }
 
-/* Beside a number with this exponent field, a zero or a subnormal is lost in the rounding, even if it is
-   taken for a normal number. And no sum with it is subnormal. */
-#define LEAST_FIELD 64
+/* A significand with its leading bit some places below bit 62, and with bit 0 standing for all that is lost.
+   Only the low 11 bits of `places` count, and from 64 on the result is 0. A shift is a product with a power
+   of two here, since that gives both words for two instructions. */
+INLINE uint64_t aligned(double x, uint32_t places) {
+    uint64_t significand = from_normal(x).significand;
+    uint32_t factor = opaque(TOP_BIT >> places % 32);
+    uint64_t upper = word_product(high_word(significand), factor), lower = word_product(significand, factor);
+    uint32_t high = high_word(upper), low = (uint32_t)upper | high_word(lower), lost = lower;
+    if (RARELY(places & 0x7e0)) {
+        /* The empty statement keeps this a branch, which spares near operands the choices. */
+        __asm__ volatile("");
+        lost = CHOOSE(places & 0x7c0, 0, lost | low);
+        low = CHOOSE(places & 0x7c0, 0, high);
+        high = 0;
+    }
+    return join(high, low | (lost != 0));
+}
 
-/* Shifts are products with a power of two here, since that gives both words for two instructions. */
 INLINE double sum(double a, double b) {
     bool swap = high_word(bits_of(a)) << 1 < high_word(bits_of(b)) << 1;
     uint64_t exchange = CHOOSE(swap, bits_of(a) ^ bits_of(b), 0);
     double large = double_of(bits_of(a) ^ exchange), small = double_of(bits_of(b) ^ exchange);
-    if (RARELY(field_of(large) - LEAST_FIELD >= 0x7fd - LEAST_FIELD))
+    /* The sum is worked out with the larger one's leading bit at bit 60, so this is the sign and exponent
+       field of bit 62. With that field from 64 up, no sum overflows or is subnormal, and a zero or subnormal
+       addend is lost in the rounding even though it is taken for a normal number. */
+    uint32_t top = opaque((high_word(bits_of(large)) >> 20) + 2);
+    if (RARELY(!(top & 0x7c0)))
         return any_sum(large, small);
 
-    uint32_t distance = field_of(large) - field_of(small);
-    uint32_t factor = (uint32_t)(distance < 64) << 31 >> distance % 32;
-    uint64_t addend = from_normal(small).significand;
-    uint64_t upper = word_product(high_word(addend), factor), lower = word_product(addend, factor);
-    uint32_t middle = (uint32_t)upper | high_word(lower);
-    bool far = distance & 32;
-    bool lost = (uint32_t)lower | CHOOSE(far, middle, 0);
-    uint64_t aligned = join(CHOOSE(far, 0, high_word(upper)), CHOOSE(far, high_word(upper), middle) | lost);
-
-    /* The top bit is left free for a carry. And a - b is ~(~a + b). */
-    uint32_t high = opaque(high_word(bits_of(large)) << 11 | TOP_BIT) >> 1, low = bits_of(large);
-    uint64_t opposed = (int64_t)(bits_of(a) ^ bits_of(b)) >> 63;
-    uint64_t total = ((join(high | low >> 22, low << 10) ^ opposed) + aligned) ^ opposed;
-    uint32_t top = opaque(high_word(bits_of(large)) >> 20);
-    /* If the high words were equal, the total is near zero, and may be negative. */
-    if (RARELY(opaque((high_word(total) + 1024) | ~opposed) < 2048))
+    uint64_t addend = aligned(small, top - (high_word(bits_of(small)) >> 20));
+    uint32_t high = opaque(high_word(bits_of(large)) << 11 | TOP_BIT) >> 3, low = bits_of(large);
+    /* a - b is a + 1 + ~b, and a's low bits have room for the 1. */
+    uint32_t opposed = opaque((int32_t)high_word(bits_of(a) ^ bits_of(b)) >> 31);
+    uint64_t total = join(high | low >> 24, (low << 8) - opposed) + (addend ^ join(opposed, opposed));
+    /* At most 24 bits, which a float holds. If the operands' high words were equal, it may be negative. */
+    int32_t leading = opaque(high_word(total) & -64);
+    if (RARELY(leading <= 0))
         return small_difference(total, top);
 
-    /* As a float, the top 24 bits have an exponent field of 150, less the number of leading zeros. */
-    uint32_t length = single_bits(high_word(total) >> 8) >> 23;
-    factor = 1 << 22 >> length % 32;
-    lower = word_product(total, factor);
+    /* The float's exponent field is 158, less the number of leading zeros. */
+    uint32_t length = single_bits(leading) >> 23, factor = 1 << 30 >> length % 32;
+    uint64_t lower = word_product(total, factor);
     uint64_t significand = join(high_word(total) * factor | high_word(lower), lower);
-    return packed(opaque(top + length - 150) << 20, significand);
+    return packed(opaque(top + length - 158) << 20, significand);
 }
 
 double __adddf3(double a, double b) { return sum(a, b); }

@@ -13,7 +13,7 @@ SOURCE = Path(__file__).with_name("instruction_counts.cl").read_text()
 LIMITS = {
     np.float32: {"exp(x)": 26, "log(x)": 33, "tanh(x)": 26, "sin(x)": 35, "rsqrt(x)": 3},
     np.float64: {
-        "x+y": 100, "x*y": 90, "x/y": 170, "sqrt(x)": 190, "fma(x,y,x)": 400, "exp(x)": 500, "log(x)": 550,
+        "x+y": 85, "x*y": 90, "x/y": 170, "sqrt(x)": 190, "fma(x,y,x)": 400, "exp(x)": 500, "log(x)": 550,
         "sin(x)": 600, "pow(x,y)": 1200,
     },
     np.float16: {"x+y": 90},

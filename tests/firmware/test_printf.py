@@ -143,3 +143,14 @@ def test_percent_n_stores_the_length_so_far(tmp_path):
     )
     result = run(source, TINY)
     assert (result.console, result.exit_code) == ("    1 2\n", 5)
+
+
+def test_wide_characters_print_as_utf_8(tmp_path):
+    source = tmp_path / "wide.c"
+    source.write_text(
+        '#include <stdio.h>\nint main(void) { return printf("%ls|%6ls|%-4lc|%.4ls|%lc|%ls\\n", '
+        'L"aé€😀", L"né", 0x20ac, L"a€€", 0xd800, (int *)0); }\n',
+        encoding="utf-8",
+    )
+    result, expected = run(source, TINY), "aé€😀|   né|€ |a€|\ufffd|(null)\n"
+    assert (result.console, result.exit_code) == (expected, len(expected.encode()))

@@ -5,10 +5,43 @@
 
 #include "field.h"
 
-void __vx_format_text(struct sink *sink, const struct conversion *conversion, const char *text, int length) {
+static void format_bytes(struct sink *sink, const struct conversion *conversion, const char *text,
+                         int length) {
     int trailing = open_field(sink, conversion, "", length, false);
     for (int index = 0; index < length; index++)
         put(sink, text[index]);
+    repeat(sink, ' ', trailing);
+}
+
+/* Writes a character as UTF-8 unless `sink` is null, and returns how many bytes that takes. */
+__attribute__((noinline)) static int encode(struct sink *sink, uint32_t code) {
+    if (code > 0x10ffff || code >> 11 == 0xd800 >> 11)
+        code = 0xfffd;
+    int trail = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    if (sink) {
+        put(sink, (trail ? 0xf80 >> trail : 0) | code >> 6 * trail);
+        for (int left = trail; left--;)
+            put(sink, 0x80 | (code >> 6 * left & 0x3f));
+    }
+    return trail + 1;
+}
+
+void __vx_format_characters(struct sink *sink, const struct conversion *conversion, uintptr_t value,
+                            bool wide) {
+    bool one = conversion->letter == 'c';
+    if (!wide || !(one || value)) {
+        const char *text = one ? &(char){value} : value ? (const char *)value : "(null)";
+        return format_bytes(sink, conversion, text, one ? 1 : strnlen(text, conversion->precision));
+    }
+    const uint32_t *text = one ? &(uint32_t){value} : (const uint32_t *)value;
+    /* The precision counts bytes, and no character is cut short. */
+    unsigned limit = conversion->precision, length = one ? encode(NULL, value) : 0;
+    int count = one;
+    while (!one && length < limit && text[count] && length + encode(NULL, text[count]) <= limit)
+        length += encode(NULL, text[count++]);
+    int trailing = open_field(sink, conversion, "", length, false);
+    for (int index = 0; index < count; index++)
+        encode(sink, text[index]);
     repeat(sink, ' ', trailing);
 }
 
@@ -97,7 +130,8 @@ static uint64_t integer_argument(va_list *arguments, int bits, bool is_signed) {
 }
 
 /* Returns false if the letter names no conversion. */
-static bool convert(struct sink *sink, struct conversion *conversion, int bits, va_list *arguments) {
+static bool convert(struct sink *sink, struct conversion *conversion, int bits, bool wide,
+                    va_list *arguments) {
     char letter = conversion->letter;
     bool is_signed = letter == 'd' || letter == 'i';
     switch (letter) {
@@ -112,15 +146,9 @@ static bool convert(struct sink *sink, struct conversion *conversion, int bits, 
         conversion->alternate = true;
         __vx_format_integer(sink, conversion, (uintptr_t)va_arg(*arguments, void *));
         return true;
-    case 'c':
-        __vx_format_text(sink, conversion, &(char){va_arg(*arguments, int)}, 1);
+    case 'c': case 's':
+        __vx_format_characters(sink, conversion, va_arg(*arguments, uintptr_t), wide);
         return true;
-    case 's': {
-        const char *text = va_arg(*arguments, const char *);
-        text = text ? text : "(null)";
-        __vx_format_text(sink, conversion, text, strnlen(text, conversion->precision));
-        return true;
-    }
     case 'n':
         memcpy(va_arg(*arguments, void *), &(int64_t){sink->length}, bits / 8);
         return true;
@@ -140,7 +168,7 @@ int __vx_format(struct sink *sink, const char *format, va_list given) {
             const char *letter = __vx_parse_conversion(&conversion, format + 1, &arguments);
             int bits = parse_length(&letter);
             conversion.letter = *letter;
-            if (convert(sink, &conversion, bits, &arguments)) {
+            if (convert(sink, &conversion, bits, letter[-1] == 'l', &arguments)) {
                 format = letter;
                 continue;
             }

@@ -31,4 +31,6 @@ const char *__vx_parse_conversion(struct conversion *conversion, const char *for
 void __vx_format_integer(struct sink *sink, const struct conversion *conversion, uint64_t value);
 /* For f, e, g and a, in either case. The digits are exact, and round to nearest even. */
 void __vx_format_double(struct sink *sink, const struct conversion *conversion, double value);
-void __vx_format_text(struct sink *sink, const struct conversion *conversion, const char *text, int length);
+/* For c and s, with the character or the address. Wide characters, as of %lc and %ls, become UTF-8. */
+void __vx_format_characters(struct sink *sink, const struct conversion *conversion, uintptr_t value,
+                            bool wide);

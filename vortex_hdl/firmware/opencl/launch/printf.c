@@ -1,6 +1,5 @@
 /* OpenCL's and CUDA's printf, which differs from C's in its vectors and its 64-bit `long`. */
 #include <VX_config.h>
-#include <string.h>
 
 #include "../../support/format.h"
 
@@ -58,14 +57,9 @@ static bool convert(struct sink *sink, struct conversion conversion, int bits, u
     case 'f': case 'F': case 'e': case 'E': case 'g': case 'G': case 'a': case 'A':
         __vx_format_double(sink, &conversion, value.real);
         return true;
-    case 'c':
-        __vx_format_text(sink, &conversion, &(char){value.integer}, 1);
+    case 'c': case 's':
+        __vx_format_characters(sink, &conversion, value.integer, bits == 64);
         return true;
-    case 's': {
-        const char *text = value.integer ? (const char *)(uintptr_t)value.integer : "(null)";
-        __vx_format_text(sink, &conversion, text, strnlen(text, conversion.precision));
-        return true;
-    }
     }
     return false;
 }

@@ -143,7 +143,7 @@ def _version_of(program: Path) -> str:
 
 LLVM = Toolset(
     "llvm", "22.1.0", ("clang ==22.1.0", "lld ==22.1.0", "llvm-tools ==22.1.0"),
-    ("clang", "ld.lld", "llc", "opt", "llvm-ar", "llvm-link", "llvm-objdump"), strict=True,
+    ("clang", "ld.lld", "llc", "opt", "llvm-ar", "llvm-link", "llvm-mc", "llvm-objdump"), strict=True,
 )  # fmt: skip
 VERILATOR = Toolset("verilator", "5.052", ("verilator ==5.052", "make", "zlib", "lz4-c"), ("verilator",))
 YOSYS = Toolset("yosys", "0.69", ("yosys ==0.69",), ("yosys",))

@@ -6,6 +6,7 @@ so a helper stays until this process ends, with the library loaded, and forks fo
 """
 
 import atexit
+import gc
 import os
 import pickle
 import signal
@@ -97,6 +98,10 @@ def run_with_llvm(
     return result
 
 
+#: Cached functions, which the helper calls before it forks so that no call has to work their results out.
+preparations: list[Callable[[], object]] = []
+
+
 def serve() -> None:
     """The helper. It lasts through a Ctrl-C that is meant for an idle caller."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -105,6 +110,10 @@ def serve() -> None:
         library()
     while sys.stdin.buffer.peek(1):
         request = pickle.load(sys.stdin.buffer)
+        while preparations:
+            preparations.pop()()
+        # A collection would write to every object, and so copy its page.
+        gc.freeze()
         with tempfile.TemporaryFile() as answer, tempfile.TemporaryFile() as printed:
             if not (child := os.fork()):
                 _call(answer, printed, *request)

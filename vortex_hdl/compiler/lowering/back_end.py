@@ -17,14 +17,10 @@ from .stack_usage import Image
 #: The stack of a kernel whose need cannot be known, because it is recursive.
 RECURSIVE_STACK_BYTES = 8192
 
+_TARGET = [f"-mattr={target.FEATURES}", f"-target-abi={target.ABI}"]
 # With interprocedural register allocation, an entry saves no registers.
-_CODE = [
-    f"-mattr={target.FEATURES}",
-    f"-target-abi={target.ABI}",
-    "-O2",
-    "-enable-ipra",
-    *target.CODE_GENERATOR_OPTIONS,
-]
+_CODE = [*_TARGET, "-O2", "-enable-ipra", *target.CODE_GENERATOR_OPTIONS]
+_ASSEMBLY = [*_TARGET, f"-triple={target.TRIPLE}", "-filetype=obj"]
 
 
 def _run(program: str, arguments: Sequence[str | Path], scratch: Path) -> str:
@@ -44,7 +40,7 @@ def generate(lowered: Lowered, scratch: Path, native: Sequence[Path] = ()) -> Bi
     # Debug information describes ranges of addresses, which another order would tear apart.
     assembly = assembly if lowered.debugged else order_blocks(assembly)
     (scratch / "program.s").write_bytes(assembly.encode())
-    _run("clang", [*library.RISCV_FLAGS, "program.s", "-o", "program.o"], scratch)
+    _run("llvm-mc", [*_ASSEMBLY, "program.s", "-o", "program.o"], scratch)
     script = ["-T", FIRMWARE / "link.ld", "--gc-sections", "--nmagic"]
     arguments = [*script, "-o", "program.elf", "program.o", *library.objects(), *native]
     try:

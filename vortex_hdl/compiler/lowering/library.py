@@ -9,7 +9,7 @@ from .. import builtins
 from ..cc import support_library
 from ..cc.libraries import compile_firmware, firmware_digest
 from ..headers import header_directory
-from ..target import CLANG_FLAGS
+from ..llvm.process import preparations
 from .descriptor import FIRMWARE
 
 #: Clang optimises nothing, since the IR is not yet what will run. Line tables let a fault name its line.
@@ -17,7 +17,6 @@ SPIR_FLAGS = [
     "--no-default-config", "--target=spir", "-emit-llvm", "-O2", "-Xclang", "-disable-llvm-passes",
     "-gdwarf-4", "-gline-tables-only", "-fdebug-compilation-dir=.",
 ]  # fmt: skip
-RISCV_FLAGS = ["--no-default-config", *CLANG_FLAGS, "-c"]
 
 _OPENCL_FLAGS = [
     "-c", "-cl-std=CL3.0", "-cl-no-stdinc", "-include", "opencl-c-base.h",
@@ -38,6 +37,9 @@ def fingerprint() -> str:
 @cache
 def _firmware_digest() -> str:
     return digest(digest_sources(FIRMWARE, Path(__file__)), firmware_digest("2.x"))
+
+
+preparations.extend([_firmware_digest, builtins.fingerprint])
 
 
 def bitcode(*, for_spirv: bool) -> Path:

@@ -53,6 +53,15 @@ def join(objects: Sequence[bytes]) -> bytes:
 
 def lower(objects: Sequence[bytes], hints: Hints = Hints.NONE) -> Lowered:
     set_options(_OPTIONS)
+    # The firmware for groups takes longer to lower than a small kernel does, and most need none of it.
+    lowered = None if hints else _lowered(objects, hints, ["__run_items"])
+    lowered = lowered or _lowered(objects, hints, entries.FIRMWARE)
+    assert lowered
+    return lowered
+
+
+def _lowered(objects: Sequence[bytes], hints: Hints, firmware: Sequence[str]) -> Lowered | None:
+    """None if a kernel cooperates, and `firmware` is too little for that."""
     module = _joined(objects)
     definitions = kernels_of(module)
     signatures = [kernel_of(module, function) for function in definitions]
@@ -62,7 +71,9 @@ def lower(objects: Sequence[bytes], hints: Hints = Hints.NONE) -> Lowered:
     names = [function.name for function in definitions]
     for function in definitions:
         function.set_linkage(Linkage.EXTERNAL)
-    _link_libraries(module)
+    _link_libraries(module, firmware)
+    if entries.DISPATCHER not in firmware and module.find(symbols.COOPERATING_ITEM):
+        return None
     _retarget(module)
     retyping.replace_opaque_types(module)
     images.fit_calls(module)
@@ -89,6 +100,8 @@ def lower(objects: Sequence[bytes], hints: Hints = Hints.NONE) -> Lowered:
         function = module.function(name)
         waits = module.function(entries.WAIT) in symbols.reached(function)
         cooperative = use.cooperates or waits or window.size > 0 or kernel.takes_local_memory
+        if cooperative and entries.DISPATCHER not in firmware:
+            return None
         kernels.append(
             replace(
                 kernel, local_bytes=window.size, local_alignment=window.alignment, cooperative=cooperative,
@@ -109,21 +122,24 @@ def _joined(objects: Sequence[bytes]) -> Module:
     return module
 
 
-def _link_libraries(module: Module) -> None:
-    """Takes what the program uses, and what its entries will."""
+def _link_libraries(module: Module, firmware: Sequence[str]) -> None:
+    """Takes what the program uses, and `firmware`. The rest of what entries may call is only declared."""
     wanted = [function.name for function in module.functions if not function.is_defined]
     paths = [
         library.bitcode(for_spirv=module.has_metadata("spirv.MemoryModel")),
         *builtins.bitcode_for(wanted),
     ]
+    types: dict[str, Type] = {}
     for path in paths:
         other = Module.read(path.read_bytes(), lazily=True)
         other.retarget(target.TRIPLE, target.DATA_LAYOUT)
         for function in filter(None, map(other.find, entries.FIRMWARE)):
-            module.add_function(function.name, function.contents)
+            types[function.name] = function.contents
+            if function.name in firmware:
+                module.add_function(function.name, function.contents)
         module.link(other, only_needed=True)
     for name in entries.FIRMWARE:
-        module.function(name).set_linkage(Linkage.EXTERNAL)
+        (module.find(name) or module.add_function(name, types[name])).set_linkage(Linkage.EXTERNAL)
 
 
 def _retarget(module: Module) -> None:

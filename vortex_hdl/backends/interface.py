@@ -9,6 +9,7 @@ from ..isa.control import Cause, Wait
 from .grid import Grid
 from .program import Program
 from .regions import Bounds
+from .rows import Rows
 
 #: Large ranges of memory move in pieces of this size.
 CHUNK_BYTES = 1 << 20
@@ -125,6 +126,17 @@ class Backend(ABC):
 
     @abstractmethod
     def write(self, address: int, data: bytes) -> None: ...
+
+    def moves_rows(self, rows: Rows) -> bool:
+        """Whether the next two are quicker for these rows than moving all from the first byte to the last."""
+        return False
+
+    def read_rows(self, rows: Rows) -> bytes:
+        return b"".join([self.read(address, rows.width) for address in rows.addresses])
+
+    def write_rows(self, rows: Rows, data: bytes) -> None:
+        for index, address in enumerate(rows.addresses):
+            self.write(address, data[index * rows.width : (index + 1) * rows.width])
 
     def clear(self, address: int, size: int) -> None:
         """Fills a range with zeros. What holds zeros already is left alone, so that memory stays sparse."""

@@ -7,6 +7,10 @@ from ..isa.control import Cause, Counter, Wait
 from ..model.machine import Machine, Stacks
 from ..model.memory import Memory
 from .interface import Backend, ConsoleByte, Launch, Outcome, Progress, Stop, Stray, WarpState
+from .rows import Rows
+
+#: Moving this many bytes costs about as much as one more call.
+_CALL_BYTES = 2048
 
 
 def new_machine(config: Config, memory: Memory, launch: Launch, unmapped: Sequence[range] = ()) -> Machine:
@@ -66,6 +70,9 @@ class ModelBackend(Backend):
 
     def write(self, address: int, data: bytes) -> None:
         self.memory.write(address, data)
+
+    def moves_rows(self, rows: Rows) -> bool:
+        return rows.pitch - rows.width > _CALL_BYTES
 
     def start(self, launch: Launch) -> None:
         self.machine = new_machine(self.config, self.memory, launch, self._unmapped)

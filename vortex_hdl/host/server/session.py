@@ -68,7 +68,7 @@ class Session:
         return max(heap.capacity - heap.used, 0), heap.used
 
     def read(self, table: bytes) -> Fields:
-        return [spans.gather(self.device, table, self._gap)]
+        return [spans.gather(self.device, self.launcher.heap, table, self._gap)]
 
     def write(self, table: bytes, data: bytes) -> None:
         spans.scatter(self.device, self.launcher.heap, table, data, self._gap)

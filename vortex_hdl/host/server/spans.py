@@ -3,13 +3,13 @@
 A table lists `Rows`, each as four 64-bit numbers. The bytes of all its rows follow one another.
 """
 
+import io
 import struct
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
-
-import numpy as np
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby, starmap
 
 from ...backends.interface import CHUNK_BYTES
+from ...backends.rows import Rows
 from ...runtime.device import Device
 from ...runtime.launch.heap import Heap
 
@@ -20,29 +20,16 @@ SIMULATOR_GAP, BOARD_GAP = 8192, 128
 Limit = Callable[[int], int]
 
 
-class Rows(NamedTuple):
-    """Spans of one size, at a distance that is at least that size."""
-
-    address: int
-    width: int
-    height: int
-    pitch: int
-
-    @property
-    def end(self) -> int:
-        return self.address + (self.height - 1) * self.pitch + self.width
-
-    def within(self, data: bytes | bytearray, start: int) -> np.ndarray[Any, Any]:
-        """Their view of the bytes of memory from `start` on."""
-        return np.ndarray((self.height, self.width), np.uint8, data, self.address - start, (self.pitch, 1))
-
-
-def gather(device: Device, table: bytes, gap: int) -> bytes:
-    pieces = []
-    for cluster in _clusters(table, gap, lambda start: start + CHUNK_BYTES):
-        start = cluster[0].address
-        data = device.read(start, cluster[-1].end - start)
-        pieces += [rows.within(data, start).tobytes() for rows in cluster]
+def gather(device: Device, heap: Heap, table: bytes, gap: int) -> bytes:
+    pieces: list[bytes] = []
+    for direct, entries in _parts(device, heap, table):
+        if direct:
+            pieces += map(device.backend.read_rows, entries)
+            continue
+        for cluster in _clusters(entries, gap, lambda start: start + CHUNK_BYTES):
+            start, size = cluster[0].address, cluster[-1].end - cluster[0].address
+            data = device.read(start, size)
+            pieces += [rows.pick(data, start) for rows in cluster] if _size(cluster) < size else [data]
     return b"".join(pieces)
 
 
@@ -54,22 +41,42 @@ def scatter(device: Device, heap: Heap, table: bytes, data: bytes, gap: int) -> 
         block = heap.find(start)
         return min(block.end, start + CHUNK_BYTES) if block else start
 
-    source = np.frombuffer(data, np.uint8)
-    for cluster in _clusters(table, gap, limit):
-        start, size = cluster[0].address, cluster[-1].end - cluster[0].address
-        has_gaps = size > sum(rows.width * rows.height for rows in cluster)
-        merged = bytearray(device.read(start, size) if has_gaps else size)
-        for rows in cluster:
-            target = rows.within(merged, start)
-            target[:], source = source[: target.size].reshape(target.shape), source[target.size :]
-        device.write(start, merged)
+    take = io.BytesIO(data).read
+    for direct, entries in _parts(device, heap, table):
+        if direct:
+            for rows in entries:
+                device.backend.write_rows(rows, take(rows.size))
+            continue
+        for cluster in _clusters(entries, gap, limit):
+            start, size = cluster[0].address, cluster[-1].end - cluster[0].address
+            if _size(cluster) < size:
+                merged = bytearray(device.read(start, size))
+                for rows in cluster:
+                    rows.place(take(rows.size), merged, start)
+                device.write(start, merged)
+            else:
+                device.write(start, take(size))
 
 
-def _clusters(table: bytes, gap: int, limit: Limit) -> Iterator[list[Rows]]:
+def _size(cluster: list[Rows]) -> int:
+    return sum(rows.size for rows in cluster)
+
+
+def _parts(device: Device, heap: Heap, table: bytes) -> Iterator[tuple[bool, Iterable[Rows]]]:
+    """Runs of entries, each with whether the backend moves its rows itself."""
+
+    def is_direct(rows: Rows) -> bool:
+        block = rows.height > 1 and rows.pitch > rows.width and heap.find(rows.address)
+        return bool(block and rows.end <= block.end and device.backend.moves_rows(rows))
+
+    return groupby(starmap(Rows, struct.iter_unpack("=4Q", table)), is_direct)
+
+
+def _clusters(entries: Iterable[Rows], gap: int, limit: Limit) -> Iterator[list[Rows]]:
     """Lists of ascending rows that lie close enough together for one access."""
     cluster: list[Rows] = []
     end = last = 0
-    for address, width, height, pitch in struct.iter_unpack("=4Q", table):
+    for address, width, height, pitch in entries:
         while height:
             if not (end <= address <= end + gap and address + width <= last):
                 if cluster:

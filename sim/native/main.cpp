@@ -29,8 +29,10 @@ Settings parse_settings(const Words& words) {
     const auto seed = [&](size_t at) {
         return words.at(at) ? std::optional(words.at(at + 1)) : std::nullopt;
     };
-    Settings settings{words.at(0), words.at(1), seed(2), seed(4), words.at(6), {}};
-    for (size_t at = 7; at + 1 < words.size(); at += 2)
+    Settings settings{words.at(0), words.at(1), seed(2), seed(4), words.at(6), {}, {}};
+    const size_t holes = 8 + words.at(7);
+    if (words[7]) std::memcpy(&settings.dram.emplace(), &words.at(8), sizeof(DramPart));
+    for (size_t at = holes; at + 1 < words.size(); at += 2)
         settings.unmapped.push_back({words[at], words[at + 1]});
     return settings;
 }
@@ -43,6 +45,13 @@ void control(Testbench& bench, const Words& steps, Words& reply) {
         if (step == Step::WRITE) bench.write_register(address, value);
         for (uint32_t cycle = 0; step == Step::WAIT && cycle < value; ++cycle) bench.tick();
     }
+}
+
+template <typename Move>
+void move_rows(Move move, Storage& storage, const Words& rows, uint32_t* packed) {
+    const uint32_t address = rows[0], width = rows[1], height = rows[2], pitch = rows[3];
+    for (uint32_t row = 0; row < height; ++row)
+        (storage.*move)(address + row * pitch, reinterpret_cast<uint8_t*>(packed) + row * width, width);
 }
 
 void run(Testbench& bench, uint32_t cycles, Words& reply) {
@@ -78,13 +87,26 @@ void serve(int channel, const char* waves) {
         case Request::WRITE:
             bench->storage().write(payload[0], reinterpret_cast<uint8_t*>(payload.data() + 1), size - 4);
             break;
+        case Request::READ_ROWS:
+            reply.resize(1 + (payload[1] * payload[2] + 3) / 4);
+            move_rows(&Storage::read, bench->storage(), payload, reply.data() + 1);
+            break;
+        case Request::WRITE_ROWS:
+            move_rows(&Storage::write, bench->storage(), payload, payload.data() + 4);
+            break;
         case Request::CONTROL: control(*bench, payload, reply); break;
         case Request::RUN: run(*bench, payload[0], reply); break;
         case Request::GUARD: bench->guard().instruct(payload); break;
+        case Request::KEEP: bench->keep(payload); break;
+        case Request::EVENTS:
+            for (const uint64_t count : bench->events())
+                reply.insert(reply.end(), {uint32_t(count), uint32_t(count >> 32)});
+            break;
         case Request::RESET: bench->reset(); break;
         default: throw std::runtime_error("Unknown request");
         }
         reply[0] = request == Request::READ ? payload[1] : 4 * (reply.size() - 1);
+        if (request == Request::READ_ROWS) reply[0] = payload[1] * payload[2];
         if (!move_all(write, channel, reply.data(), 4 + reply[0])) return;
     }
 }

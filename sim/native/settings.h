@@ -5,6 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "dram_part.h"
+
 struct Settings {
     struct Range {
         uint32_t first, last;
@@ -16,5 +18,7 @@ struct Settings {
     std::optional<uint32_t> state_seed;
     // A bit for each kind of probe record to report.
     uint32_t observe;
+    // With one, the latency and the bandwidth do not apply.
+    std::optional<DramPart> dram;
     std::vector<Range> unmapped;
 };

@@ -12,6 +12,7 @@ Testbench::Testbench(const Settings& settings, const char* waves)
       design_(settings.state_seed, waves),
       probes_(design_, settings.observe, cycle_),
       guard_(design_),
+      keeper_(design_),
       memory_(design_, settings_, probes_, guard_),
       console_pressure_(settings.jitter_seed, 3),
       reset_(design_.port("rst")),
@@ -33,6 +34,7 @@ Testbench::Testbench(const Settings& settings, const char* waves)
 void Testbench::reset() {
     memory_.reset();
     memory_.drive();
+    keeper_.empty();
     control_write_.set(0);
     reset_.set(1);
     for (int cycle = 0; cycle < RESET_CYCLES; ++cycle) {
@@ -52,6 +54,7 @@ void Testbench::tick() {
     const bool was_busy = busy();
     probes_.sample(was_busy);
     guard_.sample();
+    keeper_.sample();
     memory_.sample();
     if (console_valid_.get() && console_ready_.get())
         console.push_back(console_core_.get() | console_warp_.get() << 8 | console_lane_.get() << 16 |
@@ -79,4 +82,17 @@ void Testbench::write_register(uint32_t address, uint32_t value) {
     control_write_.set(1);
     tick();
     control_write_.set(0);
+}
+
+void Testbench::keep(const std::vector<uint32_t>& words) {
+    keeper_.instruct(words, [this] { tick(); });
+}
+
+Events Testbench::events() {
+    while (!busy() && memory_.flush()) tick();
+    Events events = memory_.events();
+    events[Event::L2_HITS] = design_.port("memory_probe_l2_hits").get();
+    events[Event::L2_MISSES] = design_.port("memory_probe_l2_misses").get();
+    events[Event::L2_STORES] = design_.port("memory_probe_l2_stores").get();
+    return events;
 }

@@ -1,6 +1,7 @@
 // The GPU with everything that its ports need: a clock, a reset, memory, a console and a host.
 #pragma once
 
+#include "keeper.h"
 #include "memory.h"
 
 class Testbench {
@@ -14,6 +15,10 @@ public:
     void run(uint32_t cycles);
     uint32_t read_register(uint32_t address);
     void write_register(uint32_t address, uint32_t value);
+    // Takes the payload of Request::KEEP.
+    void keep(const std::vector<uint32_t>& words);
+    // Those of the latest run, once a DRAM has done all that the run asked of it.
+    Events events();
 
     bool busy() const { return busy_.get(); }
     // The busy cycles of the latest run.
@@ -31,6 +36,7 @@ private:
     Design design_;
     Probes probes_;
     Guard guard_;
+    Keeper keeper_;
     Memory memory_;
     Jitter console_pressure_;
     Port reset_, busy_;

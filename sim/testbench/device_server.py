@@ -29,9 +29,11 @@ async def serve(dut: Any) -> None:
 
 def _set_up(dut: Any, words: list[int]) -> GpuBench:
     latency, bandwidth, jittered, seed = words[:4]
+    dram, holes = words[8 : 8 + words[7]], words[8 + words[7] :]
     return GpuBench(
         dut, memory_latency=latency, memory_bandwidth=bandwidth, jitter_seed=seed if jittered else None,
-        unmapped=[range(first, last + 1) for first, last in zip(words[7::2], words[8::2], strict=True)],
+        unmapped=[range(first, last + 1) for first, last in zip(holes[::2], holes[1::2], strict=True)],
+        dram=dram,
     )  # fmt: skip
 
 
@@ -49,6 +51,12 @@ async def _answer(bench: GpuBench, guard: StoreGuard, kind: int, payload: bytes)
             stores, *ends = unpack(payload)
             guard.instruct(stores, ends)
             bench.port.frozen = stores == Stores.NOWHERE
+        case Request.KEEP:
+            keep, *changed = unpack(payload)
+            await bench.keeper.instruct(bool(keep), changed, bench.tick)
+        case Request.EVENTS:
+            events = await bench.events()
+            return pack(half for count in events.values() for half in (count & 0xFFFF_FFFF, count >> 32))
         case _:
             await bench.reset()
     return b""

@@ -4,20 +4,23 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from cache_keeper import CacheKeeper
 from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles, FallingEdge
 from memory_port import Jitter, MemoryPort
 
 from vortex_hdl import Config
-from vortex_hdl.testbench import Launch, Register, load_program, start_sequence
+from vortex_hdl.testbench import Event, Launch, Register, load_program, start_sequence
 
 RESET_CYCLES = 2
+_L2_EVENTS = "l2_hits", "l2_misses", "l2_stores"
 
 
 class GpuBench:
     """Drives the inputs and reads the outputs at falling edges. The ports are served only within `tick`.
 
-    `memory` has physical addresses, which differ from a program's only among the stacks.
+    `memory` has physical addresses, which differ from a program's only among the stacks. `dram`, from
+    `dram_words`, takes the place of the latency and the bandwidth.
     """
 
     def __init__(
@@ -26,14 +29,18 @@ class GpuBench:
         *,
         memory_latency: int = 20,
         memory_bandwidth: int = 64,
+        dram: Sequence[int] = (),
         jitter_seed: int | None = None,
         unmapped: Sequence[range] = (),
     ) -> None:
         self._dut = dut
         self._jitter = Jitter(jitter_seed)
         self.port = MemoryPort(
-            dut, latency=memory_latency, bandwidth=memory_bandwidth, jitter=self._jitter, unmapped=unmapped
-        )
+            dut, latency=memory_latency, bandwidth=memory_bandwidth, jitter=self._jitter, unmapped=unmapped,
+            dram=dram,
+        )  # fmt: skip
+        self.keeper = CacheKeeper(dut)
+        self._starting = False
         self._falling_edge = FallingEdge(dut.clk)
         self._console_ready = dut.console_ready.value = True
         self.memory = self.port.storage
@@ -51,6 +58,7 @@ class GpuBench:
 
     async def reset(self) -> None:
         self.port.reset()
+        self.keeper.empty()
         self._dut.control_write.value = 0
         self._dut.rst.value = 1
         await ClockCycles(self._dut.clk, RESET_CYCLES)
@@ -62,6 +70,10 @@ class GpuBench:
     async def tick(self) -> None:
         dut = self._dut
         self.port.cycle()
+        self.keeper.sample()
+        if self._starting and dut.memory_probe_starts.value:
+            self._starting = False
+            self.port.begin_run()
         if self._console_ready != (ready := not self._jitter.stall()):
             self._console_ready = dut.console_ready.value = ready
         if ready and dut.console_valid.value:
@@ -72,6 +84,15 @@ class GpuBench:
         was_busy, self.busy = self.busy, bool(dut.busy.value)
         if was_busy or self.busy:
             self.cycles = self.cycles + 1 if was_busy else 0
+            self._starting |= not was_busy
+
+    async def events(self) -> dict[str, int]:
+        """What the memory system did in the latest run, by the names that `--stats` has."""
+        while not self.busy and self.port.flush():
+            await self.tick()
+        l2 = {name: int(self._dut[f"memory_probe_{name}"].value) for name in _L2_EVENTS}
+        counts = self.port.events() | l2
+        return {event.name.lower(): counts.get(event.name.lower(), 0) for event in Event}
 
     async def read_register(self, register: int) -> int:
         self._dut.control_address.value = int(register)

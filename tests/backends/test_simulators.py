@@ -66,7 +66,9 @@ def test_memory_moves_no_more_than_its_bandwidth():
     assert per_link(1) >= max(TINY.line_bytes, per_link(64))
 
 
-@pytest.mark.parametrize("options", [{}, {"memory_latency": 3, "memory_bandwidth": 3}])
+@pytest.mark.parametrize(
+    "options", [{}, {"memory_latency": 3, "memory_bandwidth": 3}, {"memory": "ddr4-2400"}]
+)
 def test_cocotb_and_the_native_harness_agree_to_the_cycle(options):
     with Device(TINY, "verilator", **options) as native, Device(TINY, "cocotb", **options) as cocotb:
         expected, found = squares(native), squares(cocotb)

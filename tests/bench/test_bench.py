@@ -29,7 +29,7 @@ def measured(row):
 def test_a_kernel_is_right_and_no_slower_than_its_record(kernel):
     recorded = {tuple(line.values())[:4]: int(line["cycles"]) for line in records.read(records.CYCLES)}
     for row in (row for row in ROWS if row.kernel == kernel):
-        key = kernel, row.shape, *map(str, row.memory)
+        key = kernel, row.shape, *map(str, row.memory[:2])
         assert measured(row).failure is None, key
         assert measured(row).result.cycles <= TOLERANCE * recorded[key], (
             f"{key} got slower. If that is meant, run `python -m scripts.figures.record`."

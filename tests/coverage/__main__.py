@@ -5,6 +5,7 @@ import re
 import sys
 import tempfile
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from unittest.mock import patch
@@ -14,8 +15,8 @@ import pytest
 from tests.support import ROOT, VORTEX
 from vortex_hdl.backends import verilator as native
 from vortex_hdl.backends.simulator import verilate as verilator
-from vortex_hdl.backends.simulator.protocol import cxx_header
-from vortex_hdl.backends.simulator.verilog import TOP, verilog_file
+from vortex_hdl.backends.simulator.build import native_recipe
+from vortex_hdl.backends.simulator.verilog import verilog_file
 
 #: The shape that the directed programs are written for. Tests of other shapes are skipped.
 CONFIG = VORTEX
@@ -26,15 +27,7 @@ _POINT = re.compile(r"^C '(.*)' (\d+)$", re.MULTILINE)
 
 @cache
 def counting_simulator():
-    harness = ROOT / "sim" / "native"
-    shared = sorted(set(harness.glob("*.cpp")) - {harness / "design.cpp"})
-    recipe = verilator.Recipe(
-        top=TOP,
-        prefix=f"V{TOP}",
-        sources=[Path(__file__).with_name("design.cpp")],
-        shared_sources=shared,
-        headers={"protocol.h": cxx_header()},
-    )
+    recipe = replace(native_recipe(), sources=[Path(__file__).with_name("design.cpp")])
     with patch.object(verilator, "_VERILATOR_FLAGS", (*verilator._VERILATOR_FLAGS, "--coverage-line")):
         return verilator.build_simulator(
             recipe, verilog_file(CONFIG).read_text(), "a GPU that counts its lines"

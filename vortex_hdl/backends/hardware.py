@@ -49,8 +49,12 @@ class HardwareBackend(Backend):
         if self._running:
             self._stop()
         self._memory.begin_run(StackLayout.of(self.config, launch))
+        self.prepare()
         self.transact(control.start_sequence(self.config, launch))
         self._running = True
+
+    def prepare(self) -> None:
+        """Comes just before START, when the GPU is idle and the host has written all that it will."""
 
     def advance(self, cycles: int) -> Progress:
         progress = self.run_cycles(cycles)

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from statistics import geometric_mean
 from typing import Any
 
+from ..backends.dram.part import find_dram
 from .opencl_kernels import OPENCL
 from .suite import Measurement
 
@@ -22,14 +23,17 @@ _COLUMNS = {
 def record_of(measurement: Measurement) -> Record:
     row, result, vortex = measurement.row, measurement.result, measurement.vortex
     compared = vortex if measurement.failure is None else None
+    dram = find_dram(row.memory.name)
     return {
         "kernel": row.kernel,
         "shape": row.shape,
         "cores": row.config.cores,
         "warps": row.config.warps,
         "threads": row.config.threads,
-        "latency": row.memory.latency,
-        "bandwidth": row.memory.bandwidth,
+        "memory": row.memory.name,
+        "latency": None if dram else row.memory.latency,
+        "bandwidth": dram.peak_bandwidth if dram else row.memory.bandwidth,
+        "mean_memory_latency": result.mean_memory_latency,
         "correct": measurement.failure is None,
         "cycles": result.cycles,
         "warp_instructions": result.warp_instructions,
@@ -68,7 +72,13 @@ def heading() -> str:
 
 
 def line_of(record: Record) -> str:
-    cells = [record["kernel"], record["shape"], str(record["latency"]), str(record["bandwidth"])]
+    latency = record["latency"] or record["mean_memory_latency"]
+    cells = [
+        record["kernel"],
+        record["shape"],
+        f"{latency:.0f}" if latency else "",
+        f"{record['bandwidth']:g}",
+    ]
     cells += f"{record['cycles']:,}", f"{record['warp_instructions'] / max(record['cycles'], 1):.2f}"
     cells.append(f"{record['lane_occupancy']:.0%}")
     cells.append(f"{cycles:,}" if (cycles := record["vortex_default_cycles"]) else "")

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..backends.dram.part import FIXED
 from ..backends.options import Options
 from ..config import Config
 from ..errors import InputError
@@ -27,8 +28,10 @@ MOST_CYCLES = 100_000_000
 
 
 class MemoryTiming(NamedTuple):
-    latency: int
+    latency: int = Options.memory_latency
     bandwidth: int = Options.memory_bandwidth
+    #: A DRAM leaves the other two as they are by default.
+    name: str = FIXED
 
 
 #: The two that Vortex was measured with, and a board's SDRAM.
@@ -98,10 +101,15 @@ def rows_of(
 
 def measure(row: Row, *, backend: str = "verilator", **device_options: Any) -> Measurement:
     """Runs a row on a device of its own, so that no row depends on the one before."""
-    latency, bandwidth = row.memory
+    latency, bandwidth, memory = row.memory
     device_options["max_cycles"] = device_options.get("max_cycles") or MOST_CYCLES
     with Device(
-        row.config, backend, memory_latency=latency, memory_bandwidth=bandwidth, **device_options
+        row.config,
+        backend,
+        memory=memory,
+        memory_latency=latency,
+        memory_bandwidth=bandwidth,
+        **device_options,
     ) as device:
         try:
             result, right = KERNELS[row.kernel].run(device)
@@ -109,7 +117,7 @@ def measure(row: Row, *, backend: str = "verilator", **device_options: Any) -> M
         except RunError as error:
             result, failure = error.result, str(error)
     # The model has no cycles, and a board has a memory of its own.
-    comparable = backend in ("verilator", "cocotb") and bandwidth == Options.memory_bandwidth
+    comparable = backend in ("verilator", "cocotb") and row.memory == MemoryTiming(latency)
     key = row.kernel, row.config.warps, row.config.threads, latency
     return Measurement(row, result, failure, vortex_cycles().get(key) if comparable else None)
 

@@ -5,7 +5,7 @@ import json
 import sys
 from typing import TYPE_CHECKING
 
-from ..backends.options import Options
+from ..backends.options import Options, memory_options
 from ..config import Config
 from ..errors import InputError
 from . import options
@@ -28,6 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON, with the counters of every row")
     options.add_hardware(parser)
     simulation = options.add_backend(parser)
+    options.add_memory(simulation)
     simulation.add_argument("--memory-latency", type=options.number, metavar="CYCLES", help="use only this")
     simulation.add_argument("--memory-bandwidth", type=options.number, metavar="BYTES", help="use only this")
     simulation.add_argument("--max-cycles", type=options.number, metavar="N", help="give up on a row after N")
@@ -37,7 +38,8 @@ def execute(arguments: argparse.Namespace) -> int:
     from ..bench import report, suite
     from ..runtime.versions import versions
 
-    device_options = {name: getattr(arguments, name) for name in ("backend", "port", "check", "max_cycles")}
+    names = "backend", "port", "check", "max_cycles", "warm_caches"
+    device_options = {name: getattr(arguments, name) for name in names}
     # With --json the table goes to stderr, as progress.
     table = sys.stderr if arguments.json else sys.stdout
     records = []
@@ -60,11 +62,10 @@ def _rows(arguments: argparse.Namespace) -> "list[Row]":
     from ..bench import suite
 
     kernels = suite.select_kernels(arguments.kernels)
-    latency, bandwidth = arguments.memory_latency, arguments.memory_bandwidth
-    memories = suite.MEMORIES
-    if latency is not None or bandwidth is not None or arguments.backend in ("model", "board"):
-        latency = Options.memory_latency if latency is None else latency
-        memories = [suite.MemoryTiming(latency, Options.memory_bandwidth if bandwidth is None else bandwidth)]
+    named, memories = memory_options(vars(arguments) | {"warm_caches": None}), suite.MEMORIES
+    if named or arguments.backend in ("model", "board"):
+        memory = Options(**named)
+        memories = [suite.MemoryTiming(memory.memory_latency, memory.memory_bandwidth, str(memory.memory))]
     if not (rows := suite.rows_of(kernels, _configs(arguments), memories)):
         raise InputError(
             "The kernels in C run on one core; on several, choose from the groups opencl and apps"

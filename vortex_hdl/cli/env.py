@@ -39,7 +39,7 @@ def execute(arguments: argparse.Namespace) -> int:
 
 def settings_of(arguments: argparse.Namespace) -> Settings:
     paths = {name: getattr(arguments, name) for name in ("profile", "trace", "stats")}
-    options.check_outputs(paths.values(), [arguments.config])
+    options.check_outputs(paths.values(), [arguments.config, arguments.memory])
     # A host program may run in any directory.
     outputs = {name: os.path.abspath(path) for name, path in paths.items() if path is not None}
     if (cycles := arguments.trace_cycles) is not None:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..backends.control import counter_names
+from ..backends.dram import part
 from ..backends.options import Options
 from ..config import PRESETS, Config, check_settings, read_settings
 from ..errors import InputError
@@ -96,15 +97,26 @@ def add_backend(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
     return group
 
 
+def add_memory(group: "argparse._ArgumentGroup") -> None:
+    group.add_argument(
+        "--memory", type=part.anchored, metavar="NAME",
+        help=f"{part.FIXED} (the default), or a DRAM: {', '.join(part.PRESETS)} or a TOML file",
+    )  # fmt: skip
+    group.add_argument(
+        "--warm-caches", action="store_true", help="keep the caches' lines from one launch to the next"
+    )
+
+
 def add_simulation(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
     group = add_backend(parser)
+    add_memory(group)
     group.add_argument(
         "--memory-latency", type=number, default=Options.memory_latency, metavar="CYCLES",
-        help="from a read to its answer (default: %(default)s)",
+        help="of the fixed memory, from a read to its answer (default: %(default)s)",
     )  # fmt: skip
     group.add_argument(
         "--memory-bandwidth", type=number, default=Options.memory_bandwidth, metavar="BYTES",
-        help="bytes in a cycle (default: %(default)s)",
+        help="of the fixed memory, in a cycle (default: %(default)s)",
     )  # fmt: skip
     group.add_argument("--max-cycles", type=number, metavar="N", help="stop with status 124 after N cycles")
     return group
@@ -133,7 +145,7 @@ def device_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """Device's keyword arguments, from the options of `add_simulation` and the like."""
     names = "backend", "port", "check", "memory_latency", "memory_bandwidth", "max_cycles"
     given = {name: getattr(arguments, name) for name in names}
-    for name in "allow_stray_stores", *CHOICES:
+    for name in "memory", "warm_caches", "allow_stray_stores", *CHOICES:
         if (value := getattr(arguments, name, None)) is not None and value is not False:
             given[name] = value
     return given | {"backend": arguments.backend or Choices.among(given).default_backend}

@@ -4,9 +4,11 @@ import argparse
 import json
 import os
 import sys
+from dataclasses import asdict
 from typing import NamedTuple
 
 from ..backends.interface import CHUNK_BYTES
+from ..backends.options import MEMORY_OPTIONS, Options, memory_options
 from ..backends.program import ADDRESS_SPACE, LARGEST_PROGRAM
 from ..errors import InputError
 from ..files import read_bytes, write_bytes, write_chunks
@@ -69,9 +71,10 @@ def execute(arguments: argparse.Namespace) -> int:
     options.check_outputs(reports, [load.path for load in arguments.load])
     # A dump may replace a file that was loaded, as a kernel that works in place suggests.
     outputs = [*reports, *(dump.path for dump in arguments.dump)]
-    options.check_outputs(outputs, [arguments.program, arguments.config])
+    options.check_outputs(outputs, [arguments.program, arguments.config, arguments.memory])
     loads = [(load.address, contents(load)) for load in arguments.load]
     chosen, recorded = options.device_options(arguments), recording.recording_options(arguments)
+    memory = Options(**memory_options(chosen))
     hints = Settings(config, chosen, recorded).hints
     program = load_program(arguments.program, **options.compiler_options(arguments), hints=hints)
 
@@ -88,9 +91,9 @@ def execute(arguments: argparse.Namespace) -> int:
         try:
             result = device.run()
         except RunError as error:
-            _write_outputs(arguments, device, error.result)
+            _write_outputs(arguments, device, error.result, memory)
             raise
-        _write_outputs(arguments, device, result)
+        _write_outputs(arguments, device, result, memory)
     print(result, file=sys.stderr)
     if result.profile:
         print(result.profile.headline, file=sys.stderr)
@@ -102,7 +105,7 @@ def _print(text: bytes) -> None:
     sys.stdout.buffer.flush()
 
 
-def _write_outputs(arguments: argparse.Namespace, device: Device, result: Result) -> None:
+def _write_outputs(arguments: argparse.Namespace, device: Device, result: Result, memory: Options) -> None:
     loaded = {os.path.realpath(load.path) for load in arguments.load if os.path.isfile(load.path)}
     for address, size, path in arguments.dump:
         if result.exit_code and os.path.realpath(path) in loaded:
@@ -111,8 +114,10 @@ def _write_outputs(arguments: argparse.Namespace, device: Device, result: Result
         starts = range(address, address + size, CHUNK_BYTES)
         write_chunks(path, (device.read(start, min(CHUNK_BYTES, starts.stop - start)) for start in starts))
     if arguments.stats is not None:
-        chosen = options.device_options(arguments)
-        settings = {name: chosen[name] for name in ("backend", "memory_latency", "memory_bandwidth")}
+        settings = {"backend": options.device_options(arguments)["backend"]}
+        settings |= {name: getattr(memory, name) for name in MEMORY_OPTIONS}
+        if memory.dram:
+            settings |= {"memory_latency": None, "memory_bandwidth": None, "dram": asdict(memory.dram)}
         stats = result.stats() | settings | {"versions": versions()}
         write_bytes(arguments.stats, (json.dumps(stats, indent=2) + "\n").encode())
 

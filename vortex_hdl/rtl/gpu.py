@@ -11,19 +11,21 @@ from .console import ConsoleMerge
 from .control import ControlRegisters
 from .core.barriers import GlobalBarrier
 from .core.core import Core
-from .lib.bits import any_of
+from .lib.bits import any_of, gate
 from .memory.arbiter import MemoryArbiter
 from .memory.bus_adapter import BusAdapter
+from .memory.keeper import CacheKeeper, KeeperPort
 from .memory.l2 import SharedCache
 from .ports import ConsolePort, ControlPort, MemoryPort
-from .probes import Probes
+from .probes import L2_EVENTS, MemoryProbe, Probes
 
 
 class Gpu(wiring.Component):
     """Cores behind one memory port, with control registers and a console. `docs/ports.md` has the ports.
 
     It is idle after a reset, until the host writes START. No output depends on an input in the same cycle.
-    `probes` adds outputs through which a simulation can watch each core.
+    `probes` adds outputs through which a simulation can watch each core and the memory system, and the
+    port through which it keeps the caches warm.
     """
 
     def __init__(self, config: Config, *, probes: bool = False) -> None:
@@ -34,7 +36,11 @@ class Gpu(wiring.Component):
             "control": In(ControlPort()),
             "memory": Out(MemoryPort(Sizes(config).bus_bytes)),
             "console": Out(ConsolePort()),
-            **({"probes": Out(Probes(config)).array(config.cores)} if probes else {}),
+            **({
+                "probes": Out(Probes(config)).array(config.cores),
+                "memory_probe": Out(MemoryProbe()),
+                "keeper": In(KeeperPort()),
+            } if probes else {}),
         })  # fmt: skip
 
     def elaborate(self, platform: Any) -> Module:
@@ -68,8 +74,9 @@ class Gpu(wiring.Component):
         connect(m, registers.run, *(core.run for core in cores))
         connect(m, arbiter.snoop, *(core.snoop for core in cores))
         sending = arbiter.memory.request.valid
-        if config.l2_bytes:
-            l2 = SharedCache(config)
+        keeper = CacheKeeper() if self._has_probes else None
+        l2 = SharedCache(config, keeper and keeper.caches) if config.l2_bytes else None
+        if l2:
             m.submodules.l2 = in_cores_domain(l2)
             connect(m, arbiter.memory, l2.clients)
             connect(m, l2.memory, adapter.lines)
@@ -91,4 +98,24 @@ class Gpu(wiring.Component):
             registers.write_error_address.eq(self.memory.write_error_address),
             self.busy.eq(registers.busy),
         ]
+        if keeper:
+            m.submodules.keeper = keeper
+            connect(m, flipped(self.keeper), keeper.port)
+            connect(m, keeper.caches, *(core.keeping for core in cores))
+            m.d.comb += keeper.idle.eq(registers.quiet & ~registers.busy)
+            self._drive_memory_probe(m, registers, cores, l2)
         return m
+
+    def _drive_memory_probe(
+        self, m: Module, registers: ControlRegisters, cores: list[Core], l2: SharedCache | None
+    ) -> None:
+        probe, requests = self.memory_probe, [core.instructions.request for core in cores]
+        m.d.comb += [
+            probe.starts.eq(registers.reset_cores),
+            probe.fetches.eq(any_of(each.valid & each.ready for each in requests)),
+            probe.fetched_address.eq(any_of(gate(each.ready, each.payload) for each in requests)),
+        ]
+        if l2:
+            for name, _ in L2_EVENTS:
+                count = getattr(probe, f"l2_{name}")
+                m.d.cores += count.eq(count + l2.events[name])

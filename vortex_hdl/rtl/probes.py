@@ -1,11 +1,14 @@
 """What a simulation can watch a core do. Probes are only wires: they change no cycle."""
 
-from amaranth.lib import enum, wiring
+from amaranth.lib import data, enum, wiring
 from amaranth.lib.wiring import Out
 
 from ..config import Config, Sizes, log2
 from ..isa.control import Counter
 from .layouts import RegisterWrite
+
+#: What the shared cache has done with a request. A read of a line that is on its way hits.
+L2_EVENTS = data.StructLayout(dict.fromkeys(("hits", "misses", "stores"), 1))
 
 
 class PassKind(enum.Enum, shape=3):
@@ -23,6 +26,16 @@ class PassProbe(wiring.Signature):
 
     def __init__(self) -> None:
         super().__init__({"valid": Out(1), "last": Out(1), "kind": Out(PassKind)})
+
+
+class MemoryProbe(wiring.Signature):
+    """What the memory port does not show. `starts` is the cycle that resets the cores, in which no request is
+    under way; the L2's counts run from there. An instruction cache `fetches` the line at `fetched_address`.
+    """
+
+    def __init__(self) -> None:
+        counts = {f"l2_{name}": Out(64) for name, _ in L2_EVENTS}
+        super().__init__({"starts": Out(1), "fetches": Out(1), "fetched_address": Out(32), **counts})
 
 
 class Probes(wiring.Signature):

@@ -104,6 +104,10 @@ def check_choices(name: str, options: Options, choices: Choices) -> None:
         raise InputError(f"A port is for the board backend, not for {name}")
     if options.waves is not None and name not in ("verilator", "cocotb"):
         raise InputError(f"Waves need the verilator or the cocotb backend, not {name}")
+    if name == "board" and options.dram:
+        raise InputError(f"A board has a memory of its own; {options.memory} is for a simulator")
+    if name == "board" and options.warm_caches:
+        raise InputError("A board starts every run with empty caches; warm caches need a simulator")
     if choices.check and name != "verilator":
         raise InputError(f"The lock-step check needs the verilator backend, not {name}")
     if choices.sanitize and name not in ("model", "verilator"):

@@ -9,7 +9,7 @@ from weakref import proxy
 
 from ..backends.control import stack_size
 from ..backends.interface import Backend, Launch
-from ..backends.options import Options, cycle_limit, whole_number
+from ..backends.options import Options, cycle_limit, memory_options, whole_number
 from ..backends.program import ADDRESS_SPACE, Program
 from ..compiler.hints import Hints
 from ..config import Config
@@ -30,7 +30,8 @@ if TYPE_CHECKING:
 
 
 class Device:
-    """Loads and runs programs. Memory is kept from run to run; the cores and caches are reset.
+    """Loads and runs programs. Memory is kept from run to run; the cores are reset, and without
+    `warm_caches` the caches too.
 
     What is not given comes from `vortex-hdl env`, if the shell has its settings; our own drivers pass them
     as `settings`. `console` receives the programs' output as it appears, in whole lines, in place of
@@ -42,8 +43,10 @@ class Device:
         config: Config | None = None,
         backend: str | Backend | None = None,
         *,
+        memory: PathLike | None = None,
         memory_latency: int | None = None,
         memory_bandwidth: int | None = None,
+        warm_caches: bool | None = None,
         max_cycles: int | None = None,
         check: bool | None = None,
         sanitize: bool | None = None,
@@ -76,9 +79,9 @@ class Device:
             return inherited.get(name, default) if given is None else given
 
         config, chosen = config or settings.config, choose("backend", backend, "verilator")
+        timing = {"memory": memory, "memory_latency": memory_latency, "memory_bandwidth": memory_bandwidth}
         options = Options(
-            memory_latency=choose("memory_latency", memory_latency, Options.memory_latency),
-            memory_bandwidth=choose("memory_bandwidth", memory_bandwidth, Options.memory_bandwidth),
+            **memory_options(timing | {"warm_caches": warm_caches}, inherited),
             jitter_seed=jitter_seed, state_seed=state_seed, unmapped=tuple(unmapped), waves=waves,
         )  # fmt: skip
         recording = Recording(

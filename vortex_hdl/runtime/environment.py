@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from ..backends.options import Options, cycle_limit
+from ..backends.options import Options, cycle_limit, memory_options
 from ..compiler.hints import Hints
 from ..config import Config
 from ..errors import InputError
@@ -37,7 +37,8 @@ class Settings(NamedTuple):
         own = self.options.get("backend")
         if backend is None or backend == own:
             return self
-        options = {name: value for name, value in self.options.items() if name not in CHOICES}
+        dropped = (*CHOICES, "memory", "warm_caches") if backend == "board" else CHOICES
+        options = {name: value for name, value in self.options.items() if name not in dropped}
         outputs = {"stats": self.outputs.get("stats")}
         return Settings(None if backend == "board" else self.config, options, outputs, self.process)
 
@@ -74,10 +75,7 @@ class Settings(NamedTuple):
     def check(self) -> None:
         """Raises what `Device` would for bad options, without opening one."""
         options = self.options
-        memory = Options(
-            memory_latency=options["memory_latency"], memory_bandwidth=options["memory_bandwidth"]
-        )
-        check_choices(options["backend"], memory, Choices.among(options))
+        check_choices(options["backend"], Options(**memory_options(options)), Choices.among(options))
         cycle_limit(options["max_cycles"])
         Recording(**self.recording()).check(options["backend"], self.config)
 

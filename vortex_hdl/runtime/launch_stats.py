@@ -10,7 +10,7 @@ from weakref import finalize
 from ..backends.program import Program
 from ..observe.growing_file import GrowingFile
 from ..tools.cache import digest
-from .result import Result
+from .result import Result, latency_figure
 
 
 class LaunchStats:
@@ -34,6 +34,7 @@ class LaunchStats:
                 "backend": "model" if result.fast_forwarded else backend,
                 "exit_code": result.exit_code,
                 **figures,
+                **latency_figure(figures),
                 "warnings": result.warnings,
             }
         )
@@ -41,7 +42,7 @@ class LaunchStats:
             self._file.write(f",\n{launch}" if self._totals else launch)
             self._totals.update({"cycles": 0} if result.fast_forwarded else figures)
             settings = {"programs": sorted(self._programs), "config": asdict(result.config)}
-            rest = json.dumps({**self._totals, **settings}, indent=2)
+            rest = json.dumps({**self._totals, **latency_figure(self._totals), **settings}, indent=2)
             self._file.complete(f"\n],{rest.removeprefix('{')}\n")
 
 

@@ -1,5 +1,6 @@
 """How a run ended: its result, and the exceptions for the runs that did not end well."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -59,14 +60,23 @@ class Result:
         """The share of the lanes that were active in an average instruction."""
         return self.thread_instructions / max(self.warp_instructions * self.config.threads, 1)
 
+    @property
+    def mean_memory_latency(self) -> float | None:
+        """The cycles from a read at the memory port to its answer. Only a simulation of the RTL knows."""
+        return latency_figure(self.counters).get("mean_memory_latency")
+
     def stats(self) -> dict[str, Any]:
         """The figures of the run, ready for JSON."""
         figures = {"exit_code": self.exit_code, "cycles": self.cycles, **self.counters}
-        return figures | {
-            "seconds": self.seconds,
-            "warnings": list(self.warnings),
-            "config": asdict(self.config),
-        }
+        return (
+            figures
+            | latency_figure(self.counters)
+            | {
+                "seconds": self.seconds,
+                "warnings": list(self.warnings),
+                "config": asdict(self.config),
+            }
+        )
 
     def __str__(self) -> str:
         rate = self.warp_instructions / max(self.cycles, 1)
@@ -79,6 +89,12 @@ class Result:
         from ..observe.profile.notebook import run_summary
 
         return run_summary(str(self), self.counters, self.config.threads, self.profile, self.console)
+
+
+def latency_figure(counters: Mapping[str, float]) -> dict[str, float]:
+    """The mean latency as an entry of stats, if the counters have reads to take it from."""
+    reads = counters.get("memory_reads")
+    return {"mean_memory_latency": counters["memory_read_cycles"] / reads} if reads else {}
 
 
 class RunError(VortexError):

@@ -15,8 +15,9 @@ from ..hardware import HardwareBackend
 from ..interface import CHUNK_BYTES, ConsoleByte, Launch, Outcome, Progress, Stray
 from ..options import Options
 from ..regions import Bounds
+from .changed_lines import ChangedLines
 from .process import SimulatorProcess
-from .protocol import SUSPECT_WORDS, Request, Step, Stores, pack, unpack
+from .protocol import SUSPECT_WORDS, Event, Request, Step, Stores, pack, unpack
 
 _LONGEST_RUN = (1 << 32) - 1
 
@@ -31,7 +32,9 @@ class SimulatorBackend(HardwareBackend):
         observe: int = 0,
     ) -> None:
         super().__init__(config)
-        self.drain_cycles += 1000 * options.memory_latency
+        self.drain_cycles += 1000 * (options.dram.slowest_access if options.dram else options.memory_latency)
+        self._changed = ChangedLines(config.line_bytes) if options.warm_caches else None
+        self._events: dict[str, int] = {}
         self._observers = [each for each in (observer, options.recorder) if each]
         self._has_run = False
         self._cycles = 0
@@ -60,6 +63,8 @@ class SimulatorBackend(HardwareBackend):
         )
 
     def write_physical(self, address: int, data: bytes) -> None:
+        if self._changed:
+            self._changed.before_write(address, data, self.read_physical)
         for start in range(0, len(data), CHUNK_BYTES):
             self._process.request(Request.WRITE, pack([address + start]) + data[start : start + CHUNK_BYTES])
 
@@ -94,6 +99,7 @@ class SimulatorBackend(HardwareBackend):
             if (span := self._bounds.find(address, size)) is None:
                 self._stray = Stray(core, warp, lane, pc, address, size)
                 self._guard(Stores.NOWHERE)
+                self._distrust_caches()
                 return False
             spans.add(span)
         self._guard(Stores.ALSO, spans)
@@ -112,12 +118,24 @@ class SimulatorBackend(HardwareBackend):
             self._guard(Stores.ANYWHERE)
         self._cycles, self._bounds, self._stray = 0, launch.bounds, None
 
+    def prepare(self) -> None:
+        if self._changed:
+            lines = self._changed.take()
+            self._process.request(Request.KEEP, pack([lines is not None, *(lines or ())]))
+
+    def _distrust_caches(self) -> None:
+        """They may hold what memory does not: a store that it ignored, or a line that never came."""
+        if self._changed:
+            self._changed.add_all()
+
     def advance(self, cycles: int) -> Progress:
         progress = super().advance(cycles)
         return progress._replace(finished=True) if self._stray else progress
 
     def settle(self) -> None:
         self._process.request(Request.CONTROL, pack([Step.WAIT, 0, COUNTER_CYCLES]))
+        words = unpack(self._process.request(Request.EVENTS))
+        self._events = {event.name.lower(): words[2 * event + 1] << 32 | words[2 * event] for event in Event}
 
     def finish(self) -> Outcome:
         outcome = super().finish()
@@ -125,11 +143,13 @@ class SimulatorBackend(HardwareBackend):
         if not late.finished:
             # Only broken hardware ignores STOP. Its registers have told what they can.
             self.reset()
-        return replace(outcome, console=outcome.console + late.console, stray=self._stray)
+        counters = outcome.counters | self._events
+        return replace(outcome, counters=counters, console=outcome.console + late.console, stray=self._stray)
 
     def reset(self) -> None:
         """Pulses the GPU's reset input. Memory is kept."""
         self._process.request(Request.RESET)
+        self._distrust_caches()
         self._running = False
 
     def close(self) -> None:
@@ -147,7 +167,8 @@ def _setup(options: Options, observe: int) -> bytes:
     words = [options.memory_latency, options.memory_bandwidth]
     for seed in options.jitter_seed, options.state_seed:
         words += seed is not None, seed or 0
-    words.append(observe)
+    dram = options.dram.words() if options.dram else []
+    words += observe, len(dram), *dram
     for hole in options.unmapped:
         words += hole.start, hole.stop - 1
     return pack(words)

@@ -4,19 +4,25 @@ from pathlib import Path
 
 from ...config import Config
 from ...files import bundled
+from ..dram.part import cxx_struct
 from .protocol import cxx_header
 from .verilate import Recipe, build_simulator
 from .verilog import TOP, shape_of, verilog_file
 
 
 def native_simulator(config: Config, *, waves: bool = False) -> Path:
+    return _build(native_recipe(waves=waves), config)
+
+
+def native_recipe(*, waves: bool = False) -> Recipe:
     harness = bundled("sim") / "native"
     design = harness / "design.cpp"
-    recipe = Recipe(
-        top=TOP, prefix=f"V{TOP}", sources=[design], waves=waves, headers={"protocol.h": cxx_header()},
+    return Recipe(
+        top=TOP, prefix=f"V{TOP}", sources=[design], waves=waves,
+        headers={"protocol.h": cxx_header(), "dram_part.h": cxx_struct()},
         shared_sources=sorted(set(harness.glob("*.cpp")) - {design}),
+        included=sorted((bundled("sim") / "dram").glob("*.h")),
     )  # fmt: skip
-    return _build(recipe, config)
 
 
 def cocotb_simulator(config: Config, *, waves: bool = False) -> Path:

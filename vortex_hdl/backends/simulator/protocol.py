@@ -13,7 +13,8 @@ CHANNEL_VARIABLE = "VORTEX_HDL_CHANNEL"
 
 class Request(IntEnum):
     #: The first request. Latency, bandwidth, then (used, seed) for jitter and for the initial state, the
-    #: probes to observe, and (first, last) for each unmapped range. Resets the GPU.
+    #: probes to observe, how many words describe the DRAM, those words, and (first, last) for each unmapped
+    #: range. Resets the GPU.
     SETUP = 0
     #: Address, size. Replies with the bytes.
     READ = 1
@@ -31,6 +32,34 @@ class Request(IntEnum):
     QUIT = 6
     #: A member of Stores, then (first, last) for each range.
     GUARD = 7
+    #: Whether the next run keeps what the caches hold, then the address of each line that they must lose.
+    KEEP = 8
+    #: Replies with (low, high) for each Event.
+    EVENTS = 9
+    #: Address, width, height, pitch. Replies with the rows' bytes. Only the native harness has these two.
+    READ_ROWS = 10
+    #: The same four, then the bytes.
+    WRITE_ROWS = 11
+
+
+class Event(IntEnum):
+    """What a testbench counts in a run. The names, in lower case, are keys of `--stats`."""
+
+    #: Reads of lines, and writes of segments.
+    L2_HITS = 0
+    L2_MISSES = 1
+    L2_STORES = 2
+    #: Requests at the memory port.
+    MEMORY_READS = 3
+    MEMORY_WRITES = 4
+    MEMORY_BYTES_READ = 5
+    MEMORY_BYTES_WRITTEN = 6
+    #: The sum of the reads' latencies.
+    MEMORY_READ_CYCLES = 7
+    #: Bursts. The first after a row is opened is a miss.
+    DRAM_ROW_HITS = 8
+    DRAM_ROW_MISSES = 9
+    DRAM_REFRESHES = 10
 
 
 class Stores(IntEnum):
@@ -75,11 +104,13 @@ def cxx_header() -> str:
     """These codes for the harness, as `protocol.h`. A probe's code there is the number of its bit."""
     tables = {
         "Request": {request.name: request.value for request in Request},
+        "Event": {event.name: event.value for event in Event},
         "Step": {step.name: step.value for step in Step},
         "Stores": {stores.name: stores.value for stores in Stores},
         "Probe": {probe.name: probe.bit_length() - 1 for probe in Probe},
     }
     lines = ["#pragma once", "#include <cstdint>", f"constexpr uint32_t LAST = {LAST};"]
+    lines.append(f"constexpr uint32_t EVENT_COUNT = {len(Event)};")
     lines.append(f'constexpr char CHANNEL_VARIABLE[] = "{CHANNEL_VARIABLE}";')
     for name, codes in tables.items():
         members = ", ".join(f"{member} = {code}" for member, code in codes.items())

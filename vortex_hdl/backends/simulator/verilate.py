@@ -45,6 +45,8 @@ class Recipe:
     sources: Sequence[Path]
     #: C++ files that do not, and so are compiled once for all designs.
     shared_sources: Sequence[Path] = ()
+    #: Headers that those include from other directories than their own.
+    included: Sequence[Path] = ()
     #: Verilator's control files, by name.
     control_files: Mapping[str, str] = field(default_factory=dict)
     #: Generated headers that the C++ files include, by name.
@@ -56,6 +58,7 @@ class Recipe:
     def key(self) -> str:
         sources = [*self.sources, *self.shared_sources]
         headers = sorted({header for source in sources for header in source.parent.glob("*.h")})
+        headers += self.included
         settings = self.top, self.prefix, self.link_flags, self.waves, self.vpi
         files = self.control_files, self.headers
         flags = _VERILATOR_FLAGS, _FAST_FLAGS, _SLOW_FLAGS, _SHARED_FLAGS
@@ -89,17 +92,19 @@ def _shared_objects(recipe: Recipe, compiler: Compiler) -> list[Path]:
     library += ["verilated_fst_c"] * recipe.waves + ["verilated_vpi", "verilated_dpi"] * recipe.vpi
     objects = [_shared_object([compiler.root / "include" / f"{name}.cpp" for name in library], {}, compiler)]
     if recipe.shared_sources:
-        objects.append(_shared_object(recipe.shared_sources, recipe.headers, compiler))
+        objects.append(_shared_object(recipe.shared_sources, recipe.headers, compiler, recipe.included))
     return objects
 
 
-def _shared_object(sources: Sequence[Path], headers: Mapping[str, str], compiler: Compiler) -> Path:
+def _shared_object(
+    sources: Sequence[Path], headers: Mapping[str, str], compiler: Compiler, included: Sequence[Path] = ()
+) -> Path:
     def build(entry: Path) -> None:
         _write(headers, entry)
         with progress(f"Compiling {sources[0].name} and its companions, once for all shapes"):
             compiler.compile([(_unit(entry / "shared.cpp", sources), _SHARED_FLAGS)], entry)
 
-    inputs = [*sources, *sorted(sources[0].parent.glob("*.h"))]
+    inputs = [*sources, *sorted(sources[0].parent.glob("*.h")), *included]
     key = digest(*compiler.flags, *_SHARED_FLAGS, *headers.values(), *(path.read_bytes() for path in inputs))
     return cached("objects", key, build) / "shared.o"
 

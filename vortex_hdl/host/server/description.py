@@ -2,7 +2,7 @@
 
 from itertools import chain
 
-from ...backends.options import Options
+from ...backends.options import Options, memory_options
 from ...compiler import opencl as compiler
 from ...compiler.opencl import spirv
 from ...config import Sizes
@@ -54,7 +54,8 @@ def device_name(session: Session) -> str:
 
 def clock_mhz(session: Session) -> int:
     if not session.on_board:
-        return SIMULATED_CLOCK_MHZ
+        dram = _memory(session).dram
+        return round(dram.gpu_mhz) if dram else SIMULATED_CLOCK_MHZ
     from ...backends.board import BoardBackend
 
     board = session.device.backend
@@ -64,12 +65,17 @@ def clock_mhz(session: Session) -> int:
 
 def bandwidth(session: Session) -> int:
     """In bytes a cycle."""
-    memory = session.settings.options.get("memory_bandwidth", Options.memory_bandwidth)
+    options = _memory(session)
+    memory = max(int(options.dram.peak_bandwidth), 1) if options.dram else options.memory_bandwidth
     return min(Sizes(session.config).bus_bytes, memory)
 
 
 def memory_bytes(session: Session) -> int:
     return session.launcher.heap.capacity if session.on_board else limits.memory_bytes(session.config)
+
+
+def _memory(session: Session) -> Options:
+    return Options(**memory_options(session.settings.options))
 
 
 def _is_embedded(session: Session) -> bool:

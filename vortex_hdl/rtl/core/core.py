@@ -20,6 +20,7 @@ from ...config import Config, log2
 from ..layouts import FIXED_INTEGER_UNITS, MEMORY_UNITS, Unit
 from ..lib.bits import any_of, pick, wire
 from ..lib.replicated import Replicated
+from ..memory.keeper import Keeping
 from ..memory.ports import FillPort, LinePort, Printed, Snoop, Stacks
 from ..probes import Probes
 from .barriers import GlobalArrival
@@ -72,12 +73,13 @@ class Core(Replicated):
             "snoop": In(Snoop(config)),
             "barrier": Out(GlobalArrival(config)),
             "console": Out(stream.Signature(Printed(config))),
-            **({"probes": Out(Probes(config))} if probes else {}),
+            **({"probes": Out(Probes(config)), "keeping": In(Keeping())} if probes else {}),
         })  # fmt: skip
 
     def build(self, platform: Any) -> Module:
         m = Module()
-        units, state = Units(m, self._config), CoreState(self._config).create(path=("state",))
+        units = Units(m, self._config, self.keeping if self._has_probes else None)
+        state = CoreState(self._config).create(path=("state",))
         self._connect_slices(m, units, state)
         self._hold_back_issue(m, units, state)
         self._connect_arithmetic_pipe(m, units)

@@ -1,5 +1,7 @@
 """The parts list of a core."""
 
+from typing import Any
+
 from amaranth import Module
 from amaranth.lib.wiring import connect
 
@@ -38,11 +40,11 @@ _DIVIDERS = (
 class Units:
     """The parts of a core, as submodules of `m`. `core.py` joins them."""
 
-    def __init__(self, m: Module, config: Config) -> None:
+    def __init__(self, m: Module, config: Config, keeping: Any = None) -> None:
         self.policies = policies = UserPolicies.of(config)
 
         # The front end, the registers and the ALUs.
-        m.submodules.icache = self.icache = InstructionCache(config)
+        m.submodules.icache = self.icache = InstructionCache(config, keeping)
         self.slices = [
             Slice(SliceWarps(config, index), scheduler) for index, scheduler in enumerate(policies.schedulers)
         ]
@@ -69,7 +71,7 @@ class Units:
         # The memory pipe. Its results queue for the write ports behind those of the dividers.
         m.submodules.accesses = self.accesses = AccessMaker(config)
         m.submodules.load_store = self.load_store = LoadStoreUnit(
-            config, policies.replacement, policies.prefetcher
+            config, policies.replacement, policies.prefetcher, keeping
         )
         files = [*((file,) for *_, file in _DIVIDERS), (INTEGER, FLOAT)]
         m.submodules.slow_results = self.slow_results = SlowResults(config, files)

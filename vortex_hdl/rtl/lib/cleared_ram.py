@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Module, Mux, Signal
+from amaranth import Module, Mux, ResetSignal, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -15,12 +15,16 @@ class ClearedRam(wiring.Component):
     """An asynchronous RAM whose words read as zero from a reset, or from `clear`, until they are written.
 
     With `word_clears`, `clear_word` does the same to the word at `cleared_address`. Clears win over writes.
+    While `keep` is high, a reset clears nothing.
     """
 
-    def __init__(self, width: int, depth: int, *, read_ports: int = 1, word_clears: bool = False) -> None:
+    def __init__(
+        self, width: int, depth: int, *, read_ports: int = 1, word_clears: bool = False,
+        keep: Value | None = None,
+    ) -> None:  # fmt: skip
         self._width = width
         self._depth = depth
-        self._word_clears = word_clears
+        self._word_clears, self._keep = word_clears, keep
         super().__init__({
             "clear": In(1),
             **({"clear_word": In(1), "cleared_address": In(range(depth))} if word_clears else {}),
@@ -33,7 +37,7 @@ class ClearedRam(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        written = Signal(self._depth)
+        written = Signal(self._depth, reset_less=self._keep is not None)
         with_write = written | one_hot(self.write_address, self._depth)
         with m.If(self.write_enable):
             m.d.sync += written.eq(with_write)
@@ -41,7 +45,7 @@ class ClearedRam(wiring.Component):
             with m.If(self.clear_word):
                 spared = ~one_hot(self.cleared_address, self._depth)
                 m.d.sync += written.eq(Mux(self.write_enable, with_write, written) & spared)
-        with m.If(self.clear):
+        with m.If(self.clear if self._keep is None else self.clear | ResetSignal() & ~self._keep):
             m.d.sync += written.eq(0)
 
         for port, (address, data) in enumerate(zip(self.read_address, self.read_data, strict=True)):
@@ -57,10 +61,10 @@ class ClearedRam(wiring.Component):
 
 
 class ValidBits(wiring.Component):
-    """`count` bits, clear after a reset. A read takes no cycle."""
+    """`count` bits, clear after a reset unless `keep` is high. A read takes no cycle."""
 
-    def __init__(self, count: int) -> None:
-        self._count = count
+    def __init__(self, count: int, keep: Value | None = None) -> None:
+        self._count, self._keep = count, keep
         super().__init__({
             "write_enable": In(1),
             "write_address": In(range(count)),
@@ -73,7 +77,7 @@ class ValidBits(wiring.Component):
         m = Module()
         width = min(max(self._count // 16, 1), 32)
         low = log2(width)
-        m.submodules.rows = rows = ClearedRam(width, self._count // width, read_ports=2)
+        m.submodules.rows = rows = ClearedRam(width, self._count // width, read_ports=2, keep=self._keep)
         bit = one_hot(self.write_address[:low], width)
         m.d.comb += [
             rows.read_address[0].eq(self.read_address[low:]),

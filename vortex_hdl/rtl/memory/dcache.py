@@ -13,6 +13,7 @@ from ..lib.records import record
 from ..policy import Replacement
 from ..probes import PassKind, PassProbe
 from .atomics import Atomics
+from .keeper import lend_for_evictions
 from .lines import Lines
 from .local import LocalMemory
 from .miss_queue import MissQueue
@@ -34,8 +35,8 @@ _ROLE = data.StructLayout(dict.fromkeys((
 class _Parts:
     """The cache's parts, as submodules of `m`, and the signals that its sections share."""
 
-    def __init__(self, m: Module, config: Config, replacement: Replacement | None) -> None:
-        m.submodules.tags = self.tags = Tags(config, replacement, snoops=config.cores > 1)
+    def __init__(self, m: Module, config: Config, replacement: Replacement | None, keeping: Any) -> None:
+        m.submodules.tags = self.tags = Tags(config, replacement, snoops=config.cores > 1, keeping=keeping)
         m.submodules.misses = self.misses = MissQueue(config)
         m.submodules.lines = self.lines = Lines(config, read_words=Sizes(config).banks)
         m.submodules.local = self.local = LocalMemory(config)
@@ -66,8 +67,8 @@ class DataCache(wiring.Component):
     Memory is `saturated` while requests pile up before it.
     """
 
-    def __init__(self, config: Config, replacement: Replacement | None = None) -> None:
-        self._config, self._replacement = config, replacement
+    def __init__(self, config: Config, replacement: Replacement | None = None, keeping: Any = None) -> None:
+        self._config, self._replacement, self._keeping = config, replacement, keeping
         super().__init__({
             "next_address": In(32),
             "passes": In(BankedPass(config)),
@@ -86,7 +87,7 @@ class DataCache(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        p = _Parts(m, self._config, self._replacement)
+        p = _Parts(m, self._config, self._replacement, self._keeping)
         self._enter(m, p)
         self._decide(m, p)
         self._prepare_atomic(m, p)
@@ -99,6 +100,8 @@ class DataCache(wiring.Component):
         self._report(m, p)
         if self._config.cores > 1:
             connect(m, flipped(self.snoop), p.tags.snoop, p.reservations.snoop)
+        if self._keeping:
+            lend_for_evictions(m, p.tags, self._keeping)
         return m
 
     def _enter(self, m: Module, p: _Parts) -> None:

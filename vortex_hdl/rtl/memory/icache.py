@@ -37,8 +37,8 @@ class InstructionCache(wiring.Component):
     executing it is a fault. Each slice reads a copy of its own of the RAMs.
     """
 
-    def __init__(self, config: Config) -> None:
-        self._config = config
+    def __init__(self, config: Config, keeping: Any = None) -> None:
+        self._config, self._keeping = config, keeping
         self._lines = config.icache_bytes // config.line_bytes
         self._offset_bits = log2(Sizes(config).line_words)
         super().__init__({
@@ -102,7 +102,7 @@ class InstructionCache(wiring.Component):
 
         entry = data.StructLayout({"tag": 30 - offset_bits - index_bits, "error": 1})
         m.submodules.tags = tags = Ram(entry, self._lines)
-        m.submodules.valid = valid = ValidBits(self._lines)
+        m.submodules.valid = valid = ValidBits(self._lines, self._keeping and self._keeping.keep)
         f0_index = lookup.address[offset_bits:][:index_bits]
         written_index = arriving_line[:index_bits]
         f1_address, f1_collided = Signal(30, reset_less=True), Signal()
@@ -121,6 +121,9 @@ class InstructionCache(wiring.Component):
             valid.read_address.eq(f1_address[offset_bits:][:index_bits]),
         ]
 
+        if self._keeping:
+            self._evict(m, tags, valid)
+
         m.submodules.words = words = Ram(32, self._lines * sizes.line_words, write_words=sizes.bus_bytes // 4)
         m.d.comb += [
             words.write_enable.eq(response.valid),
@@ -138,3 +141,15 @@ class InstructionCache(wiring.Component):
         ]
         m.d.comb += [lookup.word.eq(word), lookup.error.eq(error)]
         return m
+
+    def _evict(self, m: Module, tags: Ram, valid: ValidBits) -> None:
+        """Between runs, the keeper has the tags and the valid bits."""
+        keeping, index_bits = self._keeping, log2(self._lines)
+        line = keeping.address[2 + self._offset_bits :]
+        with m.If(keeping.evicts):
+            m.d.comb += [
+                tags.read_address.eq(line[:index_bits]),
+                valid.write_enable.eq(keeping.drops & (tags.read_data.tag == line[index_bits:])),
+                valid.write_address.eq(line[:index_bits]),
+                valid.write_data.eq(0),
+            ]

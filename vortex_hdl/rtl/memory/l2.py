@@ -9,7 +9,10 @@ from amaranth.lib.wiring import In, Out
 from ...config import Config, Sizes, log2
 from ..lib.bits import gate, wire
 from ..lib.fifo import Fifo
+from ..lib.records import record
+from ..probes import L2_EVENTS
 from .address import is_uncached
+from .keeper import lend_for_evictions
 from .lines import Lines
 from .miss_queue import MissQueue
 from .ports import LinePort, LineRequest
@@ -23,10 +26,11 @@ class SharedCache(wiring.Component):
     """A write-through cache made of the data cache's parts. It takes a request a cycle and answers in order.
 
     A read that hits, with none ahead of it, is answered after 4 cycles. Lines in the I/O ranges are never
-    kept. `writing` says that requests have yet to reach `memory`.
+    kept. `writing` says that requests have yet to reach `memory`. `events` show a request as it takes effect.
     """
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, keeping: Any = None) -> None:
+        self._keeping = keeping
         reads = min(config.cores * config.miss_queue_depth, _MOST_READS)
         self._config = config.replace(
             dcache_bytes=config.l2_bytes, dcache_ways=config.l2_ways, miss_queue_depth=reads
@@ -35,12 +39,13 @@ class SharedCache(wiring.Component):
             "clients": In(LinePort(config)),
             "memory": Out(LinePort(config)),
             "writing": Out(1),
+            "events": Out(L2_EVENTS),
         })  # fmt: skip
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         config, sizes, clients = self._config, Sizes(self._config), self.clients
-        m.submodules.tags = tags = Tags(config)
+        m.submodules.tags = tags = Tags(config, keeping=self._keeping)
         m.submodules.reads = reads = MissQueue(config)
         m.submodules.lines = lines = Lines(config, read_words=sizes.bus_bytes // 4)
         m.submodules.requests = requests = Fifo(LineRequest(config), _REQUEST_QUEUE_DEPTH, words=sizes.banks)
@@ -99,6 +104,8 @@ class SharedCache(wiring.Component):
             lines.fill_slot.eq(reads.oldest_slot),
             self.writing.eq(first_valid | second_valid | requests.output.valid),
         ]
+        events = record(L2_EVENTS, hits=is_read & tags.hit, misses=is_read & ~tags.hit, stores=is_write)
+        m.d.comb += self.events.eq(gate(go, events.as_value()))
 
         answer, beat = clients.response, Signal.like(clients.response.beat)
         with m.If(~answer.valid | answer.ready):
@@ -116,4 +123,6 @@ class SharedCache(wiring.Component):
             answer.error.eq(lines.refused),
             *(port.eq(word) for port, word in zip(answer.words, lines.read_words, strict=True)),
         ]
+        if self._keeping:
+            lend_for_evictions(m, tags, self._keeping)
         return m

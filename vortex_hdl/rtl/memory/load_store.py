@@ -47,8 +47,10 @@ class LoadStoreUnit(wiring.Component):
     """
 
     def __init__(
-        self, config: Config, replacement: Replacement | None = None, prefetcher: Prefetcher | None = None
-    ) -> None:
+        self, config: Config, replacement: Replacement | None = None, prefetcher: Prefetcher | None = None,
+        keeping: Any = None,
+    ) -> None:  # fmt: skip
+        self._keeping = keeping
         self._config, self._replacement, self._prefetcher = config, replacement, prefetcher
         super().__init__({
             "accesses": In(AccessPort(config)),
@@ -74,7 +76,7 @@ class LoadStoreUnit(wiring.Component):
         config = self._config
         m.submodules.coalescer = coalescer = Coalescer(config)
         m.submodules.lookup = lookup = Lookup(config, self._prefetcher)
-        m.submodules.cache = cache = DataCache(config, self._replacement)
+        m.submodules.cache = cache = DataCache(config, self._replacement, self._keeping)
         m.submodules.results = results = Results(config)
 
         queued = self._queue_addresses(m, coalescer)

@@ -25,12 +25,14 @@ class Tags(wiring.Component):
     There `allocate` takes the slot, so that an address that stays then hits; `drop` empties it, and `used`
     notes a hit. Those come late in the cycle, so two hints come early: the second stage `would_allocate` if
     it advanced, and it `may_drop`. The first stage may advance only when it has `settled`.
-    If it `snoops`, a line that another core stores to is lost.
+    If it `snoops`, a line that another core stores to is lost. With `keeping`, lines may outlast a reset.
     """
 
     def __init__(
-        self, config: Config, replacement: Replacement | None = None, *, snoops: bool = False
-    ) -> None:
+        self, config: Config, replacement: Replacement | None = None, *, snoops: bool = False,
+        keeping: Any = None,
+    ) -> None:  # fmt: skip
+        self._keep = keeping and keeping.keep
         self._config, self._replacement, self._snoops = config, replacement, snoops
         super().__init__({
             "next_address": In(32),
@@ -56,7 +58,7 @@ class Tags(wiring.Component):
         sets = config.dcache_bytes // config.line_bytes // ways
         low, high = log2(config.line_bytes), log2(config.line_bytes * sets)
         m.submodules.valid = valid = ClearedRam(
-            ways, sets, read_ports=1 + self._snoops, word_clears=self._snoops
+            ways, sets, read_ports=1 + self._snoops, word_clears=self._snoops, keep=self._keep
         )
         m.submodules.replacement = replacement = self._replacement or OldestFirst(config)
 

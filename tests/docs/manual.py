@@ -20,7 +20,7 @@ _ASSIGNMENT = re.compile(r"(\w+)=(\S*)")
 #: A line that starts otherwise installs something, runs these tests, or needs a program that may be absent.
 _RUNNABLE = re.compile(r"(vortex-hdl|eval|cc|c\+\+|python(?! -m)|grep|cmp|cat) |\./|\w+=")
 #: These need a board, a cluster, a person at a debugger, or most of an hour.
-_IMPOSSIBLE_OPTIONS = ("port", "scheduler", "gdb", "area", "board", "sycl")
+_IMPOSSIBLE_OPTIONS = ("port", "scheduler", "gdb", "area", "liberty", "board", "sycl")
 
 
 class Block(NamedTuple):

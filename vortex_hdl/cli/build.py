@@ -10,7 +10,7 @@ from ..config import Config
 from ..errors import InputError
 from ..fpga.area import ECP5, RESOURCES, Area
 from ..fpga.board import board_files, load_board
-from . import options
+from . import chip, options
 
 if TYPE_CHECKING:
     from ..fpga.project import Project
@@ -33,10 +33,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     action.add_argument(
         "--estimate-units", action="store_true", help="only the first, quicker half of --estimate"
     )
+    chip.add_library(parser, "with --estimate, the area and clock as a chip of this cell library")
     options.add_hardware(parser)
 
 
 def execute(arguments: argparse.Namespace) -> int:
+    if arguments.liberty is not None:
+        return chip.execute(arguments)
     estimating = arguments.estimate or arguments.estimate_units
     if arguments.board is None and (not estimating or arguments.clock is not None):
         raise InputError(f"Name a board: {', '.join(board_files())}, or your own board's .py file")

@@ -27,6 +27,7 @@ def toolsets() -> list[Toolset]:
 
 
 def execute(arguments: argparse.Namespace) -> int:
+    from ..chip import timing
     from ..fpga import nextpnr, programming
 
     print(f"{'vortex-hdl':<11} {__version__} in {PACKAGE}")
@@ -43,6 +44,13 @@ def execute(arguments: argparse.Namespace) -> int:
         print(f"{'nextpnr':<11} {nextpnr.version()}; {nextpnr.SETTING} names a native build")
     except ToolError as error:
         print(f"{'nextpnr':<11} broken: {error}")
+        broken = True
+    try:
+        absent = not timing.find_opensta() and not os.environ.get(timing.SETTING)
+        state = "missing: only --liberty needs it" if absent else "{1} at {0}".format(*timing.opensta())
+        print(f"{'opensta':<11} {state}")
+    except ToolError as error:
+        print(f"{'opensta':<11} broken: {error}")
         broken = True
     loader = programming.find_loader() or "no openFPGALoader, which only `build --program` needs"
     print(f"{'programmer':<11} {loader}")

@@ -7,9 +7,12 @@ import sys
 from dataclasses import asdict
 
 from ..backends.simulator.verilog import TOP, shape_of
+from ..chip.constraints import DEFAULT_MHZ, check_clock, constraints
+from ..chip.macros import macro_list
 from ..config import Config
 from ..errors import InputError
 from ..files import write_bytes
+from ..hierarchy import input_ports, instances
 from ..rtl.bus.export import BUSES, on_bus, soc_config, soc_header
 from ..tools.progress import progress
 from ..version import __version__
@@ -31,6 +34,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     soc.add_argument("--bus", choices=BUSES, help="give the GPU this bus's ports, and write a C header too")
     soc.add_argument("--data-width", type=options.number, metavar="BITS", help="of the bus master: 32 to 512")
     soc.add_argument("--header", metavar="FILE.h", help="for the registers (default: beside the Verilog)")
+    layout = parser.add_argument_group("for a chip's layout tool")
+    layout.add_argument("--constraints", metavar="FILE.sdc", help="write timing constraints too")
+    layout.add_argument(
+        "--clock", type=float, metavar="MHZ", help=f"of the constraints (default: {DEFAULT_MHZ:g})"
+    )
+    layout.add_argument("--macros", metavar="FILE.json", help="write the list of RAM macros too")
     options.add_hardware(parser)
 
 
@@ -39,7 +48,9 @@ def execute(arguments: argparse.Namespace) -> int:
     header = _header_path(arguments)
     if arguments.bus:
         config = soc_config(config, arguments.bus, arguments.data_width)
-    options.check_outputs([arguments.output, header], [arguments.config])
+    mhz = _clock(arguments)
+    outputs = [arguments.output, header, arguments.constraints, arguments.macros]
+    options.check_outputs(outputs, [arguments.config])
 
     from ..rtl.gpu import Gpu
     from ..rtl.lib.ram import RamStyle
@@ -53,8 +64,23 @@ def execute(arguments: argparse.Namespace) -> int:
     write_bytes(arguments.output, (_banner(config) + verilog).encode())
     if header:
         write_bytes(header, soc_header(arguments.name).encode())
-    print(f"Wrote {arguments.output}{f' and {header}' if header else ''}", file=sys.stderr)
+    if arguments.constraints:
+        text = constraints(arguments.name, input_ports(verilog, arguments.name), mhz)
+        write_bytes(arguments.constraints, text.encode())
+    if arguments.macros:
+        macros = macro_list(instances(verilog, arguments.name))
+        write_bytes(arguments.macros, (json.dumps(macros, indent=2) + "\n").encode())
+    print(f"Wrote {' and '.join(filter(None, outputs))}", file=sys.stderr)
     return 0
+
+
+def _clock(arguments: argparse.Namespace) -> float:
+    if arguments.clock is None:
+        return DEFAULT_MHZ
+    if arguments.constraints is None:
+        raise InputError("--clock needs --constraints")
+    check_clock(arguments.clock)
+    return arguments.clock
 
 
 def _header_path(arguments: argparse.Namespace) -> str | None:

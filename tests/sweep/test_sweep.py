@@ -1,6 +1,7 @@
 """`vortex-hdl sweep`. Only the memory varies on the RTL, since each design would cost a build."""
 
 import csv
+import re
 import shlex
 import signal
 import subprocess
@@ -34,8 +35,8 @@ def rows():
         return list(csv.DictReader(file))
 
 
-def cycles_at(latency):
-    with Device(TINY, memory_latency=latency) as device:
+def cycles_at(latency=None, **options):
+    with Device(TINY, memory_latency=latency, **options) as device:
         device.load(PROGRAM)
         return str(device.run().cycles)
 
@@ -59,6 +60,23 @@ def test_a_failed_point_costs_no_other_and_only_it_runs_again(capfd):
     assert Path("out.csv").read_text() == table
     assert sweep("-DSTATUS=3", "--restart") == 1
     assert [row["error"] for row in rows()] == ["The program exited with code 3"]
+
+
+def test_memories_are_compared_and_an_edit_to_one_is_noticed(capfd):
+    timings = (ROOT / "vortex_hdl/backends/dram/sdram.toml").read_text()
+    Path("mine.toml").write_text(timings)
+    grid = "--one-at-a-time", "--vary=memory=ddr4-2400,mine.toml", "--vary=warm_caches=true"
+    assert sweep(*grid) == 0
+    assert [(row["memory"], row["warm_caches"], row["cycles"]) for row in rows()] == [
+        ("fixed", "false", cycles_at()), ("ddr4-2400", "false", cycles_at(memory="ddr4-2400")),
+        ("mine.toml", "false", cycles_at(memory="sdram")), ("fixed", "true", cycles_at()),
+    ]  # fmt: skip
+    Path("mine.toml").write_text(re.sub(r"(?m)^cl = \d+", "cl = 9", timings))
+    assert sweep(*grid) == 2 and "1 results for points outside this grid" in capfd.readouterr().err
+    assert sweep("--restart", "--memory=sdram", "--vary=memory_latency=50") == 1
+    assert "has a timing of its own" in rows()[0]["error"]
+    assert sweep("--restart", "--memory=ddr4-2400", "--warm-caches", work="--bench=idiv") == 0
+    assert int(rows()[0]["dram_row_hits"]) > 0
 
 
 def test_one_factor_at_a_time_changes_from_the_baseline():

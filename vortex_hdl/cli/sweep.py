@@ -37,7 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     work.add_argument("--host", metavar="COMMAND", help="a host program and its arguments, in one word")
     parser.add_argument(
         "--vary", type=_axis, action="append", default=[], metavar="KEY=VALUE,...",
-        help="values of a field of Config, of memory_latency or of memory_bandwidth; repeatable",
+        help="values of a field of Config, or of memory, memory_latency and the like; repeatable",
     )  # fmt: skip
     parser.add_argument(
         "--one-at-a-time", action="store_true",

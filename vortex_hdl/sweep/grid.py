@@ -9,7 +9,8 @@ from functools import cache
 from typing import Any
 
 from ..backends.control import counter_names
-from ..backends.options import Options
+from ..backends.dram.part import anchored
+from ..backends.options import MEMORY_OPTIONS, Options, memory_options
 from ..backends.simulator.verilog import design_digest, sources_digest
 from ..config import POLICY_FIELDS, Config, check_settings
 from ..errors import InputError
@@ -19,7 +20,7 @@ from ..tools.toolsets import LLVM
 from .workloads import Workload
 
 #: What may vary besides the fields of Config.
-MEMORY_KEYS = ("memory_latency", "memory_bandwidth")
+MEMORY_KEYS = MEMORY_OPTIONS
 MOST_POINTS = 10_000
 #: The parts of the package that decide figures, besides the hardware.
 _SOFTWARE = ("backends", "bench", "compiler", "firmware", "host", "model", "runtime")
@@ -73,7 +74,8 @@ def points_of(
             if key in POLICY_FIELDS:
                 counter_names(base.replace(**{key: value}))
     if one_at_a_time:
-        baseline = {key: options[key] if key in MEMORY_KEYS else getattr(base, key) for key in axes}
+        usual = Options(**memory_options(options))
+        baseline = {key: getattr(usual if key in MEMORY_KEYS else base, key) for key in axes}
         grid = [baseline, *(baseline | {key: value} for key, values in axes.items() for value in values)]
         count = len(grid)
     else:
@@ -86,13 +88,19 @@ def points_of(
     points = {}
     for values in grid:
         memory = {key: value for key, value in values.items() if key in MEMORY_KEYS}
+        chosen = options | memory | ({"memory": anchored(memory["memory"])} if "memory" in memory else {})
         try:
             config, problem = base.replace(**{key: values[key] for key in values.keys() - memory}), ""
+            identity = design_digest(config, sources), _settings(chosen)
         except InputError as error:
-            config, problem = None, str(error)
-        design = design_digest(config, sources) if config else json.dumps(values)
-        # A limit that a point did not reach has not changed its figures.
-        settings = json.dumps(options | memory | {"max_cycles": None}, sort_keys=True)
-        key = key_prefix() + digest(work, design, settings)
-        points.setdefault(key, Point(values, config, options | memory, key, problem))
+            config, problem, identity = None, str(error), [json.dumps(values)]
+        key = key_prefix() + digest(work, *identity)
+        points.setdefault(key, Point(values, config, chosen, key, problem))
     return list(points.values())
+
+
+def _settings(options: dict[str, Any]) -> str:
+    """Those that decide figures: a DRAM's timings and not its name, and no limit that was not reached."""
+    memory = Options(**memory_options(options))
+    spelt_out = {key: getattr(memory, key) for key in MEMORY_KEYS} | {"memory": repr(memory.dram)}
+    return json.dumps(options | spelt_out | {"max_cycles": None}, sort_keys=True)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 
-from .grid import MEMORY_KEYS, Point
+from .grid import MEMORY_KEYS, Point, text_of
 from .measures import measures_of
 from .workloads import Figures
 
@@ -57,7 +57,7 @@ def _memory_of(point: Point) -> str:
     # Where nothing else varies, it is the memories that are compared.
     if point.values.keys() <= set(MEMORY_KEYS):
         return ""
-    return " ".join(f"{key}={point.values[key]}" for key in MEMORY_KEYS if key in point.values)
+    return " ".join(f"{key}={text_of(point.values[key])}" for key in MEMORY_KEYS if key in point.values)
 
 
 def _front(scores: set[tuple[float, float]]) -> set[tuple[float, float]]:

@@ -56,7 +56,7 @@ class Results:
         if foreign := rows.keys() - {point.key for point in self.points}:
             raise InputError(
                 f"{self.path} has {len(foreign):,} results for points outside this grid, or for another "
-                f"version of the workload or a policy; {REMEDY}"
+                f"version of the workload, a policy or a memory; {REMEDY}"
             )
         self.figures = rows
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
+from ..backends.dram.part import FIXED
 from ..backends.program import Program
 from ..config import Config
 from ..errors import InputError, VortexError
@@ -70,7 +71,9 @@ class BenchWorkload(Workload):
         from ..bench import suite
 
         options = dict(options)
-        memory = suite.MemoryTiming(options.pop("memory_latency"), options.pop("memory_bandwidth"))
+        memory = suite.MemoryTiming(
+            options.pop("memory_latency"), options.pop("memory_bandwidth"), options.pop("memory", FIXED)
+        )
         rows = suite.rows_of(self.kernels, [config], [memory])
         if len(rows) < len(self.kernels):
             raise InputError("The kernels in C run on one core; on several, choose from the group opencl")

@@ -16,6 +16,7 @@ DEFAULT = Config.preset("default")
 WIDE = Config(warps=2, threads=16)
 MULTICORE = TINY.replace(cores=4)
 SHARING = TINY.replace(warps=4, threads=8, fpu_lanes=2, divider_lanes=4)
+MATRIX = DEFAULT.replace(matrix_unit=True)
 
 
 def shared_program(name):

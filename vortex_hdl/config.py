@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from .errors import InputError
 from .files import PathLike, read_bytes
+from .isa.matrix import QUAD
 
 
 def _power_of_two(default: int, low: int, high: int, doc: str) -> int:
@@ -20,8 +21,8 @@ def _count(default: int, low: int, high: int, doc: str) -> int:
     return field(default=default, metadata={"range": (low, high), "power_of_two": False, "doc": doc})
 
 
-def _switch(doc: str) -> bool:
-    return field(default=True, metadata={"doc": doc})
+def _switch(doc: str, default: bool = True) -> bool:
+    return field(default=default, metadata={"doc": doc})
 
 
 def _policy(doc: str) -> str:
@@ -71,6 +72,7 @@ class Config:
     divider_early_exit: bool = _switch("Skip an integer quotient's leading zeros")
     fpu_lanes: int = _power_of_two(0, 1, 32, "FPU lanes that a warp's threads share; 0 gives each its own")
     divider_lanes: int = _power_of_two(0, 1, 32, "The same, for the two dividers and the square root")
+    matrix_unit: bool = _switch("Multiply tiles of fp16, bf16 and int8; takes 4 threads or more", False)
 
     counters: bool = _switch("Count stalls, cache accesses and other events for the host")
     stack_check: bool = _switch("Fault when a thread's `sp` leaves its stack")
@@ -154,6 +156,8 @@ class Sizes:
         self.banks = min(config.memory_banks, config.threads, self.line_words)
         self.fpu_lanes = min(config.fpu_lanes or config.threads, config.threads)
         self.divider_lanes = min(config.divider_lanes or config.threads, config.threads)
+        #: Its lanes work in fours, so a narrower warp is left with the software that stands in for it.
+        self.matrix_unit = config.matrix_unit and config.threads >= QUAD
         self.ipdom_depth = max(config.ipdom_depth, 2 * config.threads)
         self.barriers = max(config.barriers, config.warps // 2)
 

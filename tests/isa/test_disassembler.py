@@ -6,10 +6,10 @@ import re
 import pytest
 
 from vortex_hdl.isa.disassembler import disassemble
-from vortex_hdl.isa.instructions import INSTRUCTIONS, SIMT_2020_OPCODE, SIMT_OPCODE, field_of, lookup
+from vortex_hdl.isa.instructions import CUSTOM_OPCODES, INSTRUCTIONS, field_of, lookup
 from vortex_hdl.tools.toolsets import LLVM
 
-STANDARD = [row for row in INSTRUCTIONS if row.match & 0x7F not in (SIMT_OPCODE, SIMT_2020_OPCODE)]
+STANDARD = [row for row in INSTRUCTIONS if row.match & 0x7F not in CUSTOM_OPCODES]
 
 
 def objdump(words, directory):
@@ -56,11 +56,7 @@ def test_a_word_is_illegal_just_where_llvm_knows_no_instruction(tmp_path):
     neighbours = [row.match ^ 1 << bit for row in STANDARD for bit in range(2, 32)]
     words = neighbours + [rng.getrandbits(32) | 3 for _ in range(5000)]
     longer = 0x1F  # instructions of more than 32 bits
-    words = [
-        word
-        for word in words
-        if word & 0x7F not in (SIMT_OPCODE, SIMT_2020_OPCODE) and word & longer != longer
-    ]
+    words = [word for word in words if word & 0x7F not in CUSTOM_OPCODES and word & longer != longer]
     absent = ("<unknown>", "amocas.d", "sret", "wfi", "dret", "sfence.vma")
     for word, line in zip(words, objdump(words, tmp_path), strict=True):
         row, name = lookup(word), line.split()[0]
@@ -78,7 +74,9 @@ def test_a_word_is_illegal_just_where_llvm_knows_no_instruction(tmp_path):
         (0x0005_300B, "join a0"), (0x00B5_400B, "bar a0, a1"), (0x00B5_500B, "pred a0, a1"),
         (0x00B5_508B, "pred_n a0, a1"), (0x0000_700B, "sync"), (0x0205_050B, "vote.all a0, a0"),
         (0x02B5_450B, "shfl.up a0, a0, a1"), (0xFFFF_FFFF, ".word 0xffffffff"),
+        (0x60B5_055B, "mma.f16 fa0, a0, a1, fa2"), (0x60B5_355B, "mma.u8 fa0, a0, a1, fa2"),
+        (0x02B5_255B, "dot.i8.u8 a0, a0, a1"),
     ],
 )  # fmt: skip
-def test_vortex_s_words_have_their_names(word, text):
+def test_custom_words_have_their_names(word, text):
     assert disassemble(word) == text

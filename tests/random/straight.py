@@ -2,15 +2,17 @@
 
 from vortex_hdl.config import Sizes, log2
 from vortex_hdl.isa import memory_map
-from vortex_hdl.isa.csrs import READ_AS_ZERO, Csr
+from vortex_hdl.isa.csrs import READ_AS_ZERO, READ_ONLY_BASE, Csr
 from vortex_hdl.isa.instructions import (
     INSTRUCTIONS,
     AluOp,
     AtomicOp,
     DivideOp,
+    DotOp,
     ExchangeOp,
     FloatDivideOp,
     FpuOp,
+    MatrixOp,
     MemoryOp,
     MultiplyOp,
     SquareRootOp,
@@ -42,6 +44,7 @@ ALU, MULTIPLY, FPU, EXCHANGE = _unit(AluOp), _unit(MultiplyOp), _unit(FpuOp), _u
 ITERATIVE = _unit(DivideOp, FloatDivideOp, SquareRootOp)
 LOADS, STORES, FENCES = map(_operation, MemoryOp)
 ATOMICS = _unit(AtomicOp)
+MATRIX, DOT = _unit(MatrixOp), _unit(DotOp)
 _PLAIN_CSRS = [csr for csr in Csr if csr not in (Csr.FRM, Csr.FCSR, Csr.RECONVERGE)] + sorted(READ_AS_ZERO)[
     :3
 ]
@@ -66,6 +69,8 @@ class Straight:
             self.count: 0.3, self.point: 3, self.spill: 1, self.csr: 1.5, self.rounding: 0.4, self.fence: 0.4,
             self.console: 0.2,
         }  # fmt: skip
+        if Sizes(config).matrix_unit:
+            usual[self.dot] = 3
         self.kinds = {kind: weight * rng.choice((0.05, 1, 1, 4)) for kind, weight in usual.items()}
 
     def any(self):
@@ -107,6 +112,13 @@ class Straight:
 
     def iterative(self):
         return [self.instruction(self.rng.choice(ITERATIVE))]
+
+    def dot(self):
+        return [self.instruction(self.rng.choice(DOT))]
+
+    def matrix(self):
+        """Only for where no quad is divided."""
+        return [self.instruction(self.rng.choice(MATRIX))]
 
     def exchange(self):
         return [self.instruction(self.rng.choice(EXCHANGE))]
@@ -197,7 +209,7 @@ class Straight:
     def csr(self):
         rng = self.rng
         number = rng.choice((Csr.FFLAGS, Csr.FFLAGS, Csr.MSCRATCH, rng.choice(_PLAIN_CSRS)))
-        if rng.random() < 0.3:
+        if rng.random() < 0.3 or number >= READ_ONLY_BASE:
             return [op("csrrs", self.target(), rng.choice((number, Csr.FCSR, Csr.ACTIVE_THREADS)), 0)]
         name = rng.choice(("csrrw", "csrrs", "csrrc", "csrrwi", "csrrsi", "csrrci"))
         return [self.instruction(name, csr=number)]

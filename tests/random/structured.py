@@ -81,6 +81,7 @@ class Structured:
             self.give_way: 0.5,
             self.meeting: nests * automatic * context.whole,
             self.lock: loops * automatic * context.unblocked * (context.repeats <= 2) * 0.4,
+            self.whole_quads: 12 * Sizes(self.config).matrix_unit,
             self.stray: context.ragged * context.unblocked * (context.depth > 0) * 2,
         }
         return {construct: weight for construct, weight in weights.items() if weight}
@@ -286,6 +287,17 @@ class Structured:
             op("bne", scratch, 0, top), self.body(inner, min(size, 3)), op("amoswap.w", 0, 0, address),
         ]  # fmt: skip
 
+    def whole_quads(self, _, size):
+        """Matrix instructions among others that want the same write ports, unless a quad is divided."""
+        straight, scratch, spare, past = self.straight, self.scratch, self.spare, Label()
+        kinds = [straight.matrix] * 4 + [straight.floating, straight.dot, straight.refresh, straight.any]
+        return [
+            read_csr(scratch, Csr.ACTIVE_THREADS), op("srli", spare, scratch, 1),
+            op("xor", scratch, scratch, spare), *load_constant(spare, 0x7777_7777),
+            op("and", scratch, scratch, spare), op("bne", scratch, 0, past),
+            [Node(self.rng.choice(kinds)()) for _ in range(size)], past,
+        ]  # fmt: skip
+
     def give_way(self, *_):
         return [op("yield")]
 
@@ -303,5 +315,6 @@ class Structured:
         culprit = rng.choice((
             [*spoil, access], [*spoil, access], [rng.getrandbits(25) << 7 | 0x7B], [op("jalr", 1, 8, 0)],
             [read_csr(scratch, 0x7C0)], [straight.instruction("fmul.s", rm=5)], [op("ecall")], [op("ebreak")],
+            [op("csrrw", 0, Csr.CYCLE_2020, 0)], straight.matrix(),
         ))  # fmt: skip
         return [*self._unless(past), *culprit, past]

@@ -33,7 +33,7 @@ def test_programs_end_and_execute_every_instruction_in_both_modes_of_divergence(
             instructions -= 1
 
     monkeypatch.setattr(Machine, "run", counting_run)
-    outcomes = [generate(seed, VORTEX, rounds=1).run("model") for seed in range(60)]
+    outcomes = [generate(seed, VORTEX.replace(matrix_unit=True), rounds=1).run("model") for seed in range(60)]
     assert sum(isinstance(outcome, Result) for outcome in outcomes) > 45
     assert set(BY_NAME) - set(executed) <= {"ecall", "ebreak"}
     assert min(divided[False], divided[True]) > executed.total() / 20

@@ -6,7 +6,7 @@ from itertools import count
 
 import pytest
 
-from tests.support import DEFAULT, MULTICORE, SHARING, TINY, VORTEX, WIDE
+from tests.support import DEFAULT, MATRIX, MULTICORE, SHARING, TINY, VORTEX, WIDE
 from vortex_hdl.isa.instructions import AluOp, lookup
 from vortex_hdl.isa.memory_map import STARTUP_ADDRESS
 from vortex_hdl.model.memory import Memory
@@ -31,11 +31,15 @@ SOAK_SHAPES = [
     "default,warps=4,threads=32,instruction_buffer_depth=16,load_store_queue_depth=32,issue_burst=16",
     "tiny,threads=4,fpu_lanes=2,divider_lanes=2,divider_bits_per_cycle=1,divider_early_exit=false",
     "vortex,threads=8,fpu_lanes=2,divider_lanes=1",
+    "default,matrix_unit=true",
+    # The FPU is the slower of the two here, and the quicker in the next.
+    "tiny,warps=4,threads=8,fpu_lanes=1,divider_lanes=1,matrix_unit=true",
+    "tiny,warps=4,threads=4,issue_width=2,fpu_lanes=2,matrix_unit=true",
 ]
 SOAK_THREAD_INSTRUCTIONS = int(os.environ.get("VORTEX_HDL_SOAK_INSTRUCTIONS", 1_000_000_000))
 
 
-@pytest.mark.parametrize("config", [TINY, VORTEX, DEFAULT, WIDE, MULTICORE, SHARING], ids=shape_name)
+@pytest.mark.parametrize("config", [TINY, VORTEX, DEFAULT, WIDE, MULTICORE, SHARING, MATRIX], ids=shape_name)
 @pytest.mark.parametrize("first_seed", [0, 10])
 def test_random_programs_agree_with_the_model(config, first_seed):
     assert sum(check_seed(seed, config) for seed in range(first_seed, first_seed + 10)) > 10_000

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from ..isa import csrs, hints, memory_map
+from ..isa import csrs, hints, matrix, memory_map
 from ..isa.csrs import Csr
-from ..isa.instructions import INSTRUCTIONS, SIMT_2020_OPCODE, SIMT_OPCODE, Instruction, field_of
+from ..isa.instructions import CUSTOM_OPCODES, INSTRUCTIONS, Instruction, field_of
 from ..isa.reconvergence import Mode
 from ..tools.cache import cached, digest
 from . import vortex_names
 
-_REGISTER_FIELDS = {"xd": "rd", "x1": "rs1", "x2": "rs2"}
+_REGISTER_FIELDS = {"xd": "rd", "x1": "rs1", "x2": "rs2", "fd": "rd", "f3": "rs3"}
 
 
 def header_directory() -> Path:
@@ -25,7 +25,7 @@ def header_directory() -> Path:
 
 
 def generated_headers() -> dict[str, str]:
-    simt = [row for row in INSTRUCTIONS if row.match & 0x7F in (SIMT_OPCODE, SIMT_2020_OPCODE)]
+    custom = [row for row in INSTRUCTIONS if row.match & 0x7F in CUSTOM_OPCODES]
     return {
         "VX_types.h": _header("The numbers of CSRs and device configuration registers.", _numbers(_types())),
         "vx_addresses.h": _header("The memory map.", _numbers(_addresses())),
@@ -35,10 +35,11 @@ def generated_headers() -> dict[str, str]:
             + [f"#define {name} {value}" for name, value in vortex_names.facts().items()],
         ),
         "vx_instructions.h": _header(
-            'The SIMT instructions, for assembly. In C, write __asm__(VX_TEXT(VX_TMC(%0)) :: "r"(mask)).',
+            'Our own instructions, for assembly. In C, write __asm__(VX_TEXT(VX_TMC(%0)) :: "r"(mask)).',
             ["#define VX_TEXT(...) __VX_TEXT(__VA_ARGS__)", "#define __VX_TEXT(...) #__VA_ARGS__"]
-            + [_instruction(row) for row in simt]
+            + [_instruction(row) for row in custom]
             + _numbers({"__VX_STACK_CHECK_MARK": memory_map.STACK_CHECK_MARK})
+            + _numbers({"__VX_MATRIX_FRACTION_BITS": matrix.FRACTION_BITS})
             + _numbers({f"__VX_MODE_{mode.name}": mode for mode in Mode})
             + _hints(),
         ),
@@ -87,13 +88,13 @@ def _numbers(values: Mapping[str, int]) -> list[str]:
 
 
 def instruction_text(row: Instruction) -> str:
-    """Assembly for stock clang, with rd, rs1 and rs2 for the operands. Other fields are the encoding's."""
+    """Assembly for stock clang, with rd and rs1 to rs3 for the operands. Other fields are the encoding's."""
     used = [_REGISTER_FIELDS[operand] for operand in row.operands]
-    registers = [
-        name if name in used else f"x{field_of(row.match, name)}" for name in _REGISTER_FIELDS.values()
-    ]
-    codes = f"0x{row.match & 0x7F:02X}, {field_of(row.match, 'funct3')}, {field_of(row.match, 'funct7')}"
-    return f".insn r {codes}, {', '.join(registers)}"
+    form, function = ("r4", "format") if "rs3" in used else ("r", "funct7")
+    fields = used if "rs3" in used else ("rd", "rs1", "rs2")
+    registers = [name if name in used else f"x{field_of(row.match, name)}" for name in fields]
+    codes = f"0x{row.match & 0x7F:02X}, {field_of(row.match, 'funct3')}, {field_of(row.match, function)}"
+    return f".insn {form} {codes}, {', '.join(registers)}"
 
 
 def _instruction(row: Instruction) -> str:

@@ -16,6 +16,7 @@ class Register(IntEnum):
 
     IDENTITY = 0x00
     #: Bytes 0 to 3 hold the counts of threads, warps and cores, and log2 of the local memory's size.
+    #: Bit 31 is set if there is a matrix unit.
     SHAPE = 0x04
     COMMAND = 0x08
     STATUS = 0x0C
@@ -90,6 +91,8 @@ class Cause(IntEnum):
     #: A jump to an address below IO_BASE, or to one that is no multiple of 4. The PC is the jump's.
     BAD_JUMP = 11
     STACK_OVERRUN = 12
+    #: A matrix instruction, while some but not all of four lanes that work together are active.
+    DIVIDED_QUAD = 13
 
 
 class Wait(IntEnum):
@@ -143,3 +146,5 @@ class Counter(IntEnum):
     DCACHE_PREFETCHES = 18
     #: Branches and jumps that divided a path.
     DIVERGENT_BRANCHES = 19
+    #: An empty slot again: its warp waits for the matrix unit.
+    STALL_MATRIX = 20

@@ -1,4 +1,8 @@
-"""Control and status registers. A write to a read-only one is ignored; an unlisted number faults."""
+"""Control and status registers.
+
+An unlisted number faults, and so does a write to one from READ_ONLY_BASE on. Other writes that a register
+does not take are ignored.
+"""
 
 from enum import IntEnum
 
@@ -45,6 +49,7 @@ class Csr(IntEnum):
     INSTRET_H_2020 = 0xC82
 
 
+READ_ONLY_BASE = 0xC00
 MPM_BASE = 0xB00
 MPM_BASE_H = 0xB80
 MPM_COUNT = 32

@@ -1,4 +1,4 @@
-"""The instruction table: RV32IMAF, Zicsr, Zicond, `amocas.w`, and Vortex's SIMT instructions.
+"""The instruction table: RV32IMAF, Zicsr, Zicond, `amocas.w`, Vortex's SIMT ones and the matrix unit's.
 
 A row gives an instruction's encoding, its operands, and the operation of the unit that executes it.
 """
@@ -36,6 +36,14 @@ class FloatDivideOp(Enum):
 
 class SquareRootOp(Enum):
     SQRT = 0
+
+
+class MatrixOp(Enum):
+    F16, BF16, I8, U8 = range(4)
+
+
+class DotOp(Enum):
+    I8, U8, I8_U8 = range(3)
 
 
 class MemoryOp(Enum):
@@ -100,6 +108,9 @@ IMMEDIATES: dict[str, tuple[tuple[tuple[int, int, int], ...], bool]] = {
 
 SIMT_OPCODE = 0x0B
 SIMT_2020_OPCODE = 0x6B
+#: Illegal on a GPU without the matrix unit.
+MATRIX_OPCODE = 0x5B
+CUSTOM_OPCODES = (SIMT_OPCODE, SIMT_2020_OPCODE, MATRIX_OPCODE)
 
 
 def _row(name: str, operands: str, operation: Enum, opcode: int, **fields: int) -> Instruction:
@@ -133,6 +144,14 @@ def _simt(name: str, operands: str, operation: Enum, funct3: int, funct7: int = 
 
 def _simt_2020(name: str, operands: str, operation: Enum, funct3: int) -> Instruction:
     return _row(name, operands, operation, SIMT_2020_OPCODE, funct3=funct3, funct7=0)
+
+
+def _matrix(name: str, operation: Enum) -> Instruction:
+    return _row(name, "fd x1 x2 f3", operation, MATRIX_OPCODE, funct3=operation.value, format=0)
+
+
+def _dot(name: str, operation: Enum) -> Instruction:
+    return _row(name, "xd x1 x2", operation, MATRIX_OPCODE, funct3=operation.value, funct7=1)
 
 
 def _variant(name: str, row: Instruction, bit: int, value: int) -> Instruction:
@@ -265,6 +284,13 @@ INSTRUCTIONS: tuple[Instruction, ...] = (
     _simt_2020("split.2020", "x1", ControlOp.SPLIT_ALWAYS, 2),
     _simt_2020("join.2020", "", ControlOp.JOIN_ALWAYS, 3),
     _simt_2020("bar.2020", "x1 x2", ControlOp.BARRIER, 4),
+    _matrix("mma.f16", MatrixOp.F16),
+    _matrix("mma.bf16", MatrixOp.BF16),
+    _matrix("mma.i8", MatrixOp.I8),
+    _matrix("mma.u8", MatrixOp.U8),
+    _dot("dot.i8", DotOp.I8),
+    _dot("dot.u8", DotOp.U8),
+    _dot("dot.i8.u8", DotOp.I8_U8),
 )
 
 BY_NAME = {instruction.name: instruction for instruction in INSTRUCTIONS}

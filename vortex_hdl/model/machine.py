@@ -35,7 +35,7 @@ class Machine(Native):
         self.config, self.memory, sizes = config, memory, Sizes(config)
         self._settings = Settings(
             config.cores, config.warps, config.threads, config.local_memory_bytes, sizes.barriers,
-            sizes.ipdom_depth, start_address, argument, checked_stacks is not None,
+            sizes.ipdom_depth, sizes.matrix_unit, start_address, argument, checked_stacks is not None,
             *(checked_stacks or (0, 0)), span_finder(find),
         )  # fmt: skip
         super().__init__(model_library(), "machine", byref(self._settings), memory, *spans(unmapped))

@@ -16,7 +16,7 @@ FindSpan = CFUNCTYPE(c_bool, c_uint32, c_uint32, POINTER(c_uint32), POINTER(c_ui
 
 class Settings(Structure):
     _fields_ = [
-        *fields("cores warps threads local_memory_bytes barriers ipdom_depth"),
+        *fields("cores warps threads local_memory_bytes barriers ipdom_depth matrix_unit"),
         *fields("start_address argument stack_check stack_top stack_stride"),
         ("find_span", FindSpan),
     ]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import Enum
 from typing import Any
 
-from ..isa import control, csrs, hints, instructions, memory_map, reconvergence, registers
+from ..isa import control, csrs, hints, instructions, matrix, memory_map, reconvergence, registers
 from ..isa.instructions import BY_NAME, FIELDS, IMMEDIATES, INSTRUCTIONS, Instruction
 from . import records
 
@@ -16,7 +16,8 @@ _CONSTANTS = {
     registers: "STACK_POINTER GLOBAL_POINTER",
     instructions: "SPLIT_INVERT_BIT PRED_INVERT_BIT",
     control: "LARGEST_BARRIER_COUNT",
-    csrs: "MISA_VALUE READ_AS_ZERO",
+    csrs: "MISA_VALUE READ_AS_ZERO READ_ONLY_BASE",
+    matrix: "QUAD ROW_NEIGHBOUR COLUMN_NEIGHBOUR FRACTION_BITS",
     records: "PAGE_BYTES",
 }
 _ENUMS = (

@@ -106,7 +106,7 @@ class ControlRegisters(wiring.Component):
         )
         registers = {
             Register.IDENTITY: IDENTITY,
-            Register.SHAPE: int.from_bytes(bytes(shape), "little"),
+            Register.SHAPE: int.from_bytes(bytes(shape), "little") | Sizes(config).matrix_unit << 31,
             Register.STATUS: status,
             **launch,
             Register.EXIT_CODE: exit_code,

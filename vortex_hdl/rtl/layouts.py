@@ -42,10 +42,20 @@ class Unit(enum.Enum, shape=4):
     ATOMIC = 12
     #: An instruction that only faults. Its operation is the Cause, and its immediate the value at fault.
     TRAP = 13
+    #: These two are the matrix unit, for a float register and for an integer one.
+    MATRIX = 14
+    DOT = 15
 
 
 FIXED_INTEGER_UNITS = (Unit.ALU, Unit.MULTIPLY, Unit.EXCHANGE, Unit.CSR, Unit.BRANCH, Unit.CONTROL)
 MEMORY_UNITS = (Unit.MEMORY, Unit.ATOMIC)
+FLOAT_UNITS = (Unit.FPU, Unit.FPU_TO_INTEGER)
+MATRIX_UNITS = (Unit.MATRIX, Unit.DOT)
+
+
+def units_of(config: Config) -> list[Unit]:
+    """Those that a core has, in order. The optional ones come last, so a Unit is also a place in the list."""
+    return [unit for unit in Unit if Sizes(config).matrix_unit or unit not in MATRIX_UNITS]
 
 
 #: The part of an instruction that decides when it can issue. An unused register is x0.

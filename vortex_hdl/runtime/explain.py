@@ -7,6 +7,8 @@ from ..backends.interface import Launch, Stop, Stray, WarpState
 from ..backends.program import Program
 from ..config import Config
 from ..isa.control import Cause, Wait
+from ..isa.csrs import Csr
+from ..isa.instructions import MATRIX_OPCODE
 
 _FAULTS = {
     Cause.ILLEGAL_INSTRUCTION: "illegal instruction 0x{value:08x}",
@@ -19,6 +21,7 @@ _FAULTS = {
     Cause.IPDOM_UNDERFLOW: "IPDOM stack underflow: a join without a split",
     Cause.BAD_JUMP: "jump to the {kind} address 0x{value:08x}",
     Cause.STACK_OVERRUN: "stack overrun: sp became 0x{value:08x}, outside the thread's {stack:,}-byte stack",
+    Cause.DIVIDED_QUAD: "a matrix instruction needs all or none of each four neighbouring lanes to be active",
 }
 
 
@@ -40,6 +43,10 @@ def fault(stop: Stop, launch: Launch, program: Program | None) -> str:
         lines.append("  Unwritten memory reads as zero: the warp may have left the program's code.")
     elif stop.cause is Cause.ILLEGAL_INSTRUCTION and stop.value & 3 != 3:
         lines.append("  This is data, or a compressed instruction, which the GPU lacks.")
+    elif stop.cause is Cause.ILLEGAL_INSTRUCTION and stop.value & 0x7F == MATRIX_OPCODE:
+        lines.append("  This opcode is the matrix unit's, which takes matrix_unit=true and at least 4 lanes.")
+    elif stop.cause is Cause.ILLEGAL_CSR and stop.value == Csr.CYCLE_2020:
+        lines.append("  `unimp` does this. A compiler puts it at a trap, and where no program should come.")
     return "\n".join(lines)
 
 

@@ -69,8 +69,8 @@ one_warp harmless_csrs
     or a1, a1, a2
 .endr
     log a1
-    csrw 0xFC0, a0
-    log_csr 0xFC0
+    csrw 0x025, a0
+    log_csr 0x025
     log_csr misa
     mret
     fence

@@ -47,6 +47,7 @@ ILLEGAL = {
     "fadd.d": 0x02B5_0553, "fmadd.d": 0x62B5_0543, "amoadd.d": 0x00B5_352F, "wfi": 0x1050_0073,
     "branch funct3 2": 0x00B5_2463, "jalr funct3 1": 0x0005_1067, "SIMT funct3 6": 0x0005_600B,
     "SIMT funct7 2": 0x0405_000B, "2020 funct3 5": 0x0005_506B,
+    "mma without the unit": 0x50B5_055B, "dot without the unit": 0x02B5_055B,
 }  # fmt: skip
 
 
@@ -61,6 +62,14 @@ def test_an_illegal_instruction_faults_before_anything_after_it(run, word):
 def test_an_unknown_csr_faults(run, number):
     patch(run, number << 20 | 0x2573)
     assert facts(run, "patched") == (Cause.ILLEGAL_CSR, 1, number)
+
+
+@pytest.mark.parametrize(
+    "word", [0xC000_1073, 0xFC05_A573, 0xF140_E573, 0xCC00_5073], ids=["unimp", "csrrs", "csrrsi", "csrwi 0"]
+)
+def test_a_write_to_a_read_only_csr_faults(run, word):
+    patch(run, word)
+    assert facts(run, "patched") == (Cause.ILLEGAL_CSR, 1, word >> 20)
 
 
 @pytest.mark.parametrize("mode", [5, 6])

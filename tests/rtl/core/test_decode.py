@@ -14,7 +14,7 @@ PC = 0x8000_1000
 
 def decode(words, config=None, **inputs):
     """The needs and details of each word."""
-    decoder, decoded = Decoder(config or Config()), []
+    decoder, decoded = Decoder(config or Config(matrix_unit=True)), []
 
     async def bench(context):
         drive(context, decoder, pc=PC >> 2, **inputs)
@@ -64,12 +64,15 @@ def test_a_word_that_is_one_bit_from_an_instruction_traps_unless_it_is_another()
             assert needs.holds and details.ends_fetch and not needs.marks
 
 
-def test_a_csr_that_is_not_listed_traps():
+def test_a_csr_traps_if_it_is_not_listed_or_is_read_only_and_written():
     numbers = sorted({*Csr, *(number ^ 1 << bit for number in Csr for bit in range(12))})
     forms = cycle(row.match for row in INSTRUCTIONS if row.has("csr"))
     words = [number << 20 | next(forms) for number in numbers]
-    for number, (needs, details) in zip(numbers, decode(words), strict=True):
-        assert (needs.unit == Unit.CSR) == (number in {*Csr, *READ_AS_ZERO}), hex(number)
+    words += [word | 1 << 15 + index % 5 for index, word in enumerate(words) if word >> 20 in {*Csr}]
+    for word, (needs, details) in zip(words, decode(words), strict=True):
+        number, writes = word >> 20, lookup(word).name.startswith("csrrw") or field_of(word, "rs1")
+        allowed = number in {*Csr, *READ_AS_ZERO} and not (writes and number >= 0xC00)
+        assert (needs.unit == Unit.CSR) == allowed, hex(word)
         assert needs.unit == Unit.CSR or details.operation == Cause.ILLEGAL_CSR
 
 

@@ -8,6 +8,7 @@
 #include "flow.h"
 #include "host_floating.h"
 #include "load_store.h"
+#include "matrix.h"
 
 template <class Op, class... Ops>
 concept OneOf = (std::same_as<Op, Ops> || ...);
@@ -57,6 +58,32 @@ void execute(Warp& warp, const Instruction& instruction) {
     warp.write(instruction.target, results);
 }
 
+inline void require_matrix_unit(const Warp& warp, const Instruction& instruction) {
+    if (!warp.core.machine.settings.matrix_unit) throw Trap{Cause::ILLEGAL_INSTRUCTION, instruction.word};
+}
+
+template <MatrixOp operation>
+void execute(Warp& warp, const Instruction& instruction) {
+    require_matrix_unit(warp, instruction);
+    if (divides_a_quad(warp.mask)) throw Trap{Cause::DIVIDED_QUAD};
+    const Lanes &a = warp.registers[instruction.first], &b = warp.registers[instruction.second];
+    const Lanes& c = warp.registers[instruction.third];
+    Lanes row_rest, column_rest;
+    warp.each_lane([&](size_t lane) {
+        row_rest[lane] = a[lane ^ ROW_NEIGHBOUR], column_rest[lane] = b[lane ^ COLUMN_NEIGHBOUR];
+    });
+    warp.write(instruction.target, [&](size_t lane) __attribute__((always_inline)) {
+        return multiply_add<operation>(a[lane], row_rest[lane], b[lane], column_rest[lane], c[lane]);
+    });
+}
+
+template <DotOp operation>
+void execute(Warp& warp, const Instruction& instruction) {
+    require_matrix_unit(warp, instruction);
+    const Lanes &a = warp.registers[instruction.first], &b = warp.registers[instruction.second];
+    warp.write(instruction.target, [&](size_t lane) { return dot(operation, a[lane], b[lane]); });
+}
+
 template <MemoryOp operation>
 void execute(Warp& warp, const Instruction& instruction) {
     static constexpr decltype(Instruction::execute) LOADS[] = {load<int8_t>, load<int16_t>, load<Word>,
@@ -79,10 +106,12 @@ void execute(Warp& warp, const Instruction& instruction) {
     const Csr csr = instruction.csr();
     const Word old = read_csr(warp, csr), step = counts_lanes(csr);
     const Word operand = warp.read_lowest(instruction.first) | instruction.immediate;
+    const bool writes = operation == CsrOp::WRITE || extract(instruction.word, RS1) != 0;
+    if (writes && Word(csr) >= READ_ONLY_BASE) throw Trap{Cause::ILLEGAL_CSR, Word(csr)};
     warp.write(instruction.target, [=](size_t lane) -> Word { return old + step * lane; });
     if (operation == CsrOp::WRITE)
         write_csr(warp, csr, operand);
-    else if (extract(instruction.word, RS1) != 0)
+    else if (writes)
         write_csr(warp, csr, operation == CsrOp::SET ? old | operand : old & ~operand);
 }
 

@@ -34,6 +34,10 @@ CAUSES = {
         "float", "Waiting for floating-point results",
         "More warps or several accumulators would fill the gaps.", "#45b5c4",
     ),
+    Counter.STALL_MATRIX: Cause(
+        "matrix", "Waiting for the matrix unit",
+        "If few slots issue, keep more tiles or more warps busy.", "#1f7a8c",
+    ),
     Counter.STALL_DIVIDER: Cause(
         "divider", "Waiting for divisions and square roots",
         "Multiply by a reciprocal, or divide by a constant.", "#9c7a4d",

@@ -8,7 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config
 from ...isa.instructions import MemoryOp
-from ..layouts import MEMORY_UNITS, Executing, Unit, destination_of
+from ..layouts import MEMORY_UNITS, Executing, Unit, destination_of, units_of
 from ..lib.bits import any_of, gate, is_one_of, one_hot, wire
 from ..memory.ports import AccessPort, Kind
 
@@ -24,7 +24,7 @@ class AccessMaker(wiring.Component):
     def __init__(self, config: Config) -> None:
         self._config = config
         super().__init__({
-            "issued": In(len(Unit)),
+            "issued": In(len(units_of(config))),
             "x": In(Executing(config)),
             "remasked": In(config.warps),
             "accesses": Out(AccessPort(config)),

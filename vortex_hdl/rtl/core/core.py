@@ -17,7 +17,7 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out, connect, flipped
 
 from ...config import Config, log2
-from ..layouts import FIXED_INTEGER_UNITS, MEMORY_UNITS, Unit
+from ..layouts import FIXED_INTEGER_UNITS, FLOAT_UNITS, MATRIX_UNITS, MEMORY_UNITS, units_of
 from ..lib.bits import any_of, pick, wire
 from ..lib.replicated import Replicated
 from ..memory.keeper import Keeping
@@ -117,12 +117,19 @@ class Core(Replicated):
 
         busy = {
             **dict.fromkeys(FIXED_INTEGER_UNITS, paths_starved),
-            **dict.fromkeys((Unit.FPU, Unit.FPU_TO_INTEGER), u.fpu.taken),
+            **dict.fromkeys(FLOAT_UNITS, u.fpu.taken),
             **{unit: station.taken for unit, station in u.stations.items()},
             **dict.fromkeys(MEMORY_UNITS, u.accesses.full),
         }
-        m.d.comb += state.busy_units.eq(Cat(busy.get(unit, Const(0)) | state.halted for unit in Unit))
-        for each, reserved in zip(u.slices, u.fpu.reserves_integer_port, strict=True):
+        reservations = u.fpu.reserves_integer_port
+        if (matrix := u.matrix) is not None:
+            m.d.comb += matrix.issued.eq(issued)
+            busy |= dict.fromkeys(FLOAT_UNITS, u.fpu.taken | matrix.fpu_taken)
+            busy |= dict.fromkeys(MATRIX_UNITS, matrix.taken)
+            reservations |= matrix.reserves_integer_port
+        units = units_of(self._config)
+        m.d.comb += state.busy_units.eq(Cat(busy.get(unit, Const(0)) | state.halted for unit in units))
+        for each, reserved in zip(u.slices, reservations, strict=True):
             m.d.comb += each.integer_port_reserved.eq(reserved)
 
     def _connect_arithmetic_pipe(self, m: Module, u: Units) -> None:
@@ -137,6 +144,11 @@ class Core(Replicated):
             u.csrs.warp_instructions.eq(u.instructions.warp_instructions),
             u.csrs.thread_instructions.eq(u.instructions.thread_instructions),
         ]
+        if (matrix := u.matrix) is not None:
+            connect(m, u.pipes.arithmetic_r, matrix.r)
+            connect(m, u.pipes.arithmetic, matrix.x)
+            connect(m, u.fpu.result, matrix.fpu)
+            m.d.comb += u.pipes.rounding.trap.eq(u.csrs.trap | matrix.trap)
 
     def _connect_memory_pipe(self, m: Module, u: Units, state: Any) -> None:
         connect(m, u.pipes.memory, u.accesses.x)
@@ -205,7 +217,7 @@ class Core(Replicated):
             u.integer.control_mask.eq(u.thread_mask.write_mask),
         ]
         connect(m, u.integer.results, *(each.shared for each in u.slices))
-        connect(m, u.fpu.result, *(each.fpu for each in u.slices))
+        connect(m, (u.matrix or u.fpu).result, *(each.fpu for each in u.slices))
         for unit, port in zip((*u.dividers, u.load_store), u.slow_results.units, strict=True):
             connect(m, unit.result, port)
         for file in FILES:
@@ -260,7 +272,7 @@ class Core(Replicated):
         ]
         in_x_or_c = Signal(2)
         m.d.sync += in_x_or_c.eq(in_x_or_c << 1 | any_of(each.r.valid for each in u.slices))
-        working = (*u.slices, u.fpu, u.load_store, u.paths, u.warps, u.stack_check, *u.dividers)
+        working = (*u.slices, u.fpu, u.matrix, u.load_store, u.paths, u.warps, u.stack_check, *u.dividers)
         m.d.sync += self.report.active.eq(
             run.start
             | u.warps.runnable.any() & ~state.halted

@@ -7,10 +7,10 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, enum, wiring
 from amaranth.lib.wiring import In, Out
 
-from ...config import Config
+from ...config import Config, Sizes
 from ...isa import instructions as isa
 from ...isa.control import Cause
-from ...isa.csrs import READ_AS_ZERO, Csr
+from ...isa.csrs import READ_AS_ZERO, READ_ONLY_BASE, Csr
 from ...isa.instructions import FIELDS, IMMEDIATES, INSTRUCTIONS, AtomicOp, ControlOp, CsrOp, Instruction
 from ..lanes.ports import REGISTER
 from ..layouts import DETAILS, FIXED_INTEGER_UNITS, NEEDS, OPERATION_BITS, PC_BITS, Unit
@@ -28,6 +28,8 @@ UNITS: dict[type[Enum], Unit] = {
     isa.DivideOp: Unit.DIVIDE,
     isa.FloatDivideOp: Unit.FLOAT_DIVIDE,
     isa.SquareRootOp: Unit.SQUARE_ROOT,
+    isa.MatrixOp: Unit.MATRIX,
+    isa.DotOp: Unit.DOT,
     isa.MemoryOp: Unit.MEMORY,
     isa.AtomicOp: Unit.ATOMIC,
 }
@@ -108,10 +110,12 @@ def _trap(cause: Cause) -> Any:
     })  # fmt: skip
 
 
-def _by_opcode() -> dict[int, list[Instruction]]:
+def _by_opcode(config: Config) -> dict[int, list[Instruction]]:
     groups: dict[int, list[Instruction]] = {}
     for row in INSTRUCTIONS:
         groups.setdefault(row.match & 0x7F, []).append(row)
+    if not Sizes(config).matrix_unit:
+        del groups[isa.MATRIX_OPCODE]
     return groups
 
 
@@ -221,7 +225,7 @@ class Decoder(wiring.Component):
         """The opcode alone tells, where it can. An instruction with no immediate may then get its kin's."""
         kind = Signal(Immediate)
         with m.Switch(self.word[:7]):
-            for opcode, group in _by_opcode().items():
+            for opcode, group in _by_opcode(self._config).items():
                 kinds = {_immediate_kind(row) for row in group} - {Immediate.NONE}
                 with m.Case(opcode):
                     if len(kinds) == 1:
@@ -236,17 +240,22 @@ class Decoder(wiring.Component):
         row = Signal(_ROW)
         m.d.comb += row.eq(_trap(Cause.ILLEGAL_INSTRUCTION))
 
-        is_known_csr = wire(m, _field(self.word, "funct12").matches(*Csr, *sorted(READ_AS_ZERO)), "known_csr")
+        number = _field(self.word, "funct12")
+        is_known_csr = wire(m, number.matches(*Csr, *sorted(READ_AS_ZERO)), "known_csr")
+        # Only `csrrs` and `csrrc` have bit 1 of funct3, and they write nothing if their source is 0.
+        writes_csr = ~_field(self.word, "funct3")[1] | _field(self.word, "rs1").any()
+        is_read_only = (number & READ_ONLY_BASE) == READ_ONLY_BASE
+        refuses_csr = wire(m, ~is_known_csr | is_read_only & writes_csr, "refuses_csr")
 
         with m.If(self.bus_error):
             m.d.comb += row.eq(_trap(Cause.BUS_ERROR))
         with m.Else(), m.Switch(self.word[:7]):
-            for opcode, group in _by_opcode().items():
+            for opcode, group in _by_opcode(self._config).items():
                 with m.Case(opcode), m.Switch(self.word[7:]):
                     for instruction in group:
                         with m.Case(_pattern(instruction)):
                             m.d.comb += row.eq(_constants(instruction, forwarding=self._config.forwarding))
                             if instruction.has("csr"):
-                                with m.If(~is_known_csr):
+                                with m.If(refuses_csr):
                                     m.d.comb += row.eq(_trap(Cause.ILLEGAL_CSR))
         return row

@@ -6,16 +6,13 @@ from amaranth import Cat, Module, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ...config import Config, Sizes, log2
+from ...config import Config, Sizes
 from ..lanes.fpu import FpuLane
 from ..lanes.ports import Destination
 from ..lanes.shared import SharedFpuLane
-from ..layouts import Executing, Flags, InFlight, Unit, destination_of, is_stack_pointer
-from ..lib.bits import any_of, gate, is_one_of, one_hot, wire
-
-_UNITS = (Unit.FPU, Unit.FPU_TO_INTEGER)
-#: Cycles from issue to stage X.
-_ISSUE_TO_EXECUTE = 3
+from ..layouts import FLOAT_UNITS, Executing, Flags, InFlight, units_of
+from ..lib.bits import any_of, gate, is_one_of, wire
+from .results_in_flight import ResultsInFlight
 
 
 class FloatResult(wiring.Signature):
@@ -30,16 +27,16 @@ class FloatResult(wiring.Signature):
 class FloatUnit(wiring.Component):
     """Takes an instruction every cycle and never stalls; but shared lanes are `taken` for a cycle a pass.
 
-    `issued` has a bit for the Unit of each instruction in stage A. `reserves_integer_port` has a bit for the
-    slice, if any, in which an integer instruction issued now would want the write port in the same cycle as
-    one of our results. One for `sp` reserves the ports of all slices, which share the stack check.
+    `issued` has a bit for the Unit of each instruction in stage A. `ResultsInFlight` explains
+    `reserves_integer_port`. A result follows its instruction's stage X by `latency` cycles.
     """
 
     def __init__(self, config: Config) -> None:
         self._config = config
         self._passes = config.threads // Sizes(config).fpu_lanes
+        self.latency = FpuLane.LATENCY if self._passes == 1 else SharedFpuLane.latency_for(self._passes)
         super().__init__({
-            "issued": In(len(Unit)),
+            "issued": In(len(units_of(config))),
             "r": In(InFlight(config)),
             "x": In(Executing(config)),
             "result": Out(FloatResult(config)),
@@ -52,42 +49,28 @@ class FloatUnit(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         r, x = self.r, self.x
-        layout = Destination(self._config)
         # The lanes are told in stage R, so they also work on an instruction that is then cancelled.
-        coming = wire(m, r.valid & is_one_of(r.needs.unit, *_UNITS), "coming")
-        starts = wire(m, x.valid & is_one_of(x.needs.unit, *_UNITS), "starts")
-        latency, flags = self._own_lanes(m, coming) if self._passes == 1 else self._shared_lanes(m, coming)
+        coming = wire(m, r.valid & is_one_of(r.needs.unit, *FLOAT_UNITS), "coming")
+        starts, latency = x.valid & is_one_of(x.needs.unit, *FLOAT_UNITS), self.latency
+        flags = self._own_lanes(m, coming) if self._passes == 1 else self._shared_lanes(m, coming)
+        flight = ResultsInFlight(m, self._config, x, starts, latency)
 
-        # Entry n of these is the instruction that was in X n cycles ago.
-        later = Signal(latency)
-        valid = [starts, *later]
-        destinations = [layout(wire(m, destination_of(self._config, x), "destination0"))]
-        m.d.sync += later.eq(later << 1 | starts)
-        for age in range(1, latency + 1):
-            destinations.append(Signal(layout, name=f"destination{age}", reset_less=True))
-            m.d.sync += destinations[age].eq(destinations[age - 1])
-
-        mask = destinations[latency].mask
-        raised = [gate(valid[latency] & mask[thread], bits) for thread, bits in enumerate(flags)]
+        done, written = flight.at(latency)
+        raised = [gate(done & written.mask[thread], bits) for thread, bits in enumerate(flags)]
         m.d.sync += self.flags.raised.eq(any_of(raised))
-        m.d.sync += self.flags.warp.eq(gate(valid[latency], destinations[latency].warp))
+        m.d.sync += self.flags.warp.eq(gate(done, written.warp))
 
-        rival = latency - 1 - _ISSUE_TO_EXECUTE
-        slices = len(self.reserves_integer_port)
-        its_slice = one_hot(destinations[rival].warp[: log2(slices)], slices)
-        its_slice |= is_stack_pointer(destinations[rival].register).replicate(slices)
+        arriving, destination = flight.at(latency - 1)
         m.d.comb += [
-            self.result.valid.eq(valid[latency - 1]),
-            self.result.destination.eq(destinations[latency - 1]),
-            self.reserves_integer_port.eq(
-                gate(valid[rival] & ~destinations[rival].register.is_float, its_slice)
-            ),
-            self.busy.eq(later.any()),
+            self.result.valid.eq(arriving),
+            self.result.destination.eq(destination),
+            self.reserves_integer_port.eq(flight.reserves_integer_port),
+            self.busy.eq(flight.busy),
         ]
         return m
 
-    def _own_lanes(self, m: Module, coming: Value) -> tuple[int, list[Value]]:
-        """Returns the lanes' latency, and each thread's flags."""
+    def _own_lanes(self, m: Module, coming: Value) -> list[Value]:
+        """Returns each thread's flags."""
         r, x, flags = self.r, self.x, []
         for index in range(self._config.threads):
             m.submodules[f"lane{index}"] = lane = FpuLane()
@@ -101,13 +84,13 @@ class FloatUnit(wiring.Component):
                 self.result.data[index].eq(lane.result),
             ]
             flags.append(lane.flags)
-        return FpuLane.LATENCY, flags
+        return flags
 
-    def _shared_lanes(self, m: Module, coming: Value) -> tuple[int, list[Value]]:
+    def _shared_lanes(self, m: Module, coming: Value) -> list[Value]:
         """Likewise. Each lane serves threads that are neighbours."""
         x, passes = self.x, self._passes
         arrives, recent = Signal(), Signal(passes - 2)
-        issued = any_of(self.issued[unit.value] for unit in _UNITS)
+        issued = any_of(self.issued[unit.value] for unit in FLOAT_UNITS)
         m.d.sync += [arrives.eq(coming), recent.eq(Cat(issued, recent))]
         m.d.comb += self.taken.eq(issued | recent.any())
 
@@ -127,4 +110,4 @@ class FloatUnit(wiring.Component):
                     lane.c[turn].eq(x.c[thread]),
                     self.result.data[thread].eq(lane.results[turn]),
                 ]
-        return lanes[0].latency, [bits for lane in lanes for bits in lane.flags]
+        return [bits for lane in lanes for bits in lane.flags]

@@ -8,7 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config, log2
 from ..lanes.datapath import delayed
-from ..layouts import CONTROL_BITS, DETAILS, NEEDS, PIPES, Unit, pipes_of
+from ..layouts import CONTROL_BITS, DETAILS, NEEDS, PIPES, Unit, pipes_of, units_of
 from ..lib.bits import gate, index_of, one_hot, pick, select, wire
 from ..lib.flip_bits import WIPE, wipe_after_reset
 from ..lib.ram import Ram
@@ -41,7 +41,7 @@ class Slot(wiring.Signature):
         super().__init__({
             "valid": Out(1),
             "warp": Out(log2(config.warps)),
-            "units": Out(len(Unit)),
+            "units": Out(len(units_of(config))),
             "needs": Out(NEEDS),
             "obstacle": Out(OBSTACLE),
             "details": Out(DETAILS),
@@ -71,7 +71,7 @@ class WarpFront(Replicated):
             "release": In(2),
             "released": In(5).array(2),
             "wipe": In(WIPE),
-            "busy_units": In(len(Unit)),
+            "busy_units": In(len(units_of(config))),
             "wanting": Out(1),
             "able": Out(1),
             "issue": In(1),
@@ -163,7 +163,7 @@ class Issue(wiring.Component):
             "squashing": In(config.warps),
             "bid": Out(Bid()),
             "releases": In(Release(config)).array(2),
-            "busy_units": In(len(Unit)),
+            "busy_units": In(len(units_of(config))),
             "paused": In(config.warps),
             "viewed_warp": In(log2(config.warps)),
             "slot": Out(Slot(config)),
@@ -202,7 +202,7 @@ class Issue(wiring.Component):
         ]
 
         issues = wire(m, scheduler.ready.any(), "issues")
-        claims = [one_hot(front.unit.as_value(), len(Unit)) for front in fronts]
+        claims = [one_hot(front.unit.as_value(), len(slot.units)) for front in fronts]
         m.d.sync += [
             slot.valid.eq(issues),
             slot.warp.eq(index_of(scheduler.grant) | gate(~issues, self.viewed_warp)),

@@ -8,7 +8,16 @@ from amaranth.lib.wiring import In, Out, connect, flipped
 
 from ...config import Config, log2
 from ...isa.control import Counter
-from ..layouts import FIXED_INTEGER_UNITS, PC_BITS, InFlight, Reading, RegisterWrite, SliceWarps, Unit
+from ..layouts import (
+    FIXED_INTEGER_UNITS,
+    PC_BITS,
+    InFlight,
+    Reading,
+    RegisterWrite,
+    SliceWarps,
+    Unit,
+    units_of,
+)
 from ..memory.icache import Lookup
 from ..policy import Scheduler
 from .execute_stage import ExecuteStage, show
@@ -35,7 +44,8 @@ class CoreState(wiring.Signature):
             "masks": Out(config.threads).array(config.warps),
             **dict.fromkeys(("live", "runnable", "resolved", "resumed", "squashing"), Out(config.warps)),
             "redirect": Out(Redirect(config)), "next_path": Out(NextPath(config)),
-            "busy_units": Out(len(Unit)), "missing": Out(1), "replaying": Out(1), "paused": Out(config.warps),
+            "busy_units": Out(len(units_of(config))), "missing": Out(1), "replaying": Out(1),
+            "paused": Out(config.warps),
         })  # fmt: skip
 
 
@@ -55,7 +65,7 @@ class Slice(wiring.Component):
             "state": In(CoreState(config)),
             "cache": Out(Lookup()),
             "bid": Out(Bid()),
-            "issued": Out(len(Unit)),
+            "issued": Out(len(units_of(config))),
             "r": Out(Reading(config)),
             "x": Out(InFlight(config)),
             "less": Out(config.threads),
@@ -160,11 +170,11 @@ class Slice(wiring.Component):
         starved = writeback.starved
         no_port = {
             **dict.fromkeys(FIXED_INTEGER_UNITS, self.integer_port_reserved | starved[INTEGER]),
-            Unit.FPU: starved[FLOAT],
-            Unit.FPU_TO_INTEGER: starved[INTEGER],
+            **dict.fromkeys((Unit.FPU, Unit.MATRIX), starved[FLOAT]),
+            **dict.fromkeys((Unit.FPU_TO_INTEGER, Unit.DOT), starved[INTEGER]),
         }
         m.d.comb += issue.busy_units.eq(
-            self.state.busy_units | Cat(no_port.get(unit, Const(0)) for unit in Unit)
+            self.state.busy_units | Cat(no_port.get(unit, Const(0)) for unit in units_of(self._warps.core))
         )
 
     def _explain_stalls(self, m: Module, fetch: Fetch, issue: Issue, stalls: StallAnalysis) -> None:

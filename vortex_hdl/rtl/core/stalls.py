@@ -6,18 +6,19 @@ from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ...config import Config, log2
+from ...config import Config, Sizes, log2
 from ...isa.control import Counter
-from ..layouts import PC_BITS, Unit
+from ..layouts import FLOAT_UNITS, MATRIX_UNITS, PC_BITS, Unit
 from ..lib.bits import above, index_of, lowest, next_in_turn, select, wire
 from ..lib.ram import Ram
 from .issue import OBSTACLE, Slot
 
 _BY_UNIT = {
     Counter.STALL_BRANCH: (Unit.BRANCH,),
-    Counter.STALL_FPU: (Unit.FPU, Unit.FPU_TO_INTEGER),
+    Counter.STALL_FPU: FLOAT_UNITS,
     Counter.STALL_DIVIDER: (Unit.DIVIDE, Unit.FLOAT_DIVIDE, Unit.SQUARE_ROOT),
 }
+_MATRIX = {Counter.STALL_MATRIX: MATRIX_UNITS}
 
 
 class StallAnalysis(wiring.Component):
@@ -81,7 +82,7 @@ class StallAnalysis(wiring.Component):
         with m.Elif(obstacle.empty):
             m.d.sync += self.cause.eq(Counter.STALL_FETCH)
         with m.Else(), m.Switch(unit):
-            for cause, units in _BY_UNIT.items():
+            for cause, units in (_BY_UNIT | (_MATRIX if Sizes(config).matrix_unit else {})).items():
                 with m.Case(*(item.value for item in units)):
                     m.d.sync += self.cause.eq(cause)
             with m.Case(Unit.MEMORY.value, Unit.ATOMIC.value):

@@ -9,7 +9,7 @@ from amaranth.lib.wiring import In, Out
 
 from ...config import Config
 from ..lanes.ports import Job
-from ..layouts import Executing, Unit, destination_of
+from ..layouts import Executing, Unit, destination_of, units_of
 
 
 class Station(wiring.Component):
@@ -22,7 +22,7 @@ class Station(wiring.Component):
     def __init__(self, config: Config, unit: Unit, operation: ShapeLike) -> None:
         self._config, self._unit = config, unit
         super().__init__({
-            "issued": In(len(Unit)),
+            "issued": In(len(units_of(config))),
             "x": In(Executing(config)),
             "job": Out(Job(config, operation)),
             "taken": Out(1),

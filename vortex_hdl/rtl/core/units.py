@@ -20,6 +20,7 @@ from .csrs import CsrFile
 from .faults import FaultLog
 from .float_unit import FloatUnit
 from .integer_unit import SharedIntegerUnit
+from .matrix_unit import MatrixUnit
 from .paths import PathTable
 from .pipes import Pipes
 from .slice import Slice
@@ -56,6 +57,9 @@ class Units:
         m.submodules.integer = self.integer = SharedIntegerUnit(config)
         m.submodules.fpu = self.fpu = FloatUnit(config)
         m.submodules.csrs = self.csrs = CsrFile(config)
+        self.matrix = MatrixUnit(config, self.fpu.latency) if Sizes(config).matrix_unit else None
+        if self.matrix is not None:
+            m.submodules.matrix = self.matrix
         self.stations = {unit: Station(config, unit, operation) for unit, _, operation, _ in _DIVIDERS}
         self.dividers = []
         lanes = Sizes(config).divider_lanes

@@ -58,10 +58,11 @@ def _events(config: Config, u: Units, running: Value) -> list[Value]:
         Counter.DCACHE_PREFETCHES: passes.prefetch,
         Counter.DIVERGENT_BRANCHES: u.thread_mask.diverged,
     }
-    return [
-        *(Cat(events[counter]) for counter in Counter if counter > Counter.THREAD_INSTRUCTIONS),
-        *(gate(running, event) for event in u.policies.events()),
-    ]
+    of_policies = [gate(running, event) for event in u.policies.events()]
+    # A counter beyond the last reads as 0, and costs nothing.
+    if u.matrix is None and not of_policies:
+        del events[Counter.STALL_MATRIX]
+    return [*(Cat(events[counter]) for counter in sorted(events)), *of_policies]
 
 
 def connect_probes(m: Module, config: Config, u: Units, probes: Any) -> None:

@@ -19,12 +19,11 @@ from .ports import divider_ports
 class SharedFpuLane(wiring.Component):
     """One `FpuLane` for several threads. It takes an instruction every `threads` cycles, and never stalls.
 
-    All inputs belong to the cycle with `start`. All results and flags follow it by `latency` cycles.
+    All inputs belong to the cycle with `start`. All results and flags follow it by `latency_for` cycles.
     """
 
     def __init__(self, threads: int) -> None:
         self._threads = threads
-        self.latency = FpuLane.LATENCY + threads
         super().__init__({
             "start": In(1),
             "mask": In(threads),
@@ -36,6 +35,10 @@ class SharedFpuLane(wiring.Component):
             "results": Out(32).array(threads),
             "flags": Out(5).array(threads),
         })  # fmt: skip
+
+    @staticmethod
+    def latency_for(threads: int) -> int:
+        return FpuLane.LATENCY + threads
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

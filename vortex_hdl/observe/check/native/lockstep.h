@@ -166,7 +166,8 @@ private:
         }
         if (instruction.unit == Unit::ControlOp) track.guessed_at = warp.pc, state.guessed = true;
         track.flags_undefined |= instruction.is_floating();
-        return instruction.unit == Unit::ExchangeOp ? warp.mask : doubtful;
+        const bool mixes_lanes = instruction.unit == Unit::ExchangeOp || instruction.unit == Unit::MatrixOp;
+        return mixes_lanes ? warp.mask : doubtful;
     }
 
     // Compares addresses and data before the model executes them.

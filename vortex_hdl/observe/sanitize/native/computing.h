@@ -20,6 +20,16 @@ inline void Sanitizer::calculate(const Step& step) {
     } else if (instruction.is(MultiplyOp::MUL)) {
         const bool by_zero = a.known_zeros() == ~0u || b.known_zeros() == ~0u;
         step.write(derived(by_zero ? 0 : from_lowest(either), {a.shadow, b.shadow}));
+    } else if (instruction.unit == Unit::MatrixOp) {
+        // The target is a float register, so no lane changes what another has yet to read.
+        const auto of = [&](unsigned neighbour, unsigned number) {
+            const unsigned lane = (step.lane ^ neighbour) % step.warp.threads;
+            return threads_[step.warp.thread_id(lane)].registers[number];
+        };
+        const Shadow row = of(ROW_NEIGHBOUR, instruction.first);
+        const Shadow column = of(COLUMN_NEIGHBOUR, instruction.second);
+        const Word undefined = all_if(either | row.undefined | column.undefined);
+        step.write(derived(undefined, {a.shadow, b.shadow, c, row, column}));
     } else {
         const bool is_truth =
             instruction.is(FpuOp::LT) || instruction.is(FpuOp::LE) || instruction.is(FpuOp::EQ);

@@ -28,7 +28,7 @@ _FLAGS = (
 class Gpu(ctypes.Structure):
     _fields_ = (
         ("registers", c_size_t), ("memory", c_void_p), ("memory_bytes", c_size_t), ("bus_offset", c_size_t),
-        ("sync_caches", CFUNCTYPE(None)), ("print", CFUNCTYPE(None, c_char)), ("shape", c_uint32 * 4),
+        ("sync_caches", CFUNCTYPE(None)), ("print", CFUNCTYPE(None, c_char)), ("shape", c_uint32 * 5),
         ("cycles", c_uint64), ("message", c_char * 200), ("own", c_uint32 * 2), ("lines", c_void_p),
     )  # fmt: skip
 

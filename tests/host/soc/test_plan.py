@@ -46,6 +46,7 @@ def random_config(random):
     return Config(
         cores=random.choice([1, 1, 2, 4, 32]), warps=1 << random.randrange(7),
         threads=1 << random.randrange(6), local_memory_bytes=1024 << random.randrange(6), barriers=4,
+        matrix_unit=random.random() < 0.5,
         line_bytes=64,
     )  # fmt: skip
 
@@ -97,7 +98,8 @@ def random_value(random, argument):
 
 def by_library(config, kernel, sizes, local, offset, values):
     """The launch registers, and the descriptor with the arguments."""
-    shape = bytes([config.threads, config.warps, config.cores, log2(config.local_memory_bytes)])
+    last = log2(config.local_memory_bytes) | Sizes(config).matrix_unit << 7
+    shape = bytes([config.threads, config.warps, config.cores, last])
     registers = Registers({Register.IDENTITY: IDENTITY, Register.SHAPE: int.from_bytes(shape, "little")})
     # The CPU never touches the stacks, so they need not exist.
     cpu = Cpu(registers, BASE, memory_bytes=BUFFERS - BASE, ram_bytes=0x2000)

@@ -19,6 +19,8 @@ ITEM_BYTES = _CONSTANTS["ITEM_BYTES"]
 FIRST_BARRIER_LABEL = _CONSTANTS["FIRST_BARRIER_LABEL"]
 VERSION = digest(repr(FIELDS), repr(_CONSTANTS))[:8]
 
+#: The address space of a pointer to the descriptor.
+CONSTANT_SPACE = 2
 MAX_ARGUMENT_BYTES = 4096
 #: The firmware's division is exact below this.
 DIVIDEND_LIMIT = 1 << 31
@@ -28,6 +30,10 @@ def divisor(value: int) -> tuple[int, int, int]:
     """The three words with which the firmware divides by `value` in a multiplication and a shift."""
     shift = (value - 1).bit_length()
     return value, -(-(DIVIDEND_LIMIT << shift) // value), shift
+
+
+def offset_of(field: str) -> int:
+    return 4 * sum(list(FIELDS.values())[: list(FIELDS).index(field)])
 
 
 def pack(values: Mapping[str, int | Sequence[int]]) -> bytes:

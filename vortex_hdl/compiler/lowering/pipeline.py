@@ -14,7 +14,7 @@ from ..llvm.api import api
 from ..llvm.attributes import Attributes
 from ..llvm.module import set_options
 from ..spelling import call_by_ascii_names
-from . import entries, images, library, local_memory, printf, retyping, symbols, work_item
+from . import entries, images, library, local_memory, matrix, printf, retyping, symbols, work_item
 from .binary import Kernel
 from .signature import kernel_of
 
@@ -89,6 +89,7 @@ def _lowered(objects: Sequence[bytes], hints: Hints, firmware: Sequence[str]) ->
     work_item.pass_item(module, [module.function(name) for name in names])
     module.optimise(_SIMPLIFY, target.FEATURES)
     work_item.mark_waits(module)
+    matrix.fork_kernels(module, names, hints)
     if Hints.SANITIZER in hints:
         mark_atomics(module)
         mark_meetings(*map(module.function, (entries.BARRIER, entries.MEET_LANES, entries.MEET_WARP)))

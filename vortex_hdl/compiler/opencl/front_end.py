@@ -15,6 +15,7 @@ from ...errors import InputError
 from ...tools.cache import cached, digest, digest_sources
 from ...tools.toolsets import LLVM
 from ..lowering.binary import Binary, BuildError, Kind
+from ..lowering.descriptor import FIRMWARE
 from ..lowering.library import SPIR_FLAGS, fingerprint
 from .options import compiler_flags
 
@@ -23,13 +24,14 @@ EXTENSIONS = (
     "cl_khr_byte_addressable_store", "cl_khr_global_int32_base_atomics",
     "cl_khr_global_int32_extended_atomics", "cl_khr_local_int32_base_atomics",
     "cl_khr_local_int32_extended_atomics", "cl_khr_subgroups", "cl_khr_subgroup_shuffle",
-    "cl_khr_subgroup_shuffle_relative", "cl_khr_3d_image_writes",
+    "cl_khr_subgroup_shuffle_relative", "cl_khr_3d_image_writes", "cl_khr_integer_dot_product",
 )  # fmt: skip
 FEATURES = (
     "__opencl_c_fp64",
     "__opencl_c_int64", "__opencl_c_subgroups", "__opencl_c_atomic_order_acq_rel",
     "__opencl_c_atomic_order_seq_cst", "__opencl_c_atomic_scope_device", "__opencl_c_images",
     "__opencl_c_read_write_images", "__opencl_c_3d_image_writes",
+    "__opencl_c_integer_dot_product_input_4x8bit", "__opencl_c_integer_dot_product_input_4x8bit_packed",
 )  # fmt: skip
 
 _FLAGS = [
@@ -37,6 +39,9 @@ _FLAGS = [
     "-Xclang", "-cl-ext=-all," + ",".join(f"+{name}" for name in EXTENSIONS + FEATURES),
     # Clang defines these only from OpenCL C 2.0 on.
     *(f"-D{name}=1" for name in EXTENSIONS if "subgroup" in name),
+    # And these not at all.
+    *(f"-D{name}=1" for name in EXTENSIONS + FEATURES if "dot_product" in name),
+    f"-isystem{FIRMWARE.parent / 'include'}",
     "-Dget_enqueued_num_sub_groups=get_num_sub_groups",
     "-D__OPENCL_VERSION__=300", "-DFP_FAST_FMAF=1", "-D__IMAGE_SUPPORT__=1",
     # Other drivers only warn of these.

@@ -19,6 +19,8 @@ std::vector<cl_name_version> with_versions(const std::string &names, cl_version 
         end = std::min(names.find(' ', start), names.size());
         list.push_back({version, {}});
         names.copy(list.back().name, std::min<size_t>(end - start, CL_NAME_VERSION_MAX_NAME_SIZE - 1), start);
+        if (names.compare(start, end - start, CL_KHR_INTEGER_DOT_PRODUCT_EXTENSION_NAME) == 0)
+            list.back().version = CL_KHR_INTEGER_DOT_PRODUCT_EXTENSION_VERSION;
     }
     return list;
 }
@@ -36,7 +38,7 @@ Device described_device() {
          {&device.cores, &device.lanes, &device.clock_mhz, &device.bytes_per_cycle, &device.memory_bytes,
           &device.largest_buffer, &device.buffer_alignment, &device.local_bytes, &device.cache_bytes,
           &device.line_bytes, &device.largest_group, &device.most_sub_groups, &device.argument_bytes,
-          &device.printf_bytes}) {
+          &device.printf_bytes, &device.matrix_unit}) {
         *number = reply.number();
     }
     while (!reply.at_end()) {
@@ -110,6 +112,13 @@ void get_device_info(cl_device_id handle, cl_device_info name, Answer answer) {
     case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES: return answer.value<cl_bitfield>(atomic_capabilities(gpu));
     case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
         return answer.value<cl_bitfield>(atomic_capabilities(gpu) | CL_DEVICE_ATOMIC_ORDER_ACQ_REL);
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR:
+        return answer.value<cl_bitfield>(CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR |
+                                         CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR);
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
+        // Signed, unsigned and mixed; and then the same with saturation.
+        return answer.list(std::vector<cl_bool>(6, gpu.matrix_unit));
     case CL_DEVICE_PRINTF_BUFFER_SIZE: return answer.value<size_t>(gpu.printf_bytes);
     // Lanes are scalar.
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:

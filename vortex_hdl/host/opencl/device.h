@@ -23,7 +23,7 @@ struct Device {
     std::string name, driver_version, profile, extensions, features;
     uint64_t cores, lanes, clock_mhz, bytes_per_cycle;
     uint64_t memory_bytes, largest_buffer, buffer_alignment, local_bytes, cache_bytes, line_bytes;
-    uint64_t largest_group, most_sub_groups, argument_bytes, printf_bytes;
+    uint64_t largest_group, most_sub_groups, argument_bytes, printf_bytes, matrix_unit;
     std::vector<cl_name_version> spirv_versions;
 };
 

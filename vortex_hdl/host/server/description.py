@@ -43,7 +43,8 @@ def describe_device(session: Session) -> Fields:
         memory, memory // 2, limits.BUFFER_ALIGNMENT,
         config.local_memory_bytes, config.dcache_bytes, config.line_bytes,
         limits.MAX_GROUP_SIZE, limits.sub_group_count(config, limits.MAX_GROUP_SIZE),
-        limits.MAX_ARGUMENT_BYTES, limits.PRINTF_BYTES, *chain(*spirv.VERSIONS),
+        limits.MAX_ARGUMENT_BYTES, limits.PRINTF_BYTES, int(Sizes(config).matrix_unit),
+        *chain(*spirv.VERSIONS),
     )  # fmt: skip
 
 

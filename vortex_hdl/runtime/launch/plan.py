@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import prod
 
 from ...compiler.lowering.descriptor import divisor
 from ...compiler.opencl import Kernel, Space
-from ...config import Config
+from ...config import Config, Sizes
+from ...isa.matrix import QUAD
 from ...isa.memory_map import LOCAL_MEMORY_BASE, MIN_STACK_STRIDE, STACK_TOP
 from . import limits
 from .dealing import Fields, deal_groups, deal_items
@@ -66,6 +68,8 @@ def make_plan(config: Config, kernel: Kernel, range_: Range, arguments: Sequence
     else:
         fields |= deal_items(config, range_, kernel.rank)
 
+    whole_quads = not kernel.cooperative or prod(range_.local_size) % QUAD == 0
+    fields["matrix_unit"] = int(Sizes(config).matrix_unit and whole_quads)
     stride = _stack_stride(config, kernel, stack_bytes)
     fields |= {"stack_top": STACK_TOP, "stack_stride": stride}
     return Plan(fields, _packed(kernel, arguments, offsets), stride, large, windows)

@@ -63,6 +63,8 @@ struct descriptor {
     unsigned context_spacing;     /* from one thread's to the next thread's there; 0 if they are on the stacks */
     unsigned context_step;        /* from a thread's item to its next */
     unsigned context_row_step;    /* from its first item to its first in its next row */
+
+    unsigned matrix_unit;         /* 1 to use the matrix unit, 0 for the software that stands in for it */
 };
 
 #endif

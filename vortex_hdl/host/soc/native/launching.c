@@ -17,7 +17,7 @@ enum vortex_status vortex_open(struct vortex_gpu *gpu) {
         );
     shape = get(gpu, VORTEX_REG_SHAPE);
     gpu->threads = shape & 0xFF, gpu->warps = shape >> 8 & 0xFF, gpu->cores = shape >> 16 & 0xFF;
-    gpu->local_memory_bytes = 1u << (shape >> 24);
+    gpu->local_memory_bytes = 1u << (shape >> 24 & 0x1F), gpu->matrix_unit = shape >> 31;
     if (!gpu->memory || !in_reach(base, gpu->memory_bytes))
         return refuse(
             gpu, VORTEX_ERROR_MEMORY, "`memory` less `bus_offset` must lie from 0x%x to 0x%x", USER_BASE,

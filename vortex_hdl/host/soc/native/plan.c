@@ -128,6 +128,7 @@ static enum vortex_status describe(
         stack_bytes += deal_groups(launch, descriptor, (uint32_t)local_bytes);
     else
         deal_items(launch, descriptor);
+    descriptor->matrix_unit = gpu->matrix_unit && descriptor->group_items % 4 == 0;
     if (stack_bytes > launch->max_stack_bytes)
         return refuse(
             gpu, VORTEX_ERROR_SHAPE,

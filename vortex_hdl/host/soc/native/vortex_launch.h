@@ -37,7 +37,7 @@ struct vortex_gpu {
     void (*print)(char);       /* receives what kernels print, one line after another */
 
     /* Read these. */
-    uint32_t cores, warps, threads, local_memory_bytes;
+    uint32_t cores, warps, threads, local_memory_bytes, matrix_unit;
     uint64_t cycles;           /* of the last launch that was waited for */
     char message[200];
 

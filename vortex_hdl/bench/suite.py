@@ -16,10 +16,12 @@ from ..runtime.device import Device
 from ..runtime.result import Result, RunError
 from .apps import APPS
 from .c_kernels import COMPARED, PATTERNS
+from .matrix import MATRIX
 from .opencl_kernels import OPENCL
 
+#: Those that run unless others are named. The matrix unit's want other hardware.
 KERNELS = COMPARED | PATTERNS | OPENCL | APPS
-GROUPS = {"vortex": COMPARED, "patterns": PATTERNS, "opencl": OPENCL, "apps": APPS}
+GROUPS = {"vortex": COMPARED, "patterns": PATTERNS, "opencl": OPENCL, "apps": APPS, "matrix": MATRIX}
 
 #: The presets that have the two shapes at which Vortex was measured, 4x4 and 8x8.
 PRESETS = "vortex", "default"
@@ -73,17 +75,17 @@ def standard_configs(**changes: Any) -> list[Config]:
 
 
 def select_kernels(patterns: Sequence[str]) -> list[str]:
-    """The kernels that the names, groups and wildcards choose; all of them if there are none."""
-    chosen: set[str] = set()
+    """The kernels that the names, groups and wildcards choose; those of KERNELS if there are none."""
+    chosen, names = set() if patterns else set(KERNELS), KERNELS | MATRIX
     for pattern in patterns:
-        matches = GROUPS.get(pattern) or [name for name in KERNELS if fnmatchcase(name, pattern)]
+        matches = GROUPS.get(pattern) or [name for name in names if fnmatchcase(name, pattern)]
         if not matches:
             raise InputError(
                 f"No benchmark is called {pattern!r}. The groups are {', '.join(GROUPS)}; "
-                f"the kernels are {', '.join(KERNELS)}"
+                f"the kernels are {', '.join(names)}"
             )
         chosen.update(matches)
-    return [name for name in KERNELS if name in chosen or not patterns]
+    return [name for name in names if name in chosen]
 
 
 def rows_of(
@@ -95,7 +97,7 @@ def rows_of(
         for kernel in kernels
         for config in configs
         for memory in memories
-        if config.cores == 1 or kernel in OPENCL | APPS
+        if config.cores == 1 or kernel in OPENCL | APPS | MATRIX
     ]
 
 
@@ -112,7 +114,7 @@ def measure(row: Row, *, backend: str = "verilator", **device_options: Any) -> M
         **device_options,
     ) as device:
         try:
-            result, right = KERNELS[row.kernel].run(device)
+            result, right = (KERNELS | MATRIX)[row.kernel].run(device)
             failure = None if right else "Memory does not hold the expected result"
         except RunError as error:
             result, failure = error.result, str(error)

@@ -19,11 +19,12 @@ HELP = "Run the benchmarks, check their results, and print the cycles beside Vor
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
         "By default every kernel runs on the presets vortex (4x4) and default (8x8), with memory latencies "
-        "of 20 and 100, and at 2 bytes a cycle. Naming a shape or a memory keeps to that one."
+        "of 20 and 100, and at 2 bytes a cycle. Naming a shape or a memory keeps to that one. The group "
+        "matrix runs only when it is named, and has a matrix unit unless you name a shape or set matrix_unit."
     )
     parser.add_argument(
         "kernels", nargs="*", metavar="KERNEL",
-        help="names, wildcards such as 'sgemm*', or the groups vortex, patterns, opencl, apps (default: all)",
+        help="names, wildcards such as 'sgemm*', or the groups vortex, patterns, opencl, apps and matrix",
     )  # fmt: skip
     parser.add_argument("--json", action="store_true", help="print JSON, with the counters of every row")
     options.add_hardware(parser)
@@ -66,14 +67,18 @@ def _rows(arguments: argparse.Namespace) -> "list[Row]":
     if named or arguments.backend in ("model", "board"):
         memory = Options(**named)
         memories = [suite.MemoryTiming(memory.memory_latency, memory.memory_bandwidth, str(memory.memory))]
-    if not (rows := suite.rows_of(kernels, _configs(arguments), memories)):
+    rows = []
+    for group, defaults in (suite.KERNELS, {}), (suite.MATRIX, {"matrix_unit": True}):
+        if chosen := [kernel for kernel in kernels if kernel in group]:
+            rows += suite.rows_of(chosen, _configs(arguments, defaults), memories)
+    if not rows:
         raise InputError(
-            "The kernels in C run on one core; on several, choose from the groups opencl and apps"
+            "The kernels in C run on one core; on several, choose from the groups opencl, apps and matrix"
         )
     return rows
 
 
-def _configs(arguments: argparse.Namespace) -> list[Config]:
+def _configs(arguments: argparse.Namespace, defaults: dict[str, bool]) -> list[Config]:
     from ..bench.suite import standard_configs
     from ..runtime.device import Device
 
@@ -83,4 +88,4 @@ def _configs(arguments: argparse.Namespace) -> list[Config]:
     config = options.config_of(arguments, preset="vortex")
     settings = options.settings_of(arguments)
     shaped = arguments.preset is not None or {"warps", "threads"} & settings.keys()
-    return [config] if shaped else standard_configs(**settings)
+    return [config] if shaped else standard_configs(**defaults | settings)

@@ -15,7 +15,7 @@ from ..lowering.narrowing import narrow
 from ..lowering.pipeline import UNOPTIMISED, kernels_of
 from ..lowering.symbols import reached
 from ..lowering.work_item import drop_restrict
-from . import guarding, refusals, rewrites, warps
+from . import guarding, refusals, rewrites, tiles, warps
 from .parameters import Parameters, add_parameters, sized_by_launch, users_of
 from .units import Unit
 
@@ -60,6 +60,7 @@ def adapt(
     module.optimise(passes, target.FEATURES)
     rewrites.address_variables_directly(module)
     refusals.check(module)
+    tiles.choose_meetings(module)
     warps.choose_exchange(module, native)
     module.optimise(passes, target.FEATURES)
     # The sanitizer is to see which threads come to a barrier, and the debugger each line in its place.

@@ -31,7 +31,7 @@ _DEVICE = [
 _ABSENT = {
     r"constraint .* in asm|unknown register name": "inline PTX",
     r"kernel launch from __device__|reference to __global__ function": "launches from a kernel",
-    r"'(cu(blas|dnn|fft|rand|solver|sparse|tensor|lass)|npp|nccl|nvml|nvrtc|nvtx|nvToolsExt|thrust/|cub/|cuda/|mma"
+    r"'(cu(blas|dnn|fft|rand|solver|sparse|tensor|lass)|npp|nccl|nvml|nvrtc|nvtx|nvToolsExt|thrust/|cub/|cuda/"
     r"|hip(blas|cub|fft|rand|sparse)|roc)[^']*' file not found": "libraries of NVIDIA's or AMD's",
     r"'cuda_\w+_interop.h' file not found|'cuda(GL|Graphics)": "graphics interfaces",
     r"undeclared identifier 'cu[A-Z]|unknown type name 'CU[a-z]": "driver API",

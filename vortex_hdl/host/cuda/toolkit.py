@@ -16,6 +16,10 @@ from .host_compiler import HostCompiler
 
 _SOURCES = Path(__file__).resolve().parent
 _CLIENT = _SOURCES.parent / "client"
+#: What the matrix interfaces of all the languages share.
+_QUADS = [
+    _SOURCES.parents[1] / "firmware" / "include" / "common" / f"vx_{name}.h" for name in ("quads", "tiles")
+]
 #: Headers of whose contents cuda_runtime.h has all that there is here.
 _ALIASES = (
     "builtin_types", "channel_descriptor", "cuda_profiler_api", "device_atomic_functions", "device_functions",
@@ -40,13 +44,14 @@ def headers() -> Path:
     def build(directory: Path) -> None:
         include = directory / "include"
         shutil.copytree(_SOURCES / "include", include, copy_function=shutil.copyfile)
+        for path in _QUADS:
+            shutil.copyfile(path, include / "vortex" / path.name)
         for name in _ALIASES:
             (include / f"{name}.h").write_text('#include "cuda_runtime.h"\n')
         (include / "hip" / "names.h").write_text(_hip_names())
 
-    return (
-        cached("cuda", f"headers-{digest_sources(_SOURCES / 'include', Path(__file__))}", build) / "include"
-    )
+    key = digest_sources(_SOURCES / "include", *_QUADS, Path(__file__))
+    return cached("cuda", f"headers-{key}", build) / "include"
 
 
 def library(compiler: HostCompiler) -> Path:

@@ -12,6 +12,7 @@
 #include "vortex/library.h"
 
 #include "vortex/atomics.h"
+#include "vortex/dot_products.h"
 #include "vortex/intrinsics.h"
 #include "vortex/threads.h"
 #include "vortex/warps.h"

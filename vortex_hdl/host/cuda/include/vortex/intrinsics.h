@@ -94,14 +94,6 @@ __VX_OWN unsigned __byte_perm(unsigned low, unsigned high, unsigned choices) {
     return result;
 }
 
-#define __VX_DOT(T, Byte)                                                                          \
-    __VX_OWN T __dp4a(T x, T y, T sum) {                                                           \
-        for (int shift = 0; shift < 32; shift += 8) sum = unsigned(sum) + (Byte)(x >> shift) * (Byte)(y >> shift); \
-        return sum;                                                                                \
-    }
-__VX_DOT(int, signed char)
-__VX_DOT(unsigned, unsigned char)
-
 /* The caches take no hints. */
 #define __VX_LOAD(name) template <class T> __VX_DEVICE T name(const T *address) { return *address; }
 #define __VX_STORE(name) template <class T> __VX_DEVICE void name(T *address, T value) { *address = value; }

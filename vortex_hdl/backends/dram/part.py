@@ -89,7 +89,7 @@ class DramPart:
         object.__setattr__(self, "address_mapping", tuple(mapping))
         if not 1 / _LARGEST_CLOCK_RATIO <= self.memory_mhz / self.gpu_mhz <= _LARGEST_CLOCK_RATIO:
             raise InputError(f"gpu_mhz and memory_mhz must be within {_LARGEST_CLOCK_RATIO} times each other")
-        if self.t_refi < (least := 2 * self._all_waits):
+        if self.t_refi < (least := 2 * self.all_waits):
             raise InputError(
                 f"t_refi must be at least {least:,}, twice the other times together, or refreshes could "
                 f"leave no time for an access; not {self.t_refi:,}"
@@ -104,10 +104,10 @@ class DramPart:
     def slowest_access(self) -> int:
         """The GPU's cycles for a line, if it meets every wait that there is."""
         bursts = max(64 // self.burst_bytes, 1) * max(self.burst_cycles, self.t_ccd_l)
-        return ceil((self._all_waits + bursts + self.controller_cycles) * self.gpu_mhz / self.memory_mhz)
+        return ceil((self.all_waits + bursts + self.controller_cycles) * self.gpu_mhz / self.memory_mhz)
 
     @property
-    def _all_waits(self) -> int:
+    def all_waits(self) -> int:
         return sum(getattr(self, name) for name in _TIMES if name != "t_refi") + self.burst_cycles
 
     def words(self) -> list[int]:

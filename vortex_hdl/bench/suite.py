@@ -1,6 +1,7 @@
 """The rows of the benchmark, and how one is measured."""
 
 import csv
+from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -18,10 +19,13 @@ from .apps import APPS
 from .c_kernels import COMPARED, PATTERNS
 from .matrix import MATRIX
 from .opencl_kernels import OPENCL
+from .polybench import LARGE_SUFFIX, POLYBENCH, POLYBENCH_LARGE
 
-#: Those that run unless others are named. The matrix unit's want other hardware.
+#: Those that run unless others are named, and whose cycles are recorded.
 KERNELS = COMPARED | PATTERNS | OPENCL | APPS
 GROUPS = {"vortex": COMPARED, "patterns": PATTERNS, "opencl": OPENCL, "apps": APPS, "matrix": MATRIX}
+GROUPS |= {"polybench": POLYBENCH, f"polybench{LARGE_SUFFIX}": POLYBENCH_LARGE}
+_EVERY = ChainMap[str, Any](POLYBENCH_LARGE, POLYBENCH, MATRIX, KERNELS)
 
 #: The presets that have the two shapes at which Vortex was measured, 4x4 and 8x8.
 PRESETS = "vortex", "default"
@@ -75,17 +79,23 @@ def standard_configs(**changes: Any) -> list[Config]:
 
 
 def select_kernels(patterns: Sequence[str]) -> list[str]:
-    """The kernels that the names, groups and wildcards choose; those of KERNELS if there are none."""
-    chosen, names = set() if patterns else set(KERNELS), KERNELS | MATRIX
+    """The kernels that the names, groups and wildcards choose; KERNELS if there are none.
+
+    The large sizes take long on the RTL, so a wildcard finds them only if it ends as they do.
+    """
+    if not patterns:
+        return list(KERNELS)
+    chosen, usual = set[str](), [*KERNELS, *MATRIX, *POLYBENCH]
     for pattern in patterns:
+        names = POLYBENCH_LARGE if pattern.endswith(LARGE_SUFFIX) else usual
         matches = GROUPS.get(pattern) or [name for name in names if fnmatchcase(name, pattern)]
         if not matches:
             raise InputError(
                 f"No benchmark is called {pattern!r}. The groups are {', '.join(GROUPS)}; "
-                f"the kernels are {', '.join(names)}"
+                f"the kernels are {', '.join(usual)}"
             )
         chosen.update(matches)
-    return [name for name in names if name in chosen]
+    return [name for name in _EVERY if name in chosen]
 
 
 def rows_of(
@@ -97,7 +107,7 @@ def rows_of(
         for kernel in kernels
         for config in configs
         for memory in memories
-        if config.cores == 1 or kernel in OPENCL | APPS | MATRIX
+        if config.cores == 1 or kernel not in COMPARED | PATTERNS
     ]
 
 
@@ -114,7 +124,7 @@ def measure(row: Row, *, backend: str = "verilator", **device_options: Any) -> M
         **device_options,
     ) as device:
         try:
-            result, right = (KERNELS | MATRIX)[row.kernel].run(device)
+            result, right = _EVERY[row.kernel].run(device)
             failure = None if right else "Memory does not hold the expected result"
         except RunError as error:
             result, failure = error.result, str(error)

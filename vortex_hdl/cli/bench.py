@@ -19,12 +19,14 @@ HELP = "Run the benchmarks, check their results, and print the cycles beside Vor
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
         "By default every kernel runs on the presets vortex (4x4) and default (8x8), with memory latencies "
-        "of 20 and 100, and at 2 bytes a cycle. Naming a shape or a memory keeps to that one. The group "
-        "matrix runs only when it is named, and has a matrix unit unless you name a shape or set matrix_unit."
+        "of 20 and 100, and at 2 bytes a cycle. Naming a shape or a memory keeps to that one. The groups "
+        "matrix and polybench run only when they are named. The first has a matrix unit unless you name a "
+        "shape or set matrix_unit."
     )
     parser.add_argument(
         "kernels", nargs="*", metavar="KERNEL",
-        help="names, wildcards such as 'sgemm*', or the groups vortex, patterns, opencl, apps and matrix",
+        help="names, wildcards such as 'sgemm*', or the groups vortex, patterns, opencl, apps, matrix, "
+        "polybench and polybench-large",
     )  # fmt: skip
     parser.add_argument("--json", action="store_true", help="print JSON, with the counters of every row")
     options.add_hardware(parser)
@@ -68,12 +70,12 @@ def _rows(arguments: argparse.Namespace) -> "list[Row]":
         memory = Options(**named)
         memories = [suite.MemoryTiming(memory.memory_latency, memory.memory_bandwidth, str(memory.memory))]
     rows = []
-    for group, defaults in (suite.KERNELS, {}), (suite.MATRIX, {"matrix_unit": True}):
-        if chosen := [kernel for kernel in kernels if kernel in group]:
+    for is_matrix, defaults in (False, {}), (True, {"matrix_unit": True}):
+        if chosen := [kernel for kernel in kernels if (kernel in suite.MATRIX) == is_matrix]:
             rows += suite.rows_of(chosen, _configs(arguments, defaults), memories)
     if not rows:
         raise InputError(
-            "The kernels in C run on one core; on several, choose from the groups opencl, apps and matrix"
+            "The kernels in C run on one core; on several, choose from a group but vortex and patterns"
         )
     return rows
 

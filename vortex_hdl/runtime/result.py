@@ -1,7 +1,7 @@
 """How a run ended: its result, and the exceptions for the runs that did not end well."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from ..backends.interface import Stop, WarpState
@@ -89,6 +89,19 @@ class Result:
         from ..observe.profile.notebook import run_summary
 
         return run_summary(str(self), self.counters, self.config.threads, self.profile, self.console)
+
+
+def total_of(results: Sequence[Result]) -> Result:
+    """Several launches of one device as one result, which has no profile."""
+    return replace(
+        results[-1],
+        console="".join(result.console for result in results),
+        cycles=sum(result.cycles for result in results),
+        counters={name: sum(result.counters[name] for result in results) for name in results[-1].counters},
+        seconds=sum(result.seconds for result in results),
+        warnings=tuple(dict.fromkeys(text for result in results for text in result.warnings)),
+        profile=None,
+    )
 
 
 def latency_figure(counters: Mapping[str, float]) -> dict[str, float]:

@@ -96,7 +96,7 @@ def execute(arguments: argparse.Namespace) -> int:
         _write_outputs(arguments, device, result, memory)
     print(result, file=sys.stderr)
     if result.profile:
-        print(result.profile.headline, file=sys.stderr)
+        print(result.profile.headline, result.profile.roofline.verdict, sep="\n", file=sys.stderr)
     return result.exit_status
 
 

@@ -1,11 +1,13 @@
 """Hands the probes' records of each run to the trace and the profile."""
 
 import logging
+from collections.abc import Mapping
 from contextlib import ExitStack
 from functools import cache
 
 from ..backends.grid import Grid
 from ..backends.interface import Backend
+from ..backends.options import Options
 from ..backends.program import Program
 from ..config import Config
 from .probe_arrays import Splitter
@@ -23,8 +25,8 @@ _BATCH_BYTES = 1 << 18
 class Recorder:
     """`receive` observes a backend. A run calls `begin`, then `digest` as it goes, and then `end`."""
 
-    def __init__(self, recording: Recording, config: Config) -> None:
-        self._recording, self._config = recording, config
+    def __init__(self, recording: Recording, config: Config, memory: Options) -> None:
+        self._recording, self._config, self._memory = recording, config, memory
         self._page = None if recording.page is None else Page(recording.page)
         self._trace = None if recording.trace is None else open_trace(recording.trace, config)
         self._waiting = bytearray()
@@ -56,7 +58,7 @@ class Recorder:
         if len(self._waiting) >= _BATCH_BYTES:
             self._digest(None)
 
-    def end(self, cycles: int, *, stopped: bool) -> Profile | None:
+    def end(self, cycles: int, counters: Mapping[str, int], *, stopped: bool) -> Profile | None:
         """What a GPU that was `stopped` did after `cycles` is left out."""
         self.running = False
         self._digest(cycles if stopped else None)
@@ -65,7 +67,7 @@ class Recorder:
             self._traced_any |= self._tracer.count > 0
         elif self._trace:
             self._trace.skip()
-        profile = self._profiler and self._profiler.profile(cycles)
+        profile = self._profiler and self._profiler.profile(cycles, counters, self._memory)
         if profile and self._page:
             self._page.add(profile)
         return profile

@@ -97,7 +97,7 @@ class Device:
         if recording.probes:
             from ..observe.recorder import Recorder
 
-            self._recorder = Recorder(recording, config or Config())
+            self._recorder = Recorder(recording, config or Config(), options)
             options = replace(options, recorder=self._recorder.receive, recorded=recording.probes)
         stats = settings.path("stats")
         self._stats = launch_stats(stats) if stats else None

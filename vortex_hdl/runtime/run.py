@@ -104,7 +104,7 @@ class Run:
                     outcome = self._backend.finish()
                 except VortexError:
                     # The trace up to a failed check is the one that is needed most.
-                    self._end_recording(self.cycles)
+                    self._end_recording(self.cycles, {})
                     raise
                 # Starting takes a few cycles that are not the program's, so it may just have made the limit.
                 self._idle |= not outcome.warps and outcome.cycles <= self.cycles
@@ -112,13 +112,13 @@ class Run:
                 self._outcome = outcome if self._idle else replace(outcome, cycles=self.cycles)
             self._console.add(outcome.console)
             self._console.flush()
-            self._end_recording(self._outcome.cycles)
+            self._end_recording(self._outcome.cycles, outcome.counters)
         return self._outcome
 
-    def _end_recording(self, cycles: int) -> None:
+    def _end_recording(self, cycles: int, counters: dict[str, int]) -> None:
         if self._recorder and self._recorder.running:
             with deferred_interrupt():
-                self._profile = self._recorder.end(cycles, stopped=not self._idle)
+                self._profile = self._recorder.end(cycles, counters, stopped=not self._idle)
 
     @contextmanager
     def _locating_check_errors(self) -> Iterator[None]:

@@ -25,6 +25,9 @@ def test_a_reader_sees_causes_lines_and_lanes_and_the_programs_text_stays_text(t
     assert seen["headline"] == result.profile.headline
     slots = [int(row[1].replace(",", "")) for row in seen["slots"]]
     assert sum(slots[:-1]) == slots[-1] == result.cycles * VORTEX.issue_width
+    verdict, roofs, points = seen["roofline"]
+    assert (verdict, points) == (result.profile.roofline.verdict, 1)
+    assert [row[0] for row in roofs] == [roof.name for roof in result.profile.roofline.roofs]
     assert "lw t2" in seen["accesses"][0][1]
     assert seen["accesses"][0][3:7] == [str(ROUNDS), "4.00", str(3 * ROUNDS), "0"]
 

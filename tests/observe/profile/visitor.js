@@ -8,6 +8,7 @@ async function visit(page) {
   };
   await until(() => page.body.dataset.shown);
   const seen = { headline: find("h1").textContent, slots: cells("#slots"), accesses: cells("#accesses") };
+  seen.roofline = [find("#verdict").textContent, cells("#roofline"), all("#roofline circle").length];
   seen.source = cells("#source");
   seen.functions = all("#disassembly summary").map((node) => node.textContent);
   seen.disassembly = cells("#disassembly");

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ...config import Config
 from .causes import CAUSES, ISSUED
+from .roofline import Roofline
 
 _ISSUED = ISSUED.name.lower()
 _STALLS = {counter.name.lower(): cause for counter, cause in CAUSES.items() if counter is not ISSUED}
@@ -45,6 +46,9 @@ class Figures:
     #: The text of each source file, or None for one that cannot be read.
     sources: dict[str, str | None] = field(repr=False)
     timeline: dict[str, Any] = field(repr=False)
+    roofline: Roofline = field(repr=False)
+    #: What the testbench counted behind the first-level caches.
+    traffic: dict[str, int] = field(repr=False)
 
     @property
     def headline(self) -> str:

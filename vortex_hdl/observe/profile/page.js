@@ -13,6 +13,7 @@ async function showRun(run, causes) {
 
   const instructions = instructionsOf(run), tables = new Tables(run, causes, instructions);
   find("#slots .rows").replaceChildren(tables.slots());
+  showRoofline(run);
   find("#abridged").hidden = Boolean(run.timeline);
   find("#timeline").hidden = !run.timeline;
   for (const name of ["accesses", "source", "disassembly", "config"]) find(`#${name}`).hidden = !run.instructions;

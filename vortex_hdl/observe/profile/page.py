@@ -24,7 +24,7 @@ _MOST_INSTRUCTIONS = 12_000
 _CONTEXT_LINES = 2
 _LONGEST_TEXT = 200
 _SHAPE = ("cores", "warps", "threads", "issue_width")
-_SCRIPTS = ("elements.js", "timeline.js", "tables.js", "page.js")
+_SCRIPTS = ("elements.js", "timeline.js", "tables.js", "roofline.js", "page.js")
 
 
 class Page:
@@ -66,6 +66,8 @@ def section(profile: Figures, room: int = _DETAILED_BYTES) -> str:
         "slots": profile.slots,
         "lanes": sum(instruction.counts["lanes"] for instruction in profile.instructions),
         "findings": profile.findings()[:3],
+        "roofline": vars(profile.roofline) | {"roofs": [roof._asdict() for roof in profile.roofline.roofs]},
+        "traffic": profile.traffic,
     }
     tables = _tables(profile) if room > 0 else {}
     binned = {key: value for key, value in profile.timeline.items() if key != "exact"}

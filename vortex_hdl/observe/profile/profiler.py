@@ -1,18 +1,22 @@
 """Turns the records of one run into its profile."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from ...backends.options import Options
 from ...backends.program import Location, Program
+from ...backends.simulator.protocol import Event
 from ...config import Config
 from ...isa.control import Counter
 from ...isa.disassembler import disassemble
+from ...isa.instructions import lookup
 from ..probe_arrays import Array, Records, count_lanes
 from ..probes import Probe
 from .causes import CAUSES, ISSUED, SLOT_KINDS, UNATTRIBUTED
 from .figures import Instruction
 from .report import Profile
+from .roofline import roofline
 from .tally import COLUMNS, Tally
 from .timeline import Timeline
 
@@ -61,7 +65,7 @@ class Profiler:
         last = np.where(last[count:], last[count:], pcs)
         return np.where(_BLAMES_LAST[kinds], last, pcs) * _BLAMES_ANY[kinds]
 
-    def profile(self, cycles: int) -> Profile:
+    def profile(self, cycles: int, counters: Mapping[str, int], memory: Options) -> Profile:
         tally, program = self._tally, self._program
         totals = tally.counts.sum(0)
         slots = {cause.name.lower(): int(totals[cause]) for cause in CAUSES}
@@ -79,4 +83,11 @@ class Profiler:
             instructions.append(Instruction(pc, disassemble(self._word_at(pc), pc), *location, counts))
         files = {instruction.file for instruction in instructions if instruction.file}
         sources = {file: program.source_text(file) for file in files} if program else {}
-        return Profile(self._name, self._config, cycles, slots, instructions, sources, self._timeline.data())
+        traffic = {event.name.lower(): counters.get(event.name.lower(), 0) for event in Event}
+        work = [
+            (row.operation, each.counts) for each in instructions if (row := lookup(self._word_at(each.pc)))
+        ]
+        return Profile(
+            self._name, self._config, cycles, slots, instructions, sources, self._timeline.data(),
+            roofline(self._config, memory, cycles, slots, traffic, work), traffic,
+        )  # fmt: skip

@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test test-sycl test-conformance test-fpga lint bench soak mutants coverage
+.PHONY: demo test test-sycl test-conformance test-minilm test-fpga lint bench soak mutants coverage
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -23,6 +23,11 @@ test-sycl: $(INSTALLED)
 # piglit's OpenCL tests and pyopencl's, on the model.
 test-conformance: $(INSTALLED)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 -m conformance tests/conformance
+
+# Downloads MiniLM, and compares the GPU's vectors with ONNX Runtime's.
+test-minilm: $(INSTALLED)
+	$(BIN)/pip install --quiet onnxruntime
+	$(BIN)/pytest -s -m minilm tests/examples/test_minilm.py
 
 # Synthesis, and place-and-route of each board: about an hour.
 test-fpga: $(INSTALLED)

@@ -17,8 +17,8 @@ BUILT = (DEFAULT, MULTICORE, TINY, VORTEX)
 _FENCE = re.compile(r"^```(\w*).*\n((?s:.*?))^```", re.MULTILINE)
 _INVOCATION = re.compile(r"(?:^|\$\(|&& )vortex-hdl ([^)&|<>]*)")
 _ASSIGNMENT = re.compile(r"(\w+)=(\S*)")
-#: A line that starts otherwise installs something, runs these tests, or needs a program that may be absent.
-_RUNNABLE = re.compile(r"(vortex-hdl|eval|cc|c\+\+|python(?! -m)|grep|cmp|cat) |\./|\w+=")
+#: A line that starts otherwise downloads something, runs these tests, or needs a program that may be absent.
+_RUNNABLE = re.compile(r"(vortex-hdl|eval|cc|c\+\+|python(?! -m| examples/minilm)|grep|cmp|cat) |\./|\w+=")
 #: These need a board, a cluster, a person at a debugger, or most of an hour.
 _IMPOSSIBLE_OPTIONS = ("port", "scheduler", "gdb", "area", "liberty", "board", "sycl")
 

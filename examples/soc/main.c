@@ -1,18 +1,17 @@
-/* Runs on the CPU of an SoC. GPU_BASE is the address of the GPU's registers. */
+/* Runs on the CPU of an SoC. GPU_BASE is the address of the GPU's registers, and SYNC_CACHES is what
+   flushes the CPU's data caches, or vortex_coherent if it has none. Define both when you compile this. */
 #include <stdio.h>
 
 #include "kernels.h"
 #include "vortex_launch.h"
 
-#ifndef GPU_BASE
-#define GPU_BASE 0xF0010000u
-#endif
-
 static unsigned char memory[64 << 10];
 static float x[1000];
 
 int main(void) {
-    static struct vortex_gpu gpu = {.registers = GPU_BASE, .memory = memory, .memory_bytes = sizeof memory};
+    static struct vortex_gpu gpu = {
+        .registers = GPU_BASE, .memory = memory, .memory_bytes = sizeof memory, .sync_caches = SYNC_CACHES
+    };
     struct vortex_program program;
     struct vortex_range range = {.dimensions = 1, .global = {1000}};
     float by = 2.5f;

@@ -34,6 +34,15 @@ def test_a_file_and_both_arrays_hold_the_same_bytes():
     assert f"const unsigned kernels_bytes = {len(data)};\nconst unsigned char kernels[]" in source
 
 
+def test_one_source_needs_no_name_for_its_output_and_replaces_no_strangers_file(capsys):
+    for _ in range(2):
+        assert main(["cc", "k.cl"]) == 0
+        assert Path("k.vxk").read_bytes() == compiled(SOURCE)
+    Path("k.vxk").write_text("notes")
+    assert main(["cc", "k.cl"]) == 2
+    assert "is not ours" in capsys.readouterr().err and Path("k.vxk").read_text() == "notes"
+
+
 def test_sources_are_linked_with_the_options_given():
     Path("my headers").mkdir()
     Path("my headers/by.h").write_text("#define BY (A + B)\n")
@@ -46,6 +55,7 @@ def test_sources_are_linked_with_the_options_given():
 @pytest.mark.parametrize(
     ("words", "text", "message"),
     [
+        ("main.c", SOURCE, "Name the output with -o"),
         ("k.cl -o k.elf", SOURCE, "kernels go in a .vxk file"),
         ("k.cl -o main.c", SOURCE, "would replace source code"),
         ("k.cl main.c -o k.vxk", SOURCE, "main.c cannot be linked with OpenCL C"),

@@ -19,10 +19,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--output",
-        required=True,
         metavar="FILE.elf",
         help="an ELF, unless it ends in .vxbin, .bin or .hex. OpenCL C gives a file of kernels "
-        "for the library of `vortex-hdl launcher`: .vxk, or as a C array .h or .c",
+        "for the library of `vortex-hdl launcher`: .vxk, by default SOURCE.vxk, or as a C array .h or .c",
     )
     parser.add_argument("-g", dest="debug", action="store_true", help="add what `--gdb` needs")
     parser.add_argument("--sanitize", action="store_true", help="add what `--sanitize` needs")
@@ -36,11 +35,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    options.check_outputs([arguments.output], arguments.sources)
-    sources, output = list(map(Path, arguments.sources)), Path(arguments.output)
+    sources = list(map(Path, arguments.sources))
+    output = _implied_output(sources) if arguments.output is None else arguments.output
+    options.check_outputs([output], arguments.sources)
     build = _kernels if any(source.suffix.lower() == ".cl" for source in sources) else _program
-    write_bytes(arguments.output, build(sources, output, arguments))
+    write_bytes(output, build(sources, Path(output), arguments))
+    if arguments.output is None:
+        print(f"Wrote {output}", file=sys.stderr)
     return 0
+
+
+def _implied_output(sources: list[Path]) -> str:
+    from ..host.soc.kernel_file import SIGNATURE
+
+    if len(sources) > 1 or sources[0].suffix.lower() != ".cl":
+        raise InputError("Name the output with -o; only a single .cl file has one by default")
+    output = f"{sources[0].stem}.vxk"
+    options.check_implied(output, SIGNATURE, "name another with -o")
+    return output
 
 
 def _program(sources: list[Path], output: Path, arguments: argparse.Namespace) -> bytes:

@@ -29,7 +29,7 @@ class Gpu(ctypes.Structure):
     _fields_ = (
         ("registers", c_size_t), ("memory", c_void_p), ("memory_bytes", c_size_t), ("bus_offset", c_size_t),
         ("sync_caches", CFUNCTYPE(None)), ("print", CFUNCTYPE(None, c_char)), ("shape", c_uint32 * 5),
-        ("cycles", c_uint64), ("message", c_char * 200), ("own", c_uint32 * 2), ("lines", c_void_p),
+        ("cycles", c_uint64), ("message", c_char * 200), ("own", c_uint32 * 3), ("lines", c_void_p),
     )  # fmt: skip
 
 
@@ -98,7 +98,7 @@ class Cpu:
         return self
 
     def load(self, file):
-        program = (c_void_p * 2)()
+        program = (c_void_p * 3)()
         self._files.append(file)
         self._call("load", program, file, c_size_t(len(file)))
         return program

@@ -102,6 +102,20 @@ def test_two_programs_stay_loaded_side_by_side(cpu, program):
     assert scales(cpu, other) and scales(cpu, program) and scales(cpu, other)
 
 
+def test_a_program_from_before_the_last_opening_is_refused_since_its_memory_is_anothers(cpu, program):
+    other = cpu.open().load(compiled((ROOT / "examples/soc/kernels.cl").read_text()))
+    with pytest.raises(Refused, match="ORDER: The program has not been loaded since"):
+        scales(cpu, program)
+    assert scales(cpu, other)
+
+
+def test_a_cpu_that_says_nothing_of_its_caches_is_refused(soc):
+    cpu = Cpu(soc)
+    cpu.gpu.sync_caches = type(cpu.gpu.sync_caches)()
+    with pytest.raises(Refused, match="ORDER: Set `sync_caches`"):
+        cpu.open()
+
+
 def test_a_fault_and_a_cycle_limit_leave_the_gpu_fit_for_use(cpu, program):
     with pytest.raises(Refused, match=r"FAULT: .* null access, with value 0x0, at PC 0x9000\w+ on core 0"):
         cpu.run(program, "scale", (1,), None, Argument(BUFFER), TWO)
@@ -206,4 +220,5 @@ def test_the_library_needs_no_c_library_and_the_example_builds(tmp_path, monkeyp
         symbols = ELFFile(file).get_section_by_name(".symtab").iter_symbols()
         assert {each.name for each in symbols if each["st_shndx"] == "SHN_UNDEF"} <= {"", "memcpy", "memset"}
     command = [host_compiler(), "-x", "c", "-Wall", "-Werror", "-I.", ROOT / "examples/soc/main.c"]
+    command += ["-DGPU_BASE=0xF0010000", "-DSYNC_CACHES=vortex_coherent"]
     subprocess.run([*command, "vortex_launch.c"], env=VERILATOR.environment(), check=True)

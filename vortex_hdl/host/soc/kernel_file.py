@@ -25,7 +25,8 @@ _LAYOUTS = {
 #: The library's `enum vortex_kind`.
 _KINDS = {Space.VALUE: 0, Space.GLOBAL: 1, Space.CONSTANT: 1, Space.LOCAL: 2}
 
-MAGIC = int.from_bytes(b"VXKF", "little")
+SIGNATURE = b"VXKF"
+MAGIC = int.from_bytes(SIGNATURE, "little")
 #: Raise this when a field, here or in the descriptor, changes its meaning. A new layout shows by itself.
 _FORMAT = 1
 VERSION = int(digest(repr((_FORMAT, _LAYOUTS, descriptor.VERSION, IDENTITY)))[:8], 16)

@@ -4,16 +4,24 @@
  */
 
 enum vortex_status vortex_open(struct vortex_gpu *gpu) {
+    static uint32_t openings;
     uintptr_t base = on_bus(gpu, gpu->memory);
     uint32_t identity = get(gpu, VORTEX_REG_IDENTITY), shape, line_bytes;
     enum vortex_status status;
     gpu->unused = gpu->running = 0, gpu->lines = NULL, gpu->message[0] = 0;
+    gpu->opening = ++openings;
     if (identity != VORTEX_IDENTITY)
         return refuse(
             gpu, VORTEX_ERROR_HARDWARE, "The first register reads 0x%x, not 0x%x: %s", identity,
             VORTEX_IDENTITY,
             identity >> 8 == VORTEX_IDENTITY >> 8 ? "the GPU is from another version"
                                                   : "there is no GPU at `registers`"
+        );
+    /* Left out by oversight, it would give stale results and no error. */
+    if (!gpu->sync_caches)
+        return refuse(
+            gpu, VORTEX_ERROR_ORDER,
+            "Set `sync_caches` to what flushes the CPU's data caches, or to vortex_coherent if it has none"
         );
     shape = get(gpu, VORTEX_REG_SHAPE);
     gpu->threads = shape & 0xFF, gpu->warps = shape >> 8 & 0xFF, gpu->cores = shape >> 16 & 0xFF;
@@ -76,7 +84,7 @@ enum vortex_status vortex_load(
     address = align(gpu->unused, header.window_bytes);
     if ((status = check_room(gpu, address + header.memory_bytes, "the program")))
         return status;
-    program->file = data, program->address = (uint32_t)address;
+    program->file = data, program->address = (uint32_t)address, program->opening = gpu->opening;
     copy(on_cpu(gpu, program->address), data + header.image, header.image_bytes);
     clear(on_cpu(gpu, program->address + header.image_bytes), header.memory_bytes - header.image_bytes);
     gpu->unused = program->address + header.memory_bytes;
@@ -133,8 +141,8 @@ enum vortex_status vortex_launch(
     enum vortex_status status;
     if ((status = check_ready(gpu)))
         return status;
-    if (!program->file)
-        return refuse(gpu, VORTEX_ERROR_ORDER, "The program is not loaded");
+    if (!program->file || program->opening != gpu->opening)
+        return refuse(gpu, VORTEX_ERROR_ORDER, "The program has not been loaded since this GPU was opened");
     copy(&header, program->file, sizeof header);
     launch.gpu = gpu, launch.name = kernel, launch.core_threads = gpu->warps * gpu->threads;
     launch.max_stack_bytes = least(MAX_STACK_STRIDE, STACK_REGION_BYTES / total_threads(gpu));

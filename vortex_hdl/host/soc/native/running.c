@@ -32,8 +32,7 @@ static void fence(void) {
 
 static void share_memory(const struct vortex_gpu *gpu) {
     fence();
-    if (gpu->sync_caches)
-        gpu->sync_caches();
+    gpu->sync_caches();
     fence();
 }
 
@@ -91,10 +90,11 @@ static enum vortex_status check_ending(struct vortex_gpu *gpu) {
         thread = get(gpu, VORTEX_REG_CAUSE_THREAD);
         return refuse(
             gpu, VORTEX_ERROR_FAULT,
-            "Hardware fault: %s, with value 0x%x, at PC 0x%x on core %u, warp %u, lane %u",
+            "Hardware fault: %s, with value 0x%x, at PC 0x%x on core %u, warp %u, lane %u%s",
             cause < sizeof causes / sizeof *causes ? causes[cause] : "unknown",
             get(gpu, VORTEX_REG_CAUSE_VALUE), get(gpu, VORTEX_REG_CAUSE_PC), core, thread >> 8 & 0xFF,
-            thread & 0xFF
+            thread & 0xFF,
+            cause == VORTEX_CAUSE_BUS_ERROR ? "; can the GPU reach `memory` and the buffers?" : ""
         );
     }
     if (get(gpu, VORTEX_REG_STATUS) & VORTEX_STATUS_DEADLOCK)

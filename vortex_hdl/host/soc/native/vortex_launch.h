@@ -16,7 +16,7 @@ extern "C" {
 enum vortex_status {
     VORTEX_OK,
     VORTEX_ERROR_HARDWARE, /* there is no such GPU, or it was reset, or it does not stop */
-    VORTEX_ERROR_ORDER,    /* a call came too early */
+    VORTEX_ERROR_ORDER,    /* a call came too early, or a field was not set */
     VORTEX_ERROR_FILE,     /* the file of kernels is damaged, or from another version */
     VORTEX_ERROR_MEMORY,   /* `memory` is too small, or out of the GPU's reach */
     VORTEX_ERROR_KERNEL,   /* there is no kernel of that name */
@@ -28,12 +28,12 @@ enum vortex_status {
 };
 
 struct vortex_gpu {
-    /* Set these before vortex_open. The last three may be 0. */
+    /* Set these before vortex_open. `bus_offset` and `print` may be 0. */
     uintptr_t registers;       /* where the CPU sees the GPU's registers */
     void *memory;              /* RAM that the library may keep, for programs and stacks */
     size_t memory_bytes;
     uintptr_t bus_offset;      /* the CPU's address of a byte of RAM, less the GPU's */
-    void (*sync_caches)(void); /* writes back and invalidates the CPU's data caches */
+    void (*sync_caches)(void); /* writes back and invalidates the CPU's data caches; or vortex_coherent */
     void (*print)(char);       /* receives what kernels print, one line after another */
 
     /* Read these. */
@@ -41,15 +41,16 @@ struct vortex_gpu {
     uint64_t cycles;           /* of the last launch that was waited for */
     char message[200];
 
-    /* The library's own: the GPU's address of the first free byte, and that of a running launch. */
+    /* The library's own: the GPU's addresses of the first free byte and of a running launch. */
     uint32_t unused, running;
+    uint32_t opening;          /* tells this vortex_open from all others */
     unsigned char *lines;
 };
 
 /* Holds until the next vortex_open. Its fields are the library's own. */
 struct vortex_program {
     const unsigned char *file;
-    uint32_t address;
+    uint32_t address, opening;
 };
 
 /* Entries beyond `dimensions` are ignored. If `local` is all 0, the library chooses the groups. */
@@ -81,6 +82,9 @@ static inline struct vortex_argument vortex_local(size_t bytes) {
     struct vortex_argument argument = {VORTEX_LOCAL, NULL, bytes};
     return argument;
 }
+
+/* The `sync_caches` of a CPU that has no data cache, or one that the SoC keeps coherent. */
+static inline void vortex_coherent(void) {}
 
 /* Learns the GPU's shape, stops whatever it runs, and forgets every program. */
 enum vortex_status vortex_open(struct vortex_gpu *gpu);

@@ -56,6 +56,7 @@ def test_sources_are_linked_with_the_options_given():
     ("words", "text", "message"),
     [
         ("main.c", SOURCE, "Name the output with -o"),
+        ("k.cl -o double.h", SOURCE, "it cannot be 'double'"),
         ("k.cl -o k.elf", SOURCE, "kernels go in a .vxk file"),
         ("k.cl -o main.c", SOURCE, "would replace source code"),
         ("k.cl main.c -o k.vxk", SOURCE, "main.c cannot be linked with OpenCL C"),

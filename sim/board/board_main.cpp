@@ -1,13 +1,15 @@
 // Simulates a board: its system, its SDRAM, and a serial adapter whose far end is stdin and stdout.
-// Arguments: the clock in hertz, cycles per bit, and the SDRAM's row and column bits.
+// Arguments: the clock in hertz, cycles per bit, the SDRAM's row and column bits, and any faults to plant.
+// SIGUSR1 stands for a long time without refresh.
 #include <poll.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <deque>
 #include <memory>
 
 #include "Vboard.h"
-#include "sdram_model.h"
+#include "faulty_sdram.h"
 #include "verilated.h"
 
 namespace {
@@ -65,29 +67,33 @@ class SerialAdapter {
 
 // A system on block RAM has no SDRAM pins, and only the last of these applies to it.
 template <class Top>
-auto rising_edge(Top& top, PaddedSdram<Top>& sdram, int) -> decltype(void(top.sdram_ras)) {
+auto rising_edge(Top& top, PaddedSdram<Top, FaultySdram>& sdram, int) -> decltype(void(top.sdram_ras)) {
   sdram.clock(top);
 }
 
 template <class Top>
-void rising_edge(Top& top, PaddedSdram<Top>&, long) {
+void rising_edge(Top& top, PaddedSdram<Top, FaultySdram>&, long) {
   top.clk = 1;
   top.eval();
   top.clk = 0;
 }
 
 constexpr unsigned kCyclesBetweenPolls = 256;
+volatile std::sig_atomic_t leaking = false;
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 5) return 2;
+  if (argc < 5) return 2;
   VerilatedContext context;
   context.randReset(2);
   context.randSeed(1);
   const auto board = std::make_unique<Vboard>(&context);
   SerialAdapter adapter(std::atoi(argv[2]));
-  PaddedSdram<Vboard> sdram(std::atof(argv[1]), std::atoi(argv[3]), std::atoi(argv[4]));
+  PaddedSdram<Vboard, FaultySdram> sdram(std::atof(argv[1]), std::atoi(argv[3]), std::atoi(argv[4]));
+  for (int index = 5; index < argc; ++index)
+    if (!sdram.chip.plant(argv[index])) return 2;
+  std::signal(SIGUSR1, [](int) { leaking = true; });
 
   board->rx = board->rst = 1;
   for (int edge = 0; edge < 17; ++edge) {
@@ -98,6 +104,8 @@ int main(int argc, char** argv) {
 
   // Simulated time stands still while the board has nothing to do, so that waiting for the host is free.
   for (bool quiet = false; adapter.exchange(quiet);) {
+    if (leaking) sdram.chip.leak();
+    leaking = false;
     quiet = true;
     for (unsigned cycle = 0; cycle < kCyclesBetweenPolls; ++cycle) {
       rising_edge(*board, sdram, 0);

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <optional>
 #include <random>
 #include <vector>
 
@@ -38,7 +39,16 @@ class SdramModel {
     return transfer(pins);
   }
 
+  // Whether the chip drove the data pins at the last edge, and what they will hold at the next.
+  bool drove() const { return was_reading_; }
+  std::optional<uint16_t> next_data() {
+    return beat(1).reading ? std::optional(cells_[beat(1).cell]) : std::nullopt;
+  }
+  std::vector<uint16_t>& cells() { return cells_; }
+
   uint64_t activations = 0, refreshes = 0;
+  // For faulty wiring, where breaches are to be expected: the chip then carries on, as a real one would.
+  bool forgiving = false;
 
  private:
   enum { kNop, kActivate, kRead, kRefresh, kBurstStop, kPrecharge, kWrite, kSetMode };
@@ -54,7 +64,8 @@ class SdramModel {
     double activated = kLongAgo, precharged = kLongAgo, written = kLongAgo;
   };
   struct Beat {
-    bool reading = false, writing = false, masked = false;
+    bool reading = false, writing = false;
+    uint16_t masked = 0;
     size_t cell = 0;
     unsigned bank = 0;
   };
@@ -63,7 +74,7 @@ class SdramModel {
   Beat& beat(uint64_t ahead) { return beats_[(cycle_ + ahead) % 16]; }
 
   void require(bool condition, const char* breach) const {
-    if (condition) return;
+    if (condition || forgiving) return;
     std::fprintf(stderr, "SDRAM breach in cycle %llu: %s\n", static_cast<unsigned long long>(cycle_), breach);
     std::exit(kBreachStatus);
   }
@@ -113,8 +124,9 @@ class SdramModel {
     require_gap(bank.precharged, kRp, "tRP");
     require_gap(bank.activated, kRc, "tRC");
     for (const Bank& other : banks_) require_gap(other.activated, kRrd, "tRRD");
+    if (bank.open) return;
     bank.open = true;
-    bank.row = row;
+    bank.row = row % (1u << row_bits_);
     bank.activated = now();
     ++activations;
   }
@@ -132,23 +144,26 @@ class SdramModel {
     require(burst_ || refreshes >= kPowerUpRefreshes, "too few refreshes at power-up");
     require(pins.bank == 0 && (pins.address & ~0x33u) == 0 && pins.address & 0x20, "an unknown mode");
     burst_ = 1 << (pins.address & 3);
-    latency_ = pins.address >> 4;
+    latency_ = pins.address >> 4 & 7;
     require(period_ >= (latency_ == 2 ? kPeriodAtLatency2 : kPeriodAtLatency3), "tCK");
     mode_set_ = now();
     refreshes = 0;
   }
 
   void start_burst(bool writing, const SdramPins& pins) {
-    const Bank& bank = banks_[pins.bank];
+    Bank& bank = banks_[pins.bank];
     require(bank.open, "READ or WRITE with no row open");
     require(pins.address >> column_bits_ == 0, "no such column, or auto-precharge");
     require_gap(bank.activated, kRcd, "tRCD");
+    if (!bank.open || latency_ < 2 || latency_ > 3) return;
+    bank.open = !(pins.address & kA10);
+    const unsigned column = pins.address % (1u << column_bits_);
     const size_t row_start = (size_t{pins.bank} << row_bits_ | bank.row) << column_bits_;
     for (unsigned index = 0; index < burst_; ++index) {
       Beat& later = beat(writing ? index : latency_ + index);
       (writing ? later.writing : later.reading) = true;
       later.bank = pins.bank;
-      later.cell = row_start | (pins.address & ~(burst_ - 1)) | ((pins.address + index) & (burst_ - 1));
+      later.cell = row_start | (column & ~(burst_ - 1)) | ((column + index) & (burst_ - 1));
     }
     burst_end_ = cycle_ + burst_;
   }
@@ -156,16 +171,17 @@ class SdramModel {
   uint16_t transfer(const SdramPins& pins) {
     const Beat current = beat(0);
     beat(0) = Beat{};
-    beat(2).masked = pins.mask != 0;
+    const uint16_t kept = (pins.mask & 1 ? 0x00FF : 0) | (pins.mask & 2 ? 0xFF00 : 0);
+    beat(2).masked = kept;
     require(!pins.data_enable || !(current.reading || was_reading_), "both ends drive the data pins");
     was_reading_ = current.reading;
     if (current.writing) {
       require(pins.data_enable, "nothing drives the data pins during a WRITE");
-      const uint16_t kept = (pins.mask & 1 ? 0x00FF : 0) | (pins.mask & 2 ? 0xFF00 : 0);
       cells_[current.cell] = (cells_[current.cell] & kept) | (pins.data & ~kept);
       banks_[current.bank].written = now();
     }
-    return current.reading && !current.masked ? cells_[current.cell] : noise_();
+    const uint16_t floating = current.reading ? current.masked : 0xFFFF;
+    return (cells_[current.cell] & ~floating) | (noise_() & floating);
   }
 
   const double period_;
@@ -181,7 +197,7 @@ class SdramModel {
 };
 
 // The chip behind a register in each pad. `Top` is a Verilated design with `sdram_*` ports.
-template <class Top>
+template <class Top, class Chip = SdramModel>
 class PaddedSdram {
  public:
   template <class... Arguments>
@@ -205,7 +221,7 @@ class PaddedSdram {
     top.clk = 0;
   }
 
-  SdramModel chip;
+  Chip chip;
 
  private:
   SdramPins pads_;

@@ -4,20 +4,17 @@ import re
 
 import pytest
 
-from tests.backends.board.simulated import SMALL_SDRAM, SimulatedBoard, board_command, system_verilog
+from tests.backends.board.simulated import SimulatedBoard, gpu_board_command
 from tests.backends.board.test_programs import CONFIG
 from tests.host.support import compile_host, exports, run_host
 from tests.host.test_vortex_api import EXAMPLES, build
 from tests.support import ROOT
-from vortex_hdl import Gpu
 from vortex_hdl.backends.board.link import TIMEOUT_SETTING
 
 
 @pytest.fixture(scope="module")
 def variables():
-    with SimulatedBoard(
-        board_command(system_verilog(Gpu(CONFIG), CONFIG, SMALL_SDRAM), SMALL_SDRAM)
-    ) as board:
+    with SimulatedBoard(gpu_board_command(CONFIG)) as board:
         yield exports(None, "--backend", "board", "--port", board.port) | {TIMEOUT_SETTING: "120"}
 
 

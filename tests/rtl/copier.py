@@ -65,8 +65,10 @@ class Copier(wiring.Component):
         m.d.sync += failed.eq(failed | self.memory.write_error | response.valid & response.error)
         with m.Switch(control.address):
             for register, value in ((Register.START_ADDRESS, source), (Register.ARGUMENT, target)):
-                with m.Case(register), m.If(control.write):
-                    m.d.sync += value.eq(control.write_data)
+                with m.Case(register):
+                    m.d.sync += control.read_data.eq(value)
+                    with m.If(control.write):
+                        m.d.sync += value.eq(control.write_data)
             with m.Case(Register.COMMAND), m.If(control.write & (control.write_data == Command.START)):
                 m.d.sync += [
                     unread.eq(WORDS),

@@ -24,6 +24,7 @@ COMMANDS = (
     "bench",
     "sweep",
     "build",
+    "selftest",
     "setup",
     "doctor",
     "prune",

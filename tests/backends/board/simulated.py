@@ -2,15 +2,20 @@
 
 import os
 import select
+import signal
 import subprocess
 import threading
 import tty
 
+from vortex_hdl import Gpu
 from vortex_hdl.backends.simulator.verilate import Recipe, build_simulator
+from vortex_hdl.backends.simulator.verilog import design_digest
 from vortex_hdl.files import bundled
+from vortex_hdl.rtl.board.link_protocol import fingerprint
 from vortex_hdl.rtl.board.memories import Sdram
 from vortex_hdl.rtl.board.system import BoardSystem
 from vortex_hdl.rtl.verilog import to_verilog
+from vortex_hdl.tools.cache import cached, digest
 
 CLOCK_HZ = 60e6
 #: Far faster than any adapter, since simulated time is dear.
@@ -31,6 +36,16 @@ def board_command(verilog, memory, clock_hz=CLOCK_HZ):
     return [build_simulator(recipe, verilog, "a board"), *map(str, arguments)]
 
 
+def gpu_board_command(config):
+    """Of a real GPU on SMALL_SDRAM. Several modules of tests need it, so its Verilog is cached too."""
+
+    def generate(entry):
+        (entry / "board.v").write_text(system_verilog(Gpu(config), config, SMALL_SDRAM))
+
+    key = digest(design_digest(config), repr((fingerprint(), SMALL_SDRAM, CLOCK_HZ, CYCLES_PER_BIT)))
+    return board_command((cached("verilog", f"board-{key}", generate) / "board.v").read_text(), SMALL_SDRAM)
+
+
 class SimulatedBoard:
     """`port` is its serial port. A test may replace `to_board` and `to_host`, which see what passes."""
 
@@ -44,6 +59,10 @@ class SimulatedBoard:
 
     def send_to_host(self, data):
         os.write(self._master, data)
+
+    def leak(self):
+        """Some cells of the SDRAM lose a bit, as if it had long gone without refresh."""
+        self._process.send_signal(signal.SIGUSR1)
 
     def power_cycle(self):
         self._power_off()

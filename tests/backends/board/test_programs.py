@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from tests.backends.board.simulated import SMALL_SDRAM, SimulatedBoard, board_command, system_verilog
+from tests.backends.board.simulated import SimulatedBoard, board_command, gpu_board_command, system_verilog
 from tests.support import TINY, shared_program
 from vortex_hdl import CycleLimit, Device, Gpu, HardwareFault
 from vortex_hdl.backends.board.link import TIMEOUT_SETTING
@@ -28,7 +28,7 @@ kernel void reverse(global const float *x, global float *y) {
 
 @pytest.fixture(scope="module")
 def command():
-    return board_command(system_verilog(Gpu(CONFIG), CONFIG, SMALL_SDRAM), SMALL_SDRAM)
+    return gpu_board_command(CONFIG)
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from vortex_hdl.bench.matrix import Product
 from vortex_hdl.cli import bench, parse
 
 
-@pytest.mark.parametrize(("kernel", "most"), [("hgemm128", 120_000), ("igemm128", 70_000)])
+@pytest.mark.parametrize(("kernel", "most"), [("hgemm128", 112_000), ("igemm128", 62_000)])
 def test_a_product_is_right_and_quick_on_one_core(kernel, most):
     measurement = suite.measure(suite.Row(kernel, MATRIX, suite.MemoryTiming(20)))
     assert measurement.failure is None

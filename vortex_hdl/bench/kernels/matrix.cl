@@ -16,6 +16,10 @@
 #define LENGTH (SIZE / PER_WORD)
 #define WORDS 8
 #define PITCH 10
+#define STEPS (WORDS / 2)
+
+#define ROWS(n, k) vx_load_a((local INPUT *)(from_rows + 8 * (n) * PITCH + 2 * (k)), PITCH * PER_WORD)
+#define COLUMNS(n, k) vx_load_b((local INPUT *)(from_columns + 8 * (n) * PITCH + 2 * (k)), PITCH * PER_WORD)
 
 kernel __attribute__((reqd_work_group_size(64, 1, 1)))
 void gemm(global const uint *a, global const uint *b, global SUM *c) {
@@ -25,6 +29,7 @@ void gemm(global const uint *a, global const uint *b, global SUM *c) {
     a += (get_group_id(1) * 32 + line) * LENGTH + word;
     b += (get_group_id(0) * 32 + line) * LENGTH + word;
     local uint *to_rows = &rows[line][word], *to_columns = &columns[line][word];
+    local uint *from_rows = rows[row], *from_columns = columns[column];
 
     SUM sums[4][4] = {0};
     uint next_a[4], next_b[4];
@@ -34,16 +39,19 @@ void gemm(global const uint *a, global const uint *b, global SUM *c) {
         barrier(CLK_LOCAL_MEM_FENCE);
         EACH(n, 4) to_rows[n * PITCH] = next_a[n], to_columns[n * PITCH] = next_b[n];
         barrier(CLK_LOCAL_MEM_FENCE);
-        /* The last trip loads words that it has no use for. */
-        EACH(n, 4) next_a[n] = a[n * LENGTH + done % LENGTH], next_b[n] = b[n * LENGTH + done % LENGTH];
-        EACH(k, WORDS / 2) {
-            TILE(a, INPUT) x[4];
-            TILE(b, INPUT) y[4];
-            EACH(n, 4) {
-                x[n] = vx_load_a((local INPUT *)&rows[row + 8 * n][2 * k], PITCH * PER_WORD);
-                y[n] = vx_load_b((local INPUT *)&columns[column + 8 * n][2 * k], PITCH * PER_WORD);
+        TILE(a, INPUT) x[4];
+        TILE(b, INPUT) y[4];
+        EACH(n, 4) x[n] = ROWS(n, 0), y[n] = COLUMNS(n, 0);
+        /* A tile is replaced as soon as it is spent, so that loads issue beside products. */
+        EACH(k, STEPS) EACH(i, 4) {
+            EACH(j, 4) {
+                sums[i][j] = vx_mma(x[i], y[j], sums[i][j]);
+                if (k + 1 < STEPS && i == 3) y[j] = COLUMNS(j, k + 1);
+                /* The last trip loads words that it has no use for. */
+                if (k + 1 == STEPS && j == 0) next_a[i] = (a + done % LENGTH)[i * LENGTH];
+                if (k + 1 == STEPS && j == 2) next_b[i] = (b + done % LENGTH)[i * LENGTH];
             }
-            EACH(i, 4) EACH(j, 4) sums[i][j] = vx_mma(x[i], y[j], sums[i][j]);
+            if (k + 1 < STEPS) x[i] = ROWS(i, k + 1);
         }
     }
     c += (get_group_id(1) * 32 + row + vx_quad_row()) * SIZE;

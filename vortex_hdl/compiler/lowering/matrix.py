@@ -19,10 +19,10 @@ from .symbols import reached
 _QUESTION = "__matrix_in_hardware"
 
 
-def fork_kernels(module: Module, kernels: Sequence[str], hints: Hints) -> None:
-    """The kernels must have their work-item as a last parameter."""
+def fork_kernels(module: Module, kernels: Sequence[str], hints: Hints) -> bool:
+    """Returns whether any uses the unit. The kernels must have their work-item as a last parameter."""
     if not (question := module.find(_QUESTION)) or not question.calls:
-        return
+        return False
     callers = closure([question], lambda function: (call.block.function for call in function.calls))
     asking = [kernel for kernel in map(module.function, kernels) if kernel in callers]
     # The unit needs a quad's lanes together. A loop that waits lets some run ahead, and a build for the
@@ -30,7 +30,7 @@ def fork_kernels(module: Module, kernels: Sequence[str], hints: Hints) -> None:
     if Hints.DEBUGGER in hints or any(module.function(WAIT) in reached(kernel) for kernel in asking):
         for call in question.calls:
             call.replace(Value.integer(0))
-        return
+        return False
 
     for function in callers:
         if "noinline" not in function.attributes():
@@ -39,6 +39,13 @@ def fork_kernels(module: Module, kernels: Sequence[str], hints: Hints) -> None:
     for kernel in asking:
         _fork(module, kernel)
     module.optimise("always-inline", target.FEATURES)
+    return True
+
+
+def share_addresses(module: Module) -> None:
+    """A tile's address is a base, a constant and the lane's share. This adds the constant last, where it is
+    part of the load, so that many tiles need one register between them and not one each."""
+    module.optimise("function(separate-const-offset-from-gep,early-cse,loop-mssa(licm))", target.FEATURES)
 
 
 def _fork(module: Module, kernel: Function) -> None:

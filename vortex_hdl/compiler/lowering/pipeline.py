@@ -89,7 +89,7 @@ def _lowered(objects: Sequence[bytes], hints: Hints, firmware: Sequence[str]) ->
     work_item.pass_item(module, [module.function(name) for name in names])
     module.optimise(_SIMPLIFY, target.FEATURES)
     work_item.mark_waits(module)
-    matrix.fork_kernels(module, names, hints)
+    has_tiles = matrix.fork_kernels(module, names, hints)
     if Hints.SANITIZER in hints:
         mark_atomics(module)
         mark_meetings(*map(module.function, (entries.BARRIER, entries.MEET_LANES, entries.MEET_WARP)))
@@ -111,6 +111,8 @@ def _lowered(objects: Sequence[bytes], hints: Hints, firmware: Sequence[str]) ->
         )  # fmt: skip
     kernels = entries.add_entries(module, dict(zip(names, kernels, strict=True)), hints)
     _optimise(module, entries.roots(kernels))
+    if has_tiles:
+        matrix.share_addresses(module)
     return Lowered(module.bitcode(), kernels, Hints.DEBUGGER in hints)
 
 

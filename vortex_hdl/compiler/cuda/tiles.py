@@ -1,4 +1,4 @@
-"""Keeps only those meetings of a warp around mma.h's loads and stores that order two accesses.
+"""Keeps only those meetings of a warp in mma.h's functions that have an effect.
 
 On NVIDIA's GPUs these functions wait for the whole warp, so a program may hand a tile from some threads to
 others with no `__syncwarp`. Here a meeting is dear, and most of them order nothing.
@@ -15,7 +15,7 @@ from .warps import BARRIER, MEET
 
 _QUESTION = "__cuda_tile_meets"
 #: Its second argument, as in mma.h.
-_BEFORE_LOAD, _BEFORE_STORE, _AFTER_STORE = range(3)
+_BEFORE_LOAD, _BEFORE_STORE, _AFTER_STORE, _BEFORE_PRODUCT = range(4)
 _WHOLE_WARP = 0xFFFF_FFFF
 
 
@@ -29,7 +29,12 @@ def choose_meetings(module: Module) -> None:
     for question in sorted(questions, key=lambda each: each.operand(1).number != _AFTER_STORE):
         place, spaces = question.operand(1).number, _spaces(question.operand(0))
         neighbours = _unordered_with(question, kept, later=place == _AFTER_STORE)
-        if any(spaces & _touched(each, only_writes=place == _BEFORE_LOAD) for each in neighbours):
+        if place == _BEFORE_PRODUCT:
+            # Threads that skip a stop for part of the warp would run ahead of the rest of their quad.
+            needed = any(each.is_volatile or _name(each) == MEET for each in neighbours)
+        else:
+            needed = any(spaces & _touched(each, only_writes=place == _BEFORE_LOAD) for each in neighbours)
+        if needed:
             kept.add(question)
     for question in questions:
         question.replace(Value.integer(question in kept, 1))
@@ -53,8 +58,12 @@ def _unordered_with(question: Value, kept: set[Value], *, later: bool) -> Iterat
                     runs.append((other, other.instructions[:: 1 if later else -1]))
 
 
+def _name(instruction: Value) -> str | None:
+    return instruction.callee.name if instruction.callee else None
+
+
 def _is_meeting(instruction: Value) -> bool:
-    name = instruction.callee.name if instruction.callee else None
+    name = _name(instruction)
     return name in (BARRIER, NATIVE_MEET) or (name == MEET and instruction.operand(0).number == _WHOLE_WARP)
 
 

@@ -75,11 +75,13 @@ __global__ void in_place() {
     CHECK(room[warp][16 * row + column] == expected + 0.5f);
 }
 
-__global__ void saturation() {
+// One thread is held up in a loop of warp functions, which the others skip.
+__global__ void saturation(int trips) {
     Tile<matrix_a, signed char, row_major> x;
     Tile<matrix_b, signed char, col_major> y;
     Tile<accumulator, int> near, wrapped, held;
     fill_fragment(x, -128), fill_fragment(y, -128), fill_fragment(near, 0x7FFFFFF0);
+    for (int n = 0; n < (threadIdx.x == 1) * trips; n++) CHECK(__ballot_sync(2, 1) == 2);
     mma_sync(wrapped, x, y, near);
     mma_sync(held, x, y, near, true);
     CHECK(unsigned(wrapped.x[3]) == 0x8003FFF0 && held.x[3] == 0x7FFFFFFF);
@@ -138,7 +140,7 @@ int main() {
     check_product<signed char, int, col_major, col_major>(-128, 127, mem_row_major);
     check_product<unsigned char, int, row_major, col_major>(0, 255, mem_row_major);
     RUN(in_place<<<3, 64>>>());
-    RUN(saturation<<<1, 32>>>());
+    RUN(saturation<<<1, 32>>>(2));
     RUN(dots<<<2, 7>>>(0x80FF0205, 0x7FFFFD07));
     RUN(bfloats<<<1, 32>>>(1));
     EXPECT(0x4049, __bfloat16_as_ushort(__float2bfloat16(3.14159f)));

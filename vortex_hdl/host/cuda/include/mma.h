@@ -12,13 +12,13 @@
 /* `__matrix_rank`, under a name that keeps the compiler from folding the kernel's warps. */
 extern "C" __device__ __attribute__((const)) unsigned __cuda_tile_rank();
 
-/* Whether the warp must meet here, to order a tile's load or store with its other threads' accesses.
-   compiler/cuda/tiles.py answers. */
+/* Whether the warp must meet here: to order a tile's load or store with its other threads' accesses, or to
+   bring its quads together. compiler/cuda/tiles.py answers. */
 extern "C" __device__ bool __cuda_tile_meets(const void *tile, unsigned place);
 
 namespace __vx {
 
-enum { before_tile_load, before_tile_store, after_tile_store };
+enum { before_tile_load, before_tile_store, after_tile_store, before_product };
 
 __VX_DEVICE void meet_at_tile(const void *tile, unsigned place) {
     if (__cuda_tile_meets(tile, place)) __syncwarp();
@@ -122,6 +122,7 @@ __VX_DEVICE void mma_sync(fragment<accumulator, m, n, k, D> &d,
     /* Sixteen products of bytes cannot overflow, so an integer saturates in one last addition. */
     const bool adds_last = sizeof(A) == 1 && satf;
     float sums[8];
+    __vx::meet_at_tile(nullptr, __vx::before_product);
     __VX_EACH(index, 8) sums[index] = adds_last ? 0 : __builtin_bit_cast(float, Sum(c.x[index]));
     __vx::TilesOf<A>::multiply_add(__vx::FormatOf<A>::value, sums, a.x, b.x);
     __VX_EACH(index, 8) {

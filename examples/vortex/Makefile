@@ -1,5 +1,5 @@
 # eval "$(vortex-hdl env)", then `make` runs every example and `make matmul` one.
-EXAMPLES := vecadd matmul divergence printf grid queues
+EXAMPLES := vecadd matmul divergence printf grid queues tensor
 
 .PHONY: all $(EXAMPLES)
 all: $(EXAMPLES)

@@ -32,6 +32,8 @@ OPENCL = _Files("opencl", "2025.06.13", ("opencl-headers ==2025.06.13", "clhpp",
 _SOURCES = Path(__file__).resolve().parent
 #: The driver fills in this structure of the device's.
 _IMAGE_DESCRIPTOR = _SOURCES.parent / "firmware" / "opencl" / "builtins" / "image_descriptor.h"
+#: A host of Vortex 3.0 shares this with its kernel.
+_TILE_SIZES = _SOURCES.parent / "firmware" / "include" / "3.0" / "tensor_cfg.h"
 _ELSEWHERE = ("cuda", "server", "__pycache__")
 _DRIVER = f"libvortex-opencl{_SUFFIX}"
 _HOST_HEADERS = ("VX_config.h", "VX_types.h", "vx_addresses.h")
@@ -47,6 +49,7 @@ _GNU_LINK_FLAGS = (
 def host_libraries() -> Path:
     """A prefix with `include` and `lib`, which hold nothing that could shadow a host's other libraries."""
     headers = {name: generated_headers()[name] for name in _HOST_HEADERS}
+    headers[_TILE_SIZES.name] = _TILE_SIZES.read_text()
 
     def build(prefix: Path) -> None:
         _gather(prefix, headers)

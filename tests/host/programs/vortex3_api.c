@@ -96,7 +96,8 @@ static void refusals(void) {
     REFUSED(VX_ERR_NOT_SUPPORTED, kernel = NULL);
     EXPECT(VX_ERR_NOT_SUPPORTED, vx_enqueue_draw(queue, NULL, 0, IN_ORDER));
     EXPECT(VX_ERR_NOT_SUPPORTED, vx_enqueue_dcr_write(queue, 0x100, 1, IN_ORDER));
-    EXPECT(0, capability(VX_CAPS_ISA_FLAGS) & (VX_ISA_EXT_TCU | VX_ISA_EXT_DXA | VX_ISA_EXT_TEX));
+    EXPECT(VX_ISA_EXT_TCU,
+           capability(VX_CAPS_ISA_FLAGS) & (VX_ISA_EXT_TCU | VX_ISA_EXT_DXA | VX_ISA_EXT_TEX));
     EXPECT(0, strcmp("VX_ERR_NOT_SUPPORTED", vx_result_string(VX_ERR_NOT_SUPPORTED)));
 
     vx_module_h other;

@@ -23,6 +23,8 @@ from .session import Session, Task
 from .vortex_modules import KernelModule, Request, check_block, stage
 
 _ALL_CORES = 0xFFFF_FFFF
+#: VX_ISA_EXT_TCU as 3.0 numbers it. vx_tensor.h works without a matrix unit too.
+_TENSOR_CORES = 1 << 41
 #: Hosts size and align their buffers by this, so it does not follow `line_bytes`, which is never larger.
 _CACHE_LINE_BYTES = 64
 
@@ -55,7 +57,7 @@ class VortexService:
     def capability(self, number: int) -> Fields:
         config, memory = self._session.config, self._session.launcher.heap.capacity
         units = ["ICACHE", "DCACHE", "LMEM", "ZICOND"] + ["L2CACHE"] * bool(config.l2_bytes)
-        extensions = sum(1 << 32 + ISA_EXTENSIONS.index(unit) for unit in units)
+        extensions = sum(1 << 32 + ISA_EXTENSIONS.index(unit) for unit in units) | _TENSOR_CORES
         clock = clock_mhz(self._session)
         # In the order of the VX_CAPS_ numbers. Memory is one bank, and each core has caches of its own.
         values = (

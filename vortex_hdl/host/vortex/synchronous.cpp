@@ -53,7 +53,10 @@ int vx_dev_close(vx_device_h handle) {
 }
 
 int vx_dev_caps(vx_device_h device, uint32_t id, uint64_t *value) {
-    return STATUS_OF(vx_device_query(device, id, value));
+    int status = STATUS_OF(vx_device_query(device, id, value));
+    // A program for 2.x would take this to promise the instructions of Vortex's own tensor cores.
+    if (!status && id == VX_CAPS_ISA_FLAGS) *value &= ~VX_ISA_EXT_TCU;
+    return status;
 }
 
 int vx_mem_alloc(vx_device_h device, uint64_t size, int flags, vx_buffer_h *buffer) {

@@ -1,0 +1,12 @@
+#pragma once
+#include <stdint.h>
+
+// The threads that share a tile. Vortex's own programs make that a warp.
+#ifndef TILE_THREADS
+#define TILE_THREADS 8
+#endif
+
+struct Arguments {
+    uint64_t a, b, c;
+    uint32_t size;
+};

@@ -111,6 +111,22 @@ def test_a_fault_stops_at_its_instruction_and_then_ends_the_run():
         assert ending(process)[0] == 125
 
 
+@needs_gdb
+def test_a_matrix_instruction_can_be_stepped_and_a_divided_quad_stops_at_it():
+    with running(HERE / "matrix.S", "--set=matrix_unit=true") as (process, port):
+        text = gdb(port, "tbreak product; continue; stepi; print $fa0; continue; continue")
+        assert_in_order(text, "breakpoint 1", "$1 = 10", "divided quad", "SIGILL", "0x80000028")
+        assert ending(process)[0] == 125
+
+
+@needs_gdb
+def test_a_kernel_that_multiplies_tiles_shows_its_sums():
+    with waiting(sys.executable, HERE / "tiles.py") as (process, port):
+        text = gdb(port, "tbreak program.cl:4; continue; print sum; continue")
+        assert_in_order(text, "$1 = 14", "exited normally")
+        assert ending(process)[:2] == (0, "14.0 38.0 38.0 126.0\n")
+
+
 class Client:
     def __init__(self, port):
         self.socket = socket.create_connection(("127.0.0.1", port), timeout=TIMEOUT)

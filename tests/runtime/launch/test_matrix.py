@@ -97,6 +97,14 @@ def test_a_quad_that_the_kernel_divides_is_a_fault_with_its_line():
         square(device, 4, when="get_local_id(0)")
 
 
+def test_the_profile_charges_the_wait_to_the_store_that_needs_the_sum():
+    with Device(MATRIX, profile=True) as device:
+        result = check_tiles(device, "i8", aimed_quads("i8", 100), group=100)
+    waiting = [each for each in result.profile.instructions if each.counts["stall_matrix"]]
+    assert waiting and all(each.text.startswith(("fsw", "fmv")) and each.line == 9 for each in waiting)
+    assert sum(each.counts["stall_matrix"] for each in waiting) == result.counters["stall_matrix"]
+
+
 def test_the_sanitizer_follows_tiles():
     with Device(MATRIX, sanitize=True) as device:
         assert square(device, 8) == [14, 38, 38, 126] * 2

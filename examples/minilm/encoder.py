@@ -47,7 +47,8 @@ class Encoder:
     def embed(self, tokens: Sequence[int]) -> np.ndarray:
         self._tokens, self._layer = len(tokens), "embedding"
         state = np.zeros((len(tokens), self._width), np.float32)
-        self._launch("look-up", "look_up", state.shape[::-1], None, np.int32(tokens), self._words, state)
+        numbers = np.array(tokens, np.int32)
+        self._launch("look-up", "look_up", state.shape[::-1], None, numbers, self._words, state)
         packed = self._normalise("embeddings", state, self._places[: len(tokens)])
 
         for layer in range(self._layers):

@@ -113,7 +113,8 @@ class DramPart:
     def words(self) -> list[int]:
         """The members of `struct DramPart`."""
         counts = self.row_bytes // self.burst_bytes, self.channels, self.ranks, self.bank_groups
-        widths = dict(zip(_ADDRESS_FIELDS, map(log2, (*counts, self.banks_per_group)), strict=True))
+        sizes = map(log2, (*counts, self.banks_per_group))
+        widths: dict[str, int] = dict(zip(_ADDRESS_FIELDS, sizes, strict=True))
         values = vars(self) | {"in_order": self.scheduler == "in-order"}
         values |= {"gpu_khz": round(1000 * self.gpu_mhz), "memory_khz": round(1000 * self.memory_mhz)}
         shift = 0

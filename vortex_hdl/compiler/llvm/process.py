@@ -17,8 +17,9 @@ import traceback
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
+from io import BufferedReader
 from pathlib import Path
-from typing import IO, Any, NoReturn, ParamSpec, TypeVar
+from typing import IO, Any, NoReturn, ParamSpec, TypeVar, cast
 
 from ...errors import CompileError, ToolError, VortexError
 from ...files import PACKAGE
@@ -108,8 +109,9 @@ def serve() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with suppress(ToolError):  # The call meets this again, and reports it.
         library()
-    while sys.stdin.buffer.peek(1):
-        request = pickle.load(sys.stdin.buffer)
+    requests = cast(BufferedReader, sys.stdin.buffer)
+    while requests.peek(1):
+        request = pickle.load(requests)
         while preparations:
             preparations.pop()()
         # A collection would write to every object, and so copy its page.

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Cat, Const, Module
+from amaranth import Cat, Const, Module, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out, connect, flipped
 
@@ -168,7 +168,7 @@ class Slice(wiring.Component):
     def _hold_back_issue(self, m: Module, issue: Issue, writeback: Writeback) -> None:
         """Leaves a write port free when the FPU has reserved it, or a slow result has waited too long."""
         starved = writeback.starved
-        no_port = {
+        no_port: dict[Unit, Value] = {
             **dict.fromkeys(FIXED_INTEGER_UNITS, self.integer_port_reserved | starved[INTEGER]),
             **dict.fromkeys((Unit.FPU, Unit.MATRIX), starved[FLOAT]),
             **dict.fromkeys((Unit.FPU_TO_INTEGER, Unit.DOT), starved[INTEGER]),

@@ -29,6 +29,6 @@ def invert_if(condition: Value, value: Value) -> Value:
     return Mux(condition, ~value, value)
 
 
-def add_with_carry(a: Value, b: Value, carry: Value) -> Value:
+def add_with_carry(a: Value, b: Value, carry: Value | int) -> Value:
     """`a + b + carry` on a single carry chain."""
     return (Cat(1, a) + Cat(carry, b))[1:]

@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test test-sycl test-conformance test-minilm test-fpga lint bench soak mutants coverage
+.PHONY: demo test test-sycl test-conformance test-minilm test-fpga test-litex lint bench soak mutants coverage
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -32,6 +32,11 @@ test-minilm: $(INSTALLED)
 # Synthesis, and place-and-route of each board: about an hour.
 test-fpga: $(INSTALLED)
 	$(BIN)/pytest -m fpga
+
+# Builds a LiteX SoC and runs it in litex_sim. docs/litex.md names the system's packages that this needs.
+test-litex: $(INSTALLED)
+	$(BIN)/pip install --quiet --editable '.[litex]'
+	$(BIN)/pytest -m litex tests/litex
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -4,8 +4,8 @@ import secrets
 import struct
 import time
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from ...errors import InputError
 from ...rtl.board.link_protocol import CRC_BYTES, DELIMITER, ESCAPE, ESCAPE_FLIP
@@ -87,7 +87,8 @@ class BridgeLink(Link):
     def _sure_word(self, word: MailboxWord) -> int:
         """A word that has no checksum, read until it is the same twice."""
         answers: list[int] = []
-        with self._line():
+        # A network may say at once that nothing is there.
+        with suppress(*PORT_ERRORS):
             for _ in range(ATTEMPTS):
                 answer = self._read(word, 1)
                 if answer and answer[0] in answers:
@@ -108,13 +109,15 @@ class BridgeLink(Link):
     def _attempt(self, tag: int, commands: list[Command]) -> bytes | None:
         number = struct.pack("<I", tag)
         request = encode_request(number + b"".join(command.encoding for command in commands))
-        with self._line():
-            reply = self._write(request) and self._reply(
-                tag, sum(command.reply_words for command in commands)
-            )
+        words = sum(command.reply_words for command in commands)
+        try:
+            reply = self._write(request) and self._reply(tag, words)
             if reply and reply[:4] == number and reply[-4:] == struct.pack("<I", zlib.crc32(reply[:-4])):
                 return reply[4:-4]
             self._bridge.recover()
+        except PORT_ERRORS as error:
+            reason = f" ({error.strerror})" if isinstance(error, OSError) and error.strerror else ""
+            self._fail(f"Lost the board on {self.name}{reason}; check its cable")
         return None
 
     def _write(self, request: Sequence[int]) -> bool:
@@ -157,11 +160,3 @@ class BridgeLink(Link):
                 return None
             words += burst
         return words
-
-    @contextmanager
-    def _line(self) -> Iterator[None]:
-        try:
-            yield
-        except PORT_ERRORS as error:
-            reason = getattr(error, "strerror", None)
-            self._fail(f"Lost the board on {self.name}{f' ({reason})' if reason else ''}; check its cable")

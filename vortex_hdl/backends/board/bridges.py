@@ -3,10 +3,10 @@
 import errno
 import socket
 import struct
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
+from time import monotonic, sleep
 
 from .serial_ports import PORT_ERRORS, open_port
 
@@ -83,9 +83,9 @@ class Etherbone(Bridge):
     def read(self, address: int, count: int, timeout: float) -> Sequence[int] | None:
         self._tag = (self._tag + 4) % (1 << 32)
         self._socket.send(_read_packet(address, count, self._tag))
-        deadline, expected = time.monotonic() + timeout, struct.pack(">BBI", count, 0, self._tag)
+        deadline, expected = monotonic() + timeout, struct.pack(">BBI", count, 0, self._tag)
         with suppress(TimeoutError):
-            while (left := deadline - time.monotonic()) > 0:
+            while (left := deadline - monotonic()) > 0:
                 self._socket.settimeout(left)
                 packet = self._socket.recv(2048)
                 if packet[len(_HEADER) : _WORDS_AT] == expected and len(packet) >= _WORDS_AT + 4 * count:
@@ -161,16 +161,16 @@ class Uartbone(Bridge):
 
     def read(self, address: int, count: int, timeout: float) -> Sequence[int] | None:
         self._port.write(struct.pack(">BBI", self._READ, count, address // 4))
-        deadline = time.monotonic() + timeout + (self._unsent_bytes + 4 * count) * self._byte_seconds
+        deadline = monotonic() + timeout + (self._unsent_bytes + 4 * count) * self._byte_seconds
         data, self._unsent_bytes = b"", 0
         while len(data) < 4 * count:
-            if time.monotonic() > deadline:
+            if monotonic() > deadline:
                 return None
             data += self._port.read(4 * count - len(data))
         return struct.unpack(f">{count}I", data)
 
     def recover(self) -> None:
-        time.sleep(1.5 * self._COMMAND_SECONDS)
+        sleep(1.5 * self._COMMAND_SECONDS)
         self._port.reset_input_buffer()
 
     def close(self) -> None:

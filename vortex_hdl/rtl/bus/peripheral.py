@@ -21,14 +21,15 @@ class Peripheral(wiring.Component):
     """Adds the `SocRegister`s to a GPU, and hides the timing of its control port.
 
     A write is not done until the registers have followed it, and after a run accesses wait until the counters
-    are exact, as does the DONE interrupt.
+    are exact, as does the DONE interrupt. The windows apply only while `relocating`.
     """
 
     def __init__(self, gpu: Any) -> None:
         self._gpu, self._bus_bytes = gpu, len(gpu.memory.request.mask)
-        super().__init__(
-            {"registers": In(RegisterPort), "memory": Out(RelocatedPort(self._bus_bytes)), "irq": Out(1)}
-        )
+        super().__init__({
+            "registers": In(RegisterPort), "memory": Out(RelocatedPort(self._bus_bytes)), "irq": Out(1),
+            "relocating": In(1, init=1),
+        })  # fmt: skip
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -53,6 +54,7 @@ class Peripheral(wiring.Component):
             gpu.control.address.eq(address),
             gpu.control.write.eq(writing & ~ours),
             gpu.control.write_data.eq(port.write_data),
+            relocation.enabled.eq(self.relocating),
             relocation.address.eq(address),
             relocation.write.eq(writing),
             relocation.write_data.eq(port.write_data),

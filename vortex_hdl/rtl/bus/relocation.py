@@ -26,6 +26,7 @@ class Relocation(wiring.Component):
         super().__init__({
             "gpu": In(MemoryPort(bus_bytes)), "memory": Out(RelocatedPort(bus_bytes)),
             "write": In(1), "address": In(CONTROL_ADDRESS_BITS), "write_data": In(32),
+            "enabled": In(1, init=1),
         })  # fmt: skip
 
     def elaborate(self, platform: object) -> Module:
@@ -45,7 +46,7 @@ class Relocation(wiring.Component):
             for register, value in zip(registers, values, strict=True):
                 with m.If(self.write & (self.address == register + index * WINDOW_STRIDE)):
                     m.d.sync += value.eq(self.write_data[WINDOW_ALIGNMENT_BITS:])
-            matches.append(mask[-1] & (page & mask == base))
+            matches.append(self.enabled & mask[-1] & (page & mask == base))
             masks.append(mask)
             targets.append(target)
         window = lowest(m, Cat(matches))

@@ -1,0 +1,2 @@
+include ../../variables.mak
+include $(SRC_DIR)/modules/rules.mak

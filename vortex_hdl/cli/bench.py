@@ -57,7 +57,8 @@ def execute(arguments: argparse.Namespace) -> int:
     summary = report.summary_of(records)
     print("", *report.conclusion(summary), sep="\n", file=table)
     if arguments.json:
-        print(json.dumps({**summary, "rows": records, "versions": versions()}, indent=2))
+        settings = {"warm_caches": arguments.warm_caches, "versions": versions()}
+        print(json.dumps({**summary, "rows": records, **settings}, indent=2))
     return int(not all(record["correct"] for record in records))
 
 

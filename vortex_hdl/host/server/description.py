@@ -1,5 +1,6 @@
 """What a host program is told about the device."""
 
+from functools import lru_cache
 from itertools import chain
 
 from ...backends.options import Options, memory_options
@@ -75,7 +76,9 @@ def memory_bytes(session: Session) -> int:
     return session.launcher.heap.capacity if session.on_board else limits.memory_bytes(session.config)
 
 
+@lru_cache(maxsize=1)
 def _memory(session: Session) -> Options:
+    """Kept, since a DRAM is read from a file."""
     return Options(**memory_options(session.settings.options))
 
 

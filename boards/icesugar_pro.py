@@ -32,6 +32,7 @@ board = Board(
         store_merging=False,
     ),
     clock_mhz=65,
+    stock_clock_mhz=50,
     memory=Sdram(),
     baud=115_200,
     programmer=("--cable", "cmsisdap", "--vid", "0x1d50", "--pid", "0x602b"),

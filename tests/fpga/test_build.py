@@ -11,11 +11,11 @@ from amaranth.lib.wiring import In, Out
 
 from vortex_hdl import Config, ToolError
 from vortex_hdl.cli import main
-from vortex_hdl.fpga import advice, flow, programming, project
+from vortex_hdl.fpga import advice, flow, nextpnr, programming, project
 from vortex_hdl.fpga.area import ECP5, Area
 from vortex_hdl.fpga.board import load_board
-from vortex_hdl.fpga.routing import Routed
-from vortex_hdl.fpga.steps import milestone, run_step
+from vortex_hdl.fpga.routed import Routed
+from vortex_hdl.fpga.steps import run_step
 from vortex_hdl.fpga.synthesis import Netlist, synthesize
 from vortex_hdl.rtl.lib.ram import Ram
 from vortex_hdl.rtl.verilog import to_verilog
@@ -88,9 +88,11 @@ def tools(monkeypatch):
     for module in flow, advice:
         monkeypatch.setattr(module, "synthesize", synthesize)
     path = [(0.5, "first_ff"), (18.18, "last_ff")]
-    for step in "place", "anneal", "route":
-        monkeypatch.setattr(flow, step, lambda *_, **__: None)
-    monkeypatch.setattr(flow, "finish", lambda *_, **__: Routed(55.0, path, Path()))
+
+    def place_and_route(design, directory, *, flow):
+        return Routed(55.0, design.mhz <= 55, path, Path(), flow)
+
+    monkeypatch.setattr(flow, "place_and_route", place_and_route)
     monkeypatch.setattr(flow, "pack", lambda *_, **__: b"bits")
 
 
@@ -107,7 +109,7 @@ def test_a_design_too_crowded_to_place_gets_the_same_advice(tools, tmp_path, cap
     def place(*_, **__):
         raise ToolError("No room")
 
-    monkeypatch.setattr(flow, "place", place)
+    monkeypatch.setattr(flow, "place_and_route", place)
     monkeypatch.setitem(project.CAPACITIES, "LFE5U-25F", Area(33_500, 24_288, 56, 28))
     assert main(["build", "icesugar-pro", f"-o{tmp_path}", "--threads=4"]) == 2
     message = capsys.readouterr().err
@@ -128,6 +130,38 @@ def test_a_design_too_slow_fails_with_the_numbers_and_a_clock_that_suits_it(tool
     assert json.loads((tmp_path / "report.json").read_text())["peak_gflops"] == 0.853
     assert main([*command, "--clock=50", "--set=fpu_lanes=2"]) == 0
     assert json.loads((tmp_path / "report.json").read_text())["peak_gflops"] == 0.2
+
+
+def report_in(directory, *keys):
+    report = json.loads((directory / "report.json").read_text())
+    return [report[key] for key in keys]
+
+
+def test_the_stock_flow_has_its_own_clock(tools, tmp_path):
+    command = ["build", "ulx3s", f"-o{tmp_path}", "--flow=stock"]
+    assert main(command) == 0
+    assert report_in(tmp_path, "flow", "clock_mhz") == ["stock", load_board("ulx3s").stock_clock_mhz]
+    assert main([*command, "--clock=30", "--sdram-lead=5"]) == 0
+    assert report_in(tmp_path, "clock_mhz", "sdram_lead_ns") == [30, 5]
+
+
+@pytest.mark.parametrize("change", ["release", "database"])
+def test_the_stock_flow_stands_in_when_nextpnr_is_not_the_known_one(
+    tools, tmp_path, monkeypatch, capsys, change
+):
+    if change == "release":
+        monkeypatch.setattr(nextpnr.metadata, "version", lambda package: "0.12")
+    else:
+        (tmp_path / "chipdb").write_bytes(nextpnr.Part("LFE5U-85F", "BG381", 6).database.read_bytes() + b"0")
+        monkeypatch.setattr(nextpnr.Part, "database", tmp_path / "chipdb")
+    assert main(["build", "ulx3s", f"-o{tmp_path}"]) == 0
+    assert "so this build uses the stock flow" in capsys.readouterr().err
+    assert report_in(tmp_path, "flow", "clock_mhz") == ["stock", load_board("ulx3s").stock_clock_mhz]
+
+
+@pytest.mark.parametrize("size", [12, 25, 45, 85])
+def test_the_nextpnr_that_we_depend_on_is_the_known_one(size):
+    assert nextpnr.why_unknown(nextpnr.Part(f"LFE5U-{size}F", "BG381", 6)) == ""
 
 
 def test_the_second_slice_is_the_first_thing_to_go():
@@ -180,6 +214,8 @@ def test_a_failure_to_program_says_what_to_do(tmp_path, name, output, remedies):
         ("ulx3s -o file.py", "it is a file"),
         ("ulx3s -o out --clock nan", "from 20 to 100 MHz"),
         ("ulx3s -o out --seed -1", "--seed must be"),
+        ("ulx3s -o out --sdram-lead nan", "from 0 to 8 ns"),
+        ("arty-a7 -o out --sdram-lead 2", "a board with SDRAM"),
         ("ulx3s -o out --threads 3", "power of two"),
         ("ulx3s -o out --program", "needs openFPGALoader"),
         ("arty-a7 -o out --program", "vendor's tools"),
@@ -211,14 +247,6 @@ def test_a_step_runs_once_for_the_same_input_and_keeps_its_log_even_when_it_fail
     with pytest.raises(ToolError, match=r"Working failed with status 1; its log is .*\nERROR: full"):
         step("print('early'); exit('ERROR: full')")
     assert "early" in log.read_text()
-
-
-def test_progress_comes_from_the_latest_line_that_tells_of_any():
-    log = "3.4. Executing ABC9 pass.\n"
-    assert milestone(log + "noise") == "in the pass ABC9"
-    log += "Info:       1000 |      162        837 |  162   837 |      8473|       0.86       0.86|\n"
-    assert milestone(log) == "routing, 8473 connections to go"
-    assert milestone(log + "Round 7: 31 wires in conflict, slowest") == "31 wires are still in conflict"
 
 
 @pytest.mark.fpga

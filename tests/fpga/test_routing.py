@@ -10,15 +10,18 @@ from pathlib import Path
 import pytest
 from amaranth import Signal
 
-from tests.fpga.readback import Readback
 from tests.fpga.test_build import KEYS
 from tests.rtl.copier import Copier
+from vortex_hdl import ToolError
 from vortex_hdl.cli import main
-from vortex_hdl.fpga import flow, nextpnr
+from vortex_hdl.fpga import bitstream, flow, nextpnr
 from vortex_hdl.fpga.board import load_board
 from vortex_hdl.fpga.delays import ROUTED, read_sdf
-from vortex_hdl.fpga.placement import place, placing_options
+from vortex_hdl.fpga.fabric import Place, setting
+from vortex_hdl.fpga.placement import place
 from vortex_hdl.fpga.project import TOP, Project
+from vortex_hdl.fpga.readback import Readback
+from vortex_hdl.fpga.routed import read_routed
 from vortex_hdl.fpga.routing import finish, route
 from vortex_hdl.fpga.synthesis import synthesize
 
@@ -53,15 +56,6 @@ class Multiplier(Copier):
         return m
 
 
-def cells_of(build):
-    """The cells that `build` routes, in the places that it gives them."""
-    designs, route = [], flow.route
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(flow, "route", lambda placed, log: (designs.append(placed), route(placed, log=log)))
-        build()
-    return designs[0].module["cells"]
-
-
 def settings_in(configuration):
     """Each setting with its tile, but for those that follow from the routes."""
     found, tile = set(), None
@@ -75,14 +69,29 @@ def settings_in(configuration):
 
 @pytest.fixture(scope="module")
 def project():
-    return Project(replace(load_board("icesugar-pro"), clock_mhz=75), Multiplier)
+    board = replace(load_board("icesugar-pro"), clock_mhz=75, floorplan={r"\$mul": (38, 0)})
+    return Project(board, Multiplier)
 
 
 @pytest.fixture(scope="module")
-def small(project, tmp_path_factory):
+def design(project):
+    netlist = synthesize(project.sources, TOP, project.family, for_routing=True).path
+    pins = project.files[f"{TOP}.lpf"]
+    return bitstream.Design(netlist, pins, project.ecp5, project.clock.mhz, floorplan=project.board.floorplan)
+
+
+@pytest.fixture(scope="module")
+def small(design, tmp_path_factory):
+    """The directory of the fast flow's logs and bitstream, and the routed design."""
     directory = tmp_path_factory.mktemp("small")
-    cells = cells_of(lambda: flow.build(project, directory))
-    return directory, cells, Readback(directory / "vortex.bit", project.part)
+    routed = bitstream.place_and_route(design, directory, flow="fast")
+    (directory / "vortex.bit").write_bytes(bitstream.pack(routed, design.part, directory))
+    return directory, routed
+
+
+@pytest.fixture(scope="module")
+def readback(design, small):
+    return Readback(small[0] / "vortex.bit", design.part)
 
 
 def test_the_timing_graph_has_the_slowest_delays_and_no_clock():
@@ -93,34 +102,74 @@ def test_the_timing_graph_has_the_slowest_delays_and_no_clock():
 
 
 @pytest.mark.parametrize("name", ["icesugar-pro", pytest.param("ulx3s", marks=pytest.mark.fpga)])
-def test_the_system_around_the_gpu_is_small_and_routes_at_75_mhz(name, tmp_path):
-    report = flow.build(Project(replace(load_board(name), clock_mhz=75), Multiplier), tmp_path)
-    assert report["luts"] < 2000 and report["fmax_mhz"] > 75
+def test_the_system_around_the_gpu_is_small_and_routes_at_75_mhz(name, project, tmp_path):
+    board = replace(load_board(name), clock_mhz=75, floorplan=project.board.floorplan)
+    report = flow.build(Project(board, Multiplier), tmp_path)
+    assert report["luts"] < 2000 and report["fmax_mhz"] > 75 and report["read_back"]
     assert b"LFE5U" in (tmp_path / "vortex.bit").read_bytes()[:100]
 
 
 def test_nextpnr_agrees_with_the_routers_timing(small):
-    fmax = json.loads((small[0] / "report.json").read_text())["fmax_mhz"]
-    assert float((small[0] / "route.log").read_text().split()[-2]) == pytest.approx(1000 / fmax, rel=0.03)
+    directory, routed = small
+    ours = float((directory / "route.log").read_text().split()[-2])
+    assert ours == pytest.approx(1000 / routed.fmax_mhz, rel=0.03)
+    assert routed.critical_path[-1][0] == pytest.approx(ours, rel=0.1)
 
 
-def test_the_bitstream_has_the_designs_wires_and_luts(small):
-    _, cells, readback = small
-    kinds = {cell["parameters"].get("MODE", "").strip() for cell in cells.values()}
-    kinds |= {cell["type"] for cell in cells.values()}
+def test_nextpnr_keeps_to_the_floorplan(design):
+    (cell,) = (cell for cell in place(design).module["cells"].values() if cell["type"] == "MULT18X18D")
+    assert Place.of(cell)[:2] == (38, 13)
+
+
+def test_each_clock_is_judged_by_its_own_frequency(design, small):
+    clocks, routed = place(design).clocks, small[1]
+    assert clocks == {"$glbnet$clk": 75, "$glbnet$sdram_clk": 75} and routed.meets_timing
+    hurried = read_routed(routed.configuration.parent, "fast", clocks | {"$glbnet$sdram_clk": 5000})
+    assert hurried.fmax_mhz > routed.fmax_mhz and not hurried.meets_timing
+
+
+def test_the_bitstream_has_the_designs_wires_and_luts(small, readback):
+    cells = small[1].cells
+    kinds = {kind for cell in cells.values() for kind in (setting(cell, "MODE"), cell["type"])}
     assert kinds >= {"CCU2", "DPRAM", "DP16KD", "MULT18X18D"}
     assert list(readback.faults(cells)) == []
 
 
-def test_every_setting_is_what_nextpnr_alone_makes_of_the_same_placement(project):
-    netlist = synthesize(project.sources, TOP, project.family, for_routing=True).path
-    inputs = {"netlist.json": netlist, "pins.lpf": project.files[f"{TOP}.lpf"]}
-    options = [*placing_options(project.platform, 1), "--textcfg", "alone.config"]
-    expected = settings_in(nextpnr.run("Routing", "nextpnr-ecp5", options, inputs, None) / "alone.config")
+def test_every_setting_is_what_nextpnr_alone_makes_of_the_same_placement(design):
+    options = [*design.options(), "--no-tmdriv", "--textcfg", "alone.config"]
+    alone = nextpnr.run("Routing", "nextpnr-ecp5", options, design.inputs(), None)
+    expected = settings_in(alone / "alone.config")
     assert any("CIB.JCE0MUX 1" in line for _, line in expected)
-    placed = place(netlist, inputs["pins.lpf"], project.platform, seed=1)
+    placed = place(design)
     route(placed)
-    assert settings_in(finish(placed, 75).configuration) ^ expected == set()
+    assert settings_in(finish(placed).configuration) ^ expected == set()
+
+
+def test_a_placement_that_breaks_a_rule_of_the_chip_is_refused(design):
+    """Two flip-flops of one slice get different clock enables."""
+    placed = place(design)
+    cells = {Place.of(cell): cell for cell in placed.module["cells"].values() if cell["type"] == "TRELLIS_FF"}
+    pairs = ((cell, cells.get(at._replace(slot=at.slot ^ 1))) for at, cell in cells.items())
+    ports = next(cell["connections"] for cell, other in pairs if other and cell["connections"].get("CE"))
+    ports["CE"] = ports["Q"]
+    with pytest.raises(ToolError, match="post-placement validity check failed"):
+        finish(placed)
+
+
+def test_a_bitstream_that_differs_from_the_design_is_refused(design, small, tmp_path):
+    """One switch of a route is left off."""
+    routed, wrong = small[1], tmp_path / "wrong.config"
+    wrong.write_text(re.sub(r"arc: A\d \S+\n", "", routed.configuration.read_text(), count=1))
+    with pytest.raises(ToolError, match=r"read back, differs from the design:\n.* has the wrong"):
+        bitstream.pack(replace(routed, configuration=wrong), design.part, tmp_path)
+
+
+def test_the_stock_flow_runs_no_tool_of_ours(project, tmp_path):
+    report = flow.build(project, tmp_path, flow="stock")
+    assert report["flow"] == "stock" and report["fmax_mhz"] > 75 and report["critical_path"]
+    assert report["read_back"]
+    assert {log.stem for log in tmp_path.glob("*.log")} == {"yosys", "nextpnr", "ecppack", "ecpunpack"}
+    assert b"LFE5U" in (tmp_path / "vortex.bit").read_bytes()[:100]
 
 
 @pytest.mark.fpga
@@ -129,33 +178,31 @@ def test_a_native_nextpnr_places_even_if_it_is_too_old_for_the_best_placer(proje
     native.write_text(OLD_NEXTPNR)
     native.chmod(0o755)
     monkeypatch.setenv(nextpnr.SETTING, str(tmp_path))
-    cells = cells_of(lambda: flow.build(project, tmp_path))
+    assert flow.build(project, tmp_path)["read_back"]
     assert "HeAP" in (tmp_path / "place.log").read_text()
     assert json.loads((tmp_path / "report.json").read_text())["tools"]["nextpnr"] == "old"
-    assert list(Readback(tmp_path / "vortex.bit", project.part).faults(cells)) == []
 
 
 @pytest.mark.parametrize(
     ("kind", "one", "other"),
     [("CCU2", "A", "D"), ("DPRAM", "A", "B"), ("DP16KD", "ADA5", "ADA6"), ("MULT18X18D", "A0", "A1")],
 )
-def test_reading_back_notices_two_exchanged_inputs(small, kind, one, other):
-    cells = copy.deepcopy(small[1])
+def test_reading_back_notices_two_exchanged_inputs(small, readback, kind, one, other):
+    cells = copy.deepcopy(small[1].cells)
     for cell in cells.values():
-        if kind in (cell["type"], cell["parameters"].get("MODE", "").strip()):
+        if kind in (cell["type"], setting(cell, "MODE")):
             ports = cell["connections"]
             ports[one], ports[other] = ports.get(other), ports.get(one)
-    assert any(small[2].faults(cells))
+    assert any(readback.faults(cells))
 
 
 @pytest.mark.fpga
 @pytest.mark.parametrize("name", ["icesugar-pro", "ulx3s"])
-def test_a_whole_board_meets_timing_and_reads_back(name, tmp_path):
-    def build():
-        assert main(["build", name, f"-o{tmp_path}"]) == 0
-
-    cells = cells_of(build)
+@pytest.mark.parametrize(("way", "least_mhz"), [("fast", 60), ("stock", 40)])
+def test_a_whole_board_meets_timing(name, way, least_mhz, tmp_path, capsys):
+    assert main(["build", name, f"-o{tmp_path}", f"--flow={way}"]) == 0
     report = json.loads((tmp_path / "report.json").read_text())
     assert report.keys() >= KEYS and report["multipliers"] >= report["config"]["threads"]
-    assert report["fmax_mhz"] >= report["clock_mhz"] >= 60
-    assert list(Readback(tmp_path / report["bitstream"], report["part"]).faults(cells)) == []
+    assert report["fmax_mhz"] >= report["clock_mhz"] >= least_mhz
+    assert (report["flow"], report["read_back"]) == (way, True)
+    assert "floorplan" not in capsys.readouterr().err

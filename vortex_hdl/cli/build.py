@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from ..config import Config
 from ..errors import InputError
+from ..fpga import Sdram
 from ..fpga.area import ECP5, RESOURCES, Area
-from ..fpga.board import board_files, load_board
+from ..fpga.board import FLOWS, board_files, load_board
 from . import chip, options
 
 if TYPE_CHECKING:
@@ -23,6 +24,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("board", nargs="?", metavar="BOARD", help=f"{boards}, or your own board's .py file")
     parser.add_argument("-o", "--output", metavar="DIR", help="for the bitstream, report.json and the logs")
     parser.add_argument("--clock", type=float, metavar="MHZ", help="the clock (default: the board's)")
+    parser.add_argument(
+        "--flow", choices=FLOWS, default=FLOWS[0],
+        help="on an ECP5, fast adds our annealer and router for a higher clock; stock is nextpnr alone",
+    )  # fmt: skip
+    parser.add_argument(
+        "--sdram-lead", type=float, metavar="NS", help="how early the SDRAM's clock is (default: the board's)"
+    )
     parser.add_argument("--seed", type=options.number, default=1, metavar="N", help="chooses a placement")
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--program", action="store_true", help="then load the board with openFPGALoader")
@@ -58,11 +66,25 @@ def execute(arguments: argparse.Namespace) -> int:
 def _project(arguments: argparse.Namespace) -> "Project":
     board = load_board(arguments.board)
     base = board.config if arguments.preset is None else Config.preset(arguments.preset)
-    clock = board.clock_mhz if arguments.clock is None else arguments.clock
+    board = board.with_config(base.replace(**options.settings_of(arguments)))
+    if arguments.sdram_lead is not None:
+        if not isinstance(board.memory, Sdram):
+            raise InputError("--sdram-lead is for a board with SDRAM")
+        board = replace(board, sdram_lead_ns=arguments.sdram_lead)
 
+    from ..fpga.bitstream import usable_flow
     from ..fpga.project import Project
 
-    return Project(replace(board, config=base.replace(**options.settings_of(arguments)), clock_mhz=clock))
+    def project_for(flow: str) -> Project:
+        clock = board.clock_for(flow) if arguments.clock is None else arguments.clock
+        return Project(replace(board, clock_mhz=clock))
+
+    project = project_for(arguments.flow)
+    if project.family is not ECP5 or usable_flow(arguments.flow, project.ecp5) == arguments.flow:
+        return project
+    # The stock flow has a clock of its own, also where it stands in for the other.
+    arguments.flow = "stock"
+    return project_for("stock")
 
 
 def _build(project: "Project", arguments: argparse.Namespace) -> None:
@@ -73,14 +95,16 @@ def _build(project: "Project", arguments: argparse.Namespace) -> None:
         raise InputError(
             f"--program is for ECP5 boards; a bitstream for the {project.part} needs its vendor's tools"
         )
-    loader = programming.programmer(project.board) if arguments.program else None
+    loader = programming.programmer(project.board.programmer) if arguments.program else None
     directory = _directory(arguments.output)
-    report = flow.build(project, directory, seed=arguments.seed)
+    report = flow.build(project, directory, flow=arguments.flow, seed=arguments.seed)
 
     area = Area(*(report[name] for name in ("luts", "flip_flops", "block_rams", "multipliers")))
     lines = [_usage(area, project.capacity)]
     if report["bitstream"]:
         lines.append(f"Runs at {report['clock_mhz']:g} MHz, and could at {report['fmax_mhz']:g} MHz")
+        if report["read_back"]:
+            lines.append("The placement is legal, and the bitstream reads back as the design")
         lines.append(f"Wrote {directory / flow.BITSTREAM} and {directory / flow.REPORT}")
     else:
         lines.append(

@@ -1,8 +1,9 @@
 """What the flow knows of a board, and the files that say it."""
 
+import re
 import traceback
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,10 @@ from ..rtl.board.link_protocol import BAUD_RATES
 from ..rtl.board.memories import BlockRam, Sdram
 from .area import Area
 
+#: Who places and routes an ECP5: nextpnr with our annealer and router, or nextpnr alone.
+FLOWS = "fast", "stock"
+_LONGEST_LEAD_NS = 8
+
 
 @dataclass(frozen=True, kw_only=True)
 class Board:
@@ -22,19 +27,27 @@ class Board:
     config: Config
     clock_mhz: float
     memory: Sdram | BlockRam
+    stock_clock_mhz: float | None = None
+    #: The SDRAM's clock leads the pads' registers by this. Commands are then held for this long after its
+    #: edge, and its answers have a cycle and this much to come back, at any frequency.
+    sdram_lead_ns: float = 3.0
     baud: int = 1_000_000
     high_pins: tuple[str, ...] = ()
     programmer: tuple[str, ...] = ()
     capacity: Area | None = None
+    floorplan: Mapping[str, tuple[int, int]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for name, kind, description in (
             ("config", Config, "a Config"),
             ("clock_mhz", int | float, "a number"),
+            ("stock_clock_mhz", int | float | None, "a number"),
+            ("sdram_lead_ns", int | float, "a number"),
             ("memory", Sdram | BlockRam, "an Sdram or a BlockRam"),
             ("high_pins", tuple | list, "a tuple of pins' names"),
             ("programmer", tuple | list, "a tuple of openFPGALoader's options"),
             ("capacity", Area | None, "an Area"),
+            ("floorplan", Mapping, "a dict"),
         ):
             if not isinstance(getattr(self, name), kind):
                 raise InputError(f"{name} must be {description}, not {getattr(self, name)!r}")
@@ -42,6 +55,33 @@ class Board:
             raise InputError("platform must be the class of an Amaranth platform, not an instance of it")
         if self.baud not in BAUD_RATES:
             raise InputError(f"baud must be one of {', '.join(map(str, BAUD_RATES))}, not {self.baud!r}")
+        if not 0 <= self.sdram_lead_ns <= _LONGEST_LEAD_NS:
+            raise InputError(
+                f"The SDRAM's lead must be from 0 to {_LONGEST_LEAD_NS} ns, not {self.sdram_lead_ns:g}"
+            )
+        for pattern, place in self.floorplan.items():
+            _check_floorplan_entry(pattern, place)
+
+    def clock_for(self, flow: str) -> float:
+        return self.stock_clock_mhz if flow == "stock" and self.stock_clock_mhz else self.clock_mhz
+
+    def with_config(self, config: Config) -> "Board":
+        """A floorplan spreads the board's own lanes over the chip, so another number of them has none."""
+        same_lanes = (config.cores, config.threads) == (self.config.cores, self.config.threads)
+        return replace(self, config=config, floorplan=self.floorplan if same_lanes else {})
+
+
+def _check_floorplan_entry(pattern: Any, place: Any) -> None:
+    match pattern, place:
+        case str(), (int(), int()):
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise InputError(f"The floorplan's {pattern} is no regular expression: {error}") from None
+        case _:
+            raise InputError(
+                f"A floorplan maps regular expressions to a column and a row, not {pattern!r} to {place!r}"
+            )
 
 
 def board_files() -> dict[str, Path]:

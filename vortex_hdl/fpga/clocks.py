@@ -8,10 +8,6 @@ from amaranth import Cat, Instance, Signal, Value
 from ..errors import InputError
 from .area import CYCLONE_V, ECP5, XILINX_7, Family
 
-#: The chip's clock leads the pads' registers by this. Commands are then held for this long after its edge,
-#: and its answers have a cycle and this much to come back, at any frequency.
-SDRAM_LEAD_NS = 3.0
-
 LOWEST_MHZ, HIGHEST_MHZ = 20, 100
 
 _VCO_MHZ = {ECP5.command: (400, 800), XILINX_7.command: (800, 1600), CYCLONE_V.command: (600, 1300)}
@@ -25,6 +21,7 @@ class ClockPlan:
     oscillator_mhz: Fraction
     multiplier: int
     divider: int
+    sdram_lead_ns: float
 
     @property
     def mhz(self) -> float:
@@ -33,7 +30,8 @@ class ClockPlan:
     @property
     def sdram_lag(self) -> int:
         """In eighths of a period of the PLL's own frequency, which is the step of all these PLLs."""
-        return 8 * self.divider - round(8 * SDRAM_LEAD_NS * self.oscillator_mhz * self.multiplier / 1000)
+        lead = round(8 * self.sdram_lead_ns * self.oscillator_mhz * self.multiplier / 1000)
+        return -lead % (8 * self.divider)
 
     def pll(self, oscillator: Value, system: Value, sdram: Value, locked: Value) -> Instance:
         feedback = Signal()
@@ -71,7 +69,7 @@ class ClockPlan:
         )  # fmt: skip
 
 
-def plan_clock(family: Family, oscillator_hz: float, mhz: float) -> ClockPlan:
+def plan_clock(family: Family, oscillator_hz: float, mhz: float, sdram_lead_ns: float) -> ClockPlan:
     """The fastest clock that the PLL can make, up to `mhz`."""
     if not LOWEST_MHZ <= mhz <= HIGHEST_MHZ:
         raise InputError(f"The clock must be from {LOWEST_MHZ} to {HIGHEST_MHZ} MHz, not {mhz:g}")
@@ -80,7 +78,7 @@ def plan_clock(family: Family, oscillator_hz: float, mhz: float) -> ClockPlan:
     # Messages round a frequency to two decimals, and that figure must give the same plan again.
     limit = Fraction(mhz) + Fraction(1, 200)
     plans = [
-        ClockPlan(family, oscillator, multiplier, -(-oscillator * multiplier // limit))
+        ClockPlan(family, oscillator, multiplier, -(-oscillator * multiplier // limit), sdram_lead_ns)
         for multiplier in range(2, 65)
         if low <= oscillator * multiplier <= high
     ]

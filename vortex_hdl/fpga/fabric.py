@@ -11,7 +11,7 @@ from .nextpnr import PACKAGE
 
 DATABASE = files(PACKAGE) / "share" / "trellis" / "database" / "ECP5"
 _PAIRS = 8
-_OTHER_SLOT = 2 * _PAIRS
+OTHER_SLOT = 2 * _PAIRS
 _BEL = re.compile(r"X(\d+)/Y(\d+)/(?:SLICE([A-D])\.(K|FF)([01])|.*)")
 
 
@@ -60,13 +60,13 @@ class Place(NamedTuple):
         match = _BEL.fullmatch(cell["attributes"]["NEXTPNR_BEL"])
         assert match
         x, y, letter, kind, half = match.groups()
-        slot = _PAIRS * (kind == "FF") + 2 * "ABCD".index(letter) + int(half) if letter else _OTHER_SLOT
+        slot = _PAIRS * (kind == "FF") + 2 * "ABCD".index(letter) + int(half) if letter else OTHER_SLOT
         return cls(int(x), int(y), slot)
 
     def bel(self, tile: Tile) -> str:
         layer, pair = divmod(self.slot, _PAIRS)
         name = f"SLICE{'ABCD'[pair // 2]}.{'FF' if layer else 'K'}{pair % 2}"
-        return f"X{self.x}/Y{self.y}/{tile.other if self.slot == _OTHER_SLOT else name}"
+        return f"X{self.x}/Y{self.y}/{tile.other if self.slot == OTHER_SLOT else name}"
 
 
 def tile_grid(part: str) -> Iterator[tuple[int, int, str, dict[str, Any]]]:
@@ -94,7 +94,7 @@ def is_movable(cell: dict[str, Any]) -> bool:
     if cell["type"] == "MULT18X18D":
         return not _uses(cell, "CLK0", "CLK1", "CLK2", "CLK3")
     inverts = any(
-        _setting(cell, name) in ("INV", "0") for name in ("CLKMUX", "LSRMUX", "WCKMUX", "WREMUX")
+        setting(cell, name) in ("INV", "0") for name in ("CLKMUX", "LSRMUX", "WCKMUX", "WREMUX")
     )  # fmt: skip
     is_logic = cell["type"] in ("TRELLIS_COMB", "TRELLIS_FF", "TRELLIS_RAMW")
     return cell["type"] == "DP16KD" or (is_logic and not inverts and not _uses(cell, "F1", "FXA", "FXB"))
@@ -104,7 +104,7 @@ def ties(cells: dict[Place, dict[str, Any]]) -> dict[Place, Tie]:
     """Of the cells that are not free."""
     found: dict[Place, Tie] = {}
     for place, cell in cells.items():
-        if place.slot == _OTHER_SLOT or _setting(cell, "MODE") in ("CCU2", "DPRAM", "RAMW_BLOCK"):
+        if place.slot == OTHER_SLOT or setting(cell, "MODE") in ("CCU2", "DPRAM", "RAMW_BLOCK"):
             carries_on = place.slot == _PAIRS - 1 and _uses(cell, "FCO")
             found[place] = Tie.TO_NEXT_TILE if carries_on else Tie.TO_TILE
     for place, cell in cells.items():
@@ -118,8 +118,8 @@ def shared_inputs(cell: dict[str, Any]) -> tuple[str, str]:
     """What a flip-flop shares with the other of its slice, and with the others of its tile."""
     ports = cell["connections"]
     return (
-        f"{ports.get('CE') or ''} {_setting(cell, 'CEMUX')} {_setting(cell, 'GSR')}",
-        f"{ports.get('CLK')} {ports.get('LSR') or ''} {_setting(cell, 'SRMODE') == 'ASYNC'}",
+        f"{ports.get('CE') or ''} {setting(cell, 'CEMUX')} {setting(cell, 'GSR')}",
+        f"{ports.get('CLK')} {ports.get('LSR') or ''} {setting(cell, 'SRMODE') == 'ASYNC'}",
     )
 
 
@@ -131,7 +131,7 @@ def wire_of(cell: dict[str, Any], port: str) -> tuple[int, int, str, Exchange]:
     match cell["type"], port:
         case "TRELLIS_COMB" | "TRELLIS_FF", "A" | "B" | "C" | "D" | "M" | "F" | "Q":
             name = f"{port}{pair}_SLICE"
-            exchange = _EXCHANGES.get(_setting(cell, "MODE") or "LOGIC", exchange)
+            exchange = _EXCHANGES.get(setting(cell, "MODE") or "LOGIC", exchange)
         case "TRELLIS_COMB" | "TRELLIS_FF", "CE" | "LSR" | "WRE":
             name = f"{port}{pair // 2}_SLICE"
         case "TRELLIS_COMB", "OFX":
@@ -155,5 +155,5 @@ def _uses(cell: dict[str, Any], *ports: str) -> bool:
     return any(cell["connections"].get(port) for port in ports)
 
 
-def _setting(cell: dict[str, Any], name: str) -> str:
+def setting(cell: dict[str, Any], name: str) -> str:
     return cell["parameters"].get(name, "").strip()

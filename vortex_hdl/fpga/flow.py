@@ -1,20 +1,22 @@
 """From a project to a directory that holds its bitstream, or its vendor's project, and a report."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from ..config import Config, Sizes
 from ..errors import InputError, ToolError, VortexError
 from ..files import write_bytes
+from ..rtl.board.memories import Sdram
 from ..tools.toolsets import YOSYS
 from . import advice, nextpnr
 from .area import ECP5, Area
-from .clocks import LOWEST_MHZ, plan_clock
-from .placement import anneal, place
+from .bitstream import STAGES, Design, pack, place_and_route
+from .clocks import LOWEST_MHZ
+from .forecast import Forecast, Stage, forecasting
 from .project import TOP, Project
-from .routing import Routed, finish, pack, route
+from .routed import Routed
 from .synthesis import Netlist, synthesize
 
 BITSTREAM = "vortex.bit"
@@ -51,6 +53,7 @@ def new_report(config: Config, area: Area, project: Project | None) -> dict[str,
             "part": project.part,
             "capacity": asdict(project.capacity),
             "memory_bytes": project.board.memory.size,
+            "sdram_lead_ns": project.board.sdram_lead_ns if isinstance(project.board.memory, Sdram) else None,
         }
     return report
 
@@ -59,43 +62,52 @@ def write_report(directory: Path, report: dict[str, Any]) -> None:
     write_bytes(directory / REPORT, (json.dumps(report, indent=2) + "\n").encode())
 
 
-def build(project: Project, directory: Path, *, seed: int = 1) -> dict[str, Any]:
+def build(project: Project, directory: Path, *, flow: str = "fast", seed: int = 1) -> dict[str, Any]:
     """Returns the report, which is written even if the design then does not fit."""
     for name, text in project.files.items():
         write_bytes(directory / name, text.encode())
-    netlist = synthesize(project.sources, TOP, project.family, for_routing=True, log=directory / "yosys.log")
-    report = new_report(project.config, netlist.area, project)
-    write_report(directory, report)
-    check_fit(project, netlist.area)
-    if project.family is not ECP5:
-        return report
+    stages = [Stage.SYNTHESIS, *(STAGES[flow] if project.family is ECP5 else ())]
+    with forecasting(Forecast(stages, _likely_luts(project))) as forecast:
+        log = directory / "yosys.log"
+        netlist = synthesize(project.sources, TOP, project.family, for_routing=True, log=log)
+        forecast.luts = netlist.area.luts
+        report = new_report(project.config, netlist.area, project)
+        write_report(directory, report)
+        check_fit(project, netlist.area)
+        if project.family is not ECP5:
+            return report
 
-    routed = _place_and_route(project, netlist, directory, seed)
-    report |= {"fmax_mhz": round(routed.fmax_mhz, 2), "seed": seed, "critical_path": routed.critical_path}
-    report["tools"]["nextpnr"] = nextpnr.version()
-    write_report(directory, report)
-    _check_timing(project, routed, seed)
+        routed = _place_and_route(project, netlist, directory, flow, seed)
+        report |= {"fmax_mhz": round(routed.fmax_mhz, 2), "critical_path": routed.critical_path}
+        report |= {"flow": routed.flow, "seed": seed}
+        report["tools"]["nextpnr"] = nextpnr.version()
+        write_report(directory, report)
+        _check_timing(project, routed, seed)
+        write_bytes(directory / BITSTREAM, pack(routed, project.ecp5, directory))
 
-    write_bytes(directory / BITSTREAM, pack(routed, log=directory / "ecppack.log"))
     # Each FPU lane can start a fused multiply-add in every cycle.
     flops = 2 * project.config.cores * Sizes(project.config).fpu_lanes
-    report |= {"bitstream": BITSTREAM, "peak_gflops": round(flops * project.clock.mhz / 1000, 3)}
+    report |= {"bitstream": BITSTREAM, "read_back": bool(routed.cells)}
+    report |= {"peak_gflops": round(flops * project.clock.mhz / 1000, 3)}
     write_report(directory, report)
     return report
 
 
-def _place_and_route(project: Project, netlist: Netlist, directory: Path, seed: int) -> Routed:
-    constraints, area = project.files[f"{TOP}.lpf"], netlist.area
+def _likely_luts(project: Project) -> int:
+    """Only for the time left, until synthesis has counted them."""
+    return min(project.config.cores * (9000 + 6000 * project.config.threads), project.capacity.luts)
+
+
+def _place_and_route(project: Project, netlist: Netlist, directory: Path, flow: str, seed: int) -> Routed:
+    pins = project.files[f"{TOP}.lpf"]
+    design = Design(netlist.path, pins, project.ecp5, project.clock.mhz, seed, project.board.floorplan)
     try:
-        placed = place(netlist.path, constraints, project.platform, seed=seed, log=directory / "place.log")
-        anneal(placed, seed=seed, log=directory / "anneal.log")
-        route(placed, log=directory / "route.log")
+        return place_and_route(design, directory, flow=flow)
     except ToolError as error:
-        if not advice.is_crowded(project, area):
+        if not advice.is_crowded(project, area := netlist.area):
             raise
         problem = f"The design takes {area.luts:,} LUTs of {project.capacity.luts:,}, which is too crowded."
         raise DoesNotFit(f"{error}\n{problem}\n{advice.shape_that_fits(project, area)}") from None
-    return finish(placed, project.clock.mhz, log=directory / "timing.log")
 
 
 def check_fit(project: Project, area: Area) -> None:
@@ -105,7 +117,7 @@ def check_fit(project: Project, area: Area) -> None:
 
 
 def _check_timing(project: Project, routed: Routed, seed: int) -> None:
-    if routed.fmax_mhz >= project.clock.mhz:
+    if routed.meets_timing:
         return
     lines = [
         f"The design misses timing: it reaches {routed.fmax_mhz:.2f} MHz of {project.clock.mhz:.4g} MHz."
@@ -114,7 +126,7 @@ def _check_timing(project: Project, routed: Routed, seed: int) -> None:
         lines.append(f"Its slowest path takes {path[-1][0]} ns, from {path[0][1]} to {path[-1][1]}.")
     remedies = [f"another placement with --seed {seed + 1}"]
     if (reachable := routed.fmax_mhz * _CLOCK_MARGIN) >= LOWEST_MHZ:
-        slower = plan_clock(project.family, project.platform.default_clk_frequency, reachable)
+        slower = replace(project, board=replace(project.board, clock_mhz=reachable)).clock
         remedies.insert(0, f"this shape with --clock {round(slower.mhz, 2):g}")
     if project.config.threads > 1:
         remedies.append(f"shorter wires with --threads {project.config.threads // 2}")

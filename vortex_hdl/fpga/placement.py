@@ -5,14 +5,20 @@ paths of a few LUTs which cross it several times.
 """
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from . import nextpnr
 from .delays import TimingGraph, read_sdf
+from .design import Design
 from .fabric import Place, Tie, Tile, TileKind, is_movable, read_tiles, shared_inputs, ties
 from .native_steps import Rows, run_native
+from .nextpnr import Part
+from .steps import LOG
+
+_CLOCK = re.compile(r"Max frequency for clock +'(.*)': .* at ([\d.]+) MHz\)")
 
 
 @dataclass(frozen=True)
@@ -20,7 +26,9 @@ class Placed:
     #: nextpnr's JSON.
     design: dict[str, Any]
     graph: TimingGraph
-    platform: Any
+    part: Part
+    #: In MHz, by net. nextpnr derives them while it packs, and leaves them out of its JSON.
+    clocks: dict[str, float]
 
     @property
     def module(self) -> dict[str, Any]:
@@ -28,31 +36,21 @@ class Placed:
         return module
 
 
-def placing_options(platform: Any, seed: int) -> list[str]:
-    return [
-        *nextpnr.device_options(platform), "--json", "netlist.json", "--lpf", "pins.lpf", "--seed", str(seed),
-        "--placer", nextpnr.best_placer(), "--no-tmdriv", "--timing-allow-fail",
-    ]  # fmt: skip
-
-
-def place(netlist: Path, constraints: str, platform: Any, *, seed: int, log: Path | None = None) -> Placed:
-    options = [
-        *placing_options(platform, seed),
-        "--no-route",
-        "--write",
-        "placed.json",
-        "--sdf",
-        "placed.sdf",
-    ]
-    inputs = {"netlist.json": netlist, "pins.lpf": constraints}
-    directory = nextpnr.run("Placing with nextpnr", "nextpnr-ecp5", options, inputs, log, is_placing=True)
+def place(design: Design, *, log: Path | None = None) -> Placed:
+    outputs = "--write", "placed.json", "--sdf", "placed.sdf"
+    options = [*design.options(), "--no-tmdriv", "--no-route", *outputs]
+    directory = nextpnr.run(
+        "Placing with nextpnr", "nextpnr-ecp5", options, design.inputs(), log, may_be_native=True
+    )
     with (directory / "placed.sdf").open() as lines:
-        return Placed(json.loads((directory / "placed.json").read_text()), read_sdf(lines), platform)
+        graph = read_sdf(lines)
+    clocks = {net: float(mhz) for net, mhz in _CLOCK.findall((directory / LOG).read_text(errors="replace"))}
+    return Placed(json.loads((directory / "placed.json").read_text()), graph, design.part, clocks)
 
 
 def anneal(placed: Placed, *, seed: int, log: Path | None = None) -> None:
     """Moves the cells to better places."""
-    cells, tiles = placed.module["cells"], read_tiles(placed.platform.device.upper())
+    cells, tiles = placed.module["cells"], read_tiles(placed.part.device)
     for cell in cells.values():
         if not is_movable(cell):
             tiles.pop(Place.of(cell)[:2], None)

@@ -4,11 +4,11 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import InputError, ToolError
 from ..tools.progress import progress
-from .board import Board
 
 SETTING = "VORTEX_HDL_OPENFPGALOADER"
 _TIMEOUT_SECONDS = 600
@@ -18,9 +18,9 @@ def find_loader() -> str | None:
     return shutil.which("openFPGALoader", path=os.environ.get(SETTING) or None)
 
 
-def programmer(board: Board) -> list[str]:
+def programmer(options: Sequence[str]) -> list[str]:
     """The command, which is looked for before the build so that its absence wastes no time."""
-    if not board.programmer:
+    if not options:
         raise InputError("The board's file gives no `programmer`, the options that openFPGALoader needs")
     if not (program := find_loader()):
         directory = os.environ.get(SETTING)
@@ -28,7 +28,7 @@ def programmer(board: Board) -> list[str]:
             f"--program needs openFPGALoader, which is not {f'in {directory}' if directory else 'on PATH'}. "
             f"Install the package openfpgaloader with apt or brew, or set {SETTING} to its directory."
         )
-    return [program, *board.programmer]
+    return [program, *options]
 
 
 def program(command: list[str], bitstream: Path) -> None:

@@ -19,6 +19,7 @@ from ..tools.progress import progress
 from .area import CAPACITIES, CYCLONE_V, ECP5, XILINX_7, Area, Family
 from .board import Board
 from .clocks import ClockPlan, plan_clock
+from .nextpnr import Part
 from .top import SYSTEM_MODULE, Top, request_pins
 
 TOP = "vortex_board"
@@ -44,7 +45,7 @@ def bare_sources(config: Config) -> tuple[dict[str, str], str]:
         return {"vortex.v": to_verilog(new_gpu(config), "vortex", RamStyle(packed=True))}, "vortex"
 
 
-def _generating(config: Config) -> AbstractContextManager[None]:
+def _generating(config: Config) -> AbstractContextManager[object]:
     return progress(f"Generating the Verilog of a {config.cores}x{config.warps}x{config.threads} GPU")
 
 
@@ -86,6 +87,10 @@ class Project:
     def part(self) -> str:
         return str(getattr(self.platform, "device", type(self.platform).__name__)).upper()
 
+    @property
+    def ecp5(self) -> Part:
+        return Part(self.part, self.platform.package, int(self.platform.speed))
+
     @cached_property
     def capacity(self) -> Area:
         _ = self.family
@@ -96,7 +101,10 @@ class Project:
 
     @cached_property
     def clock(self) -> ClockPlan:
-        return plan_clock(self.family, self.platform.default_clk_frequency, self.board.clock_mhz)
+        board = self.board
+        return plan_clock(
+            self.family, self.platform.default_clk_frequency, board.clock_mhz, board.sdram_lead_ns
+        )
 
     @cached_property
     def files(self) -> dict[str, str]:

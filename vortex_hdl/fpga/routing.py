@@ -1,35 +1,28 @@
-"""Routing for the ECP5 with `native/router`, and packing with Project Trellis.
+"""Routing for the ECP5 with `native/router`.
 
-nextpnr then adds the clock tree and the wires that leave no choice, checks every route and times the design.
+nextpnr then checks the placement by its own rules, adds the clock tree and the wires that leave no choice,
+checks every route and times the design.
 """
 
 import json
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from . import nextpnr
-from .fabric import wire_of
-from .native_steps import run_native
+from .delays import ROUTED
+from .fabric import Exchange, wire_of
+from .native_steps import Rows, run_native
 from .placement import Placed
+from .routed import OUTPUT_OPTIONS, Routed, read_routed
 
 _SLOWEST_GRADE = 6
-
-
-@dataclass(frozen=True)
-class Routed:
-    fmax_mhz: float
-    #: The cells along the slowest path, each with the time in nanoseconds at which the signal reaches it.
-    critical_path: list[tuple[float, str]]
-    configuration: Path
 
 
 def route(placed: Placed, *, log: Path | None = None) -> None:
     """Gives the nets their wires."""
     cells, pins = placed.module["cells"], placed.graph.pins
-    arguments = [nextpnr.chip_database(placed.platform), str(int(placed.platform.speed) - _SLOWEST_GRADE)]
-    wires = (wire_of(cells[cell], port) for cell, port in pins)
-    inputs = {"timing.txt": placed.graph.rows(cells), "wires.txt": wires}
+    arguments = [str(placed.part.database), str(placed.part.speed - _SLOWEST_GRADE)]
+    inputs = {"timing.txt": placed.graph.rows(cells), "wires.txt": _wires(placed)}
     directory = run_native("Routing", "router", arguments, inputs, log)
     nets = {net["bits"][0]: net for net in placed.module["netnames"].values()}
     for line in (directory / "routes.txt").read_text().splitlines():
@@ -38,26 +31,34 @@ def route(placed: Placed, *, log: Path | None = None) -> None:
         nets[cells[cell]["connections"][port][0]]["attributes"]["ROUTING"] = routing
 
 
-def finish(placed: Placed, mhz: float, *, log: Path | None = None) -> Routed:
+def _wires(placed: Placed) -> Rows:
+    """A LUT's inputs keep their places if nextpnr must route one of them, since it cannot exchange any."""
+    cells, graph = placed.module["cells"], placed.graph
+    wires = {(cell, port): wire_of(cells[cell], port) for cell, port in graph.pins}
+    left = {
+        sink[0]
+        for sink, sources in graph.arcs.items()
+        for source, delay in sources.items()
+        if delay == ROUTED and wires[source][2] == "-"
+    }
+    return (
+        (*wire, Exchange.NEVER if cell in left else exchange)
+        for (cell, _), (*wire, exchange) in wires.items()
+    )
+
+
+def finish(placed: Placed, *, log: Path | None = None) -> Routed:
     # A design that nextpnr reads back brings its settings along, and those win over the command line's.
-    placed.module["settings"] |= {"router": "router1", "target_freq": f"{mhz * 1e6:f}"}
+    # With every cell placed already, this placer moves none. It only ends with its check of every tile.
+    placed.module["settings"] |= {"router": "router1", "placer": "sa", "placer1/startTemp": "0.0"}
     options = [
-        *nextpnr.device_options(placed.platform), "--json", "routed.json", "--no-pack", "--no-place",
-        "--textcfg", "routed.config", "--report", "timing.json", "--timing-allow-fail",
+        *placed.part.options(), "--json", "routed.json", "--no-pack", *OUTPUT_OPTIONS, "--timing-allow-fail",
         # It has forgotten which LUTs are carry cells or RAM, whose inputs it must not exchange.
         "--disable-router-lutperm",
     ]  # fmt: skip
     inputs = {"routed.json": _with_open_ports(placed)}
     directory = nextpnr.run("Checking and timing with nextpnr", "nextpnr-ecp5", options, inputs, log)
-    report = json.loads((directory / "timing.json").read_text())
-    fmax = min(clock["achieved"] for clock in report["fmax"].values())
-    return Routed(fmax, _critical_path(report), directory / "routed.config")
-
-
-def pack(routed: Routed, *, log: Path | None = None) -> bytes:
-    options = ["--compress", "--input", "routed.config", "--bit", "board.bit"]
-    inputs = {"routed.config": routed.configuration}
-    return (nextpnr.run("Packing the bitstream", "ecppack", options, inputs, log) / "board.bit").read_bytes()
+    return replace(read_routed(directory, "fast", placed.clocks), cells=placed.module["cells"])
 
 
 def _with_open_ports(placed: Placed) -> str:
@@ -71,13 +72,3 @@ def _with_open_ports(placed: Placed) -> str:
     }
     (name,) = placed.design["modules"]
     return json.dumps(placed.design | {"modules": {name: placed.module | {"cells": cells}}})
-
-
-def _critical_path(report: dict[str, Any]) -> list[tuple[float, str]]:
-    clocked = [path["path"] for path in report["critical_paths"] if path["from"] == path["to"] != "<async>"]
-    time, cells = 0.0, []
-    for step in max(clocked, key=lambda steps: sum(step["delay"] for step in steps), default=[]):
-        time += step["delay"]
-        if step["type"] in ("clk-to-q", "routing"):
-            cells.append((round(time, 2), step["to"]["cell"]))
-    return cells

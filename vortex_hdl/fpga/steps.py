@@ -1,28 +1,18 @@
 """Runs one slow tool of the flow: with progress, with its log kept, and once for the same input."""
 
-import itertools
-import re
 import shutil
 import subprocess
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from ..errors import ToolError
 from ..tools.cache import cached, digest
 from ..tools.progress import progress
+from .forecast import Status
 
-_LOG = "tool.log"
-_REPORT_SECONDS = 60
-#: Lines of the tools' logs that tell how far they are.
-_MILESTONES = (
-    (re.compile(r"[\d.]+ Executing (\w+) "), "in the pass {}"),
-    (re.compile(r"Info: +iter=(\d+) steplen"), "placing, round {}"),
-    (re.compile(r"Info: +at iteration #(\d+): temp"), "refining the placement, round {}"),
-    (re.compile(r"Round (\d+ of \d+)"), "round {}"),
-    (re.compile(r"Round \d+: (\d+) wires in conflict"), "{} wires are still in conflict"),
-    (re.compile(r"Info: +\d+ \|[\d ]+\|[\d ]+\| *(\d+)\|"), "routing, {} connections to go"),
-)
+#: In the directory of a step's results.
+LOG = "tool.log"
+_POLL_SECONDS = 1
 
 
 def run_step(
@@ -47,46 +37,42 @@ def run_step(
         arguments = command()
         for name, data in contents.items():
             (directory / name).write_bytes(data)
-        live_log = log or directory / _LOG
-        with progress(activity):
-            status = _run(arguments, directory, live_log)
+        live_log = log or directory / LOG
+        with progress(activity) as tell:
+            status = _run(arguments, directory, live_log, tell)
         if status:
             lines = live_log.read_text(errors="replace").splitlines()
             reasons = [line for line in lines if "ERROR" in line][-5:] or lines[-10:]
             where = f"; its log is {log}" if log else ""
             raise ToolError("\n".join([f"{activity} failed with status {status}{where}:", *reasons]))
         if log:
-            shutil.copyfile(log, directory / _LOG)
+            shutil.copyfile(log, directory / LOG)
         for name in contents:
             (directory / name).unlink()
 
     key = digest(*identity, *(part for item in sorted(contents.items()) for part in item))
     directory = cached("fpga", key, build)
     if log:
-        shutil.copyfile(directory / _LOG, log)
+        shutil.copyfile(directory / LOG, log)
     return directory
 
 
-def milestone(log: str) -> str:
-    for line in reversed(log.splitlines()):
-        for pattern, phrase in _MILESTONES:
-            if match := pattern.match(line):
-                return phrase.format(match[1])
-    return "still working"
-
-
-def _run(arguments: Sequence[str | Path], directory: Path, log: Path) -> int:
+def _run(arguments: Sequence[str | Path], directory: Path, log: Path, tell: Callable[[str], None]) -> int:
     with log.open("wb") as output:
         process = subprocess.Popen(
             arguments, cwd=directory, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT
         )
     try:
-        minutes = itertools.count(1)
-        while True:
-            try:
-                return process.wait(_REPORT_SECONDS)
-            except subprocess.TimeoutExpired:
-                print(f"  {next(minutes)} min: {milestone(log.read_text(errors='replace'))}", file=sys.stderr)
+        status, unfinished = Status(), ""
+        with log.open(errors="replace") as written:
+            while True:
+                try:
+                    return process.wait(_POLL_SECONDS)
+                except subprocess.TimeoutExpired:
+                    *lines, unfinished = (unfinished + written.read()).split("\n")
+                    for line in lines:
+                        status.read(line)
+                    tell(str(status))
     finally:
         process.kill()
         process.wait()

@@ -11,8 +11,9 @@ from ..tools.toolsets import YOSYS
 from .area import ECP5, RESOURCES, Area, Family
 from .steps import run_step
 
-#: The texts of a design by file name: Verilog (`.v`) or RTLIL (`.il`).
+#: The texts of a design by file name: Verilog (`.v`), RTLIL (`.il`), and any files that those read.
 Sources = Mapping[str, str]
+_READERS = {".v": "read_verilog", ".il": "read_rtlil"}
 
 # Gives each output its own least depth of LUTs. The default mapper lets every path grow as long as the
 # longest, though it knows nothing of the time that wires, block RAMs and multipliers take.
@@ -128,7 +129,7 @@ def _run_yosys(
 ) -> Path:
     stand_ins = [Path(__file__).with_name(f"{cell}_stand_in.v") for cell in family.stand_ins]
     sources = {**sources, **{path.name: path.read_text() for path in stand_ins}}
-    script = [f"{'read_rtlil' if name.endswith('.il') else 'read_verilog'} {name}" for name in sources]
+    script = [f"{reader} {name}" for name in sources if (reader := _READERS.get(Path(name).suffix))]
     script += [f"chtype -map {cell} {cell}_stand_in" for cell in family.stand_ins]
     script += [
         # A user's policy may hold an `ArrayLayout`, whose names clash: see `rtl/lib/items.py`.

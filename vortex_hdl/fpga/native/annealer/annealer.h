@@ -1,21 +1,25 @@
 // Simulated annealing: random exchanges, of which those that cost more are taken less as it cools.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <vector>
 
 #include "congestion.h"
+#include "deadlines.h"
 #include "design.h"
 #include "fabric.h"
 #include "springs.h"
 
 class Annealer {
  public:
-  Annealer(Design& design, const Springs& springs, const Congestion& congestion, uint64_t seed)
+  Annealer(Design& design, const Springs& springs, const Congestion& congestion, const Deadlines& deadlines,
+           uint64_t seed)
       : design_(design),
         springs_(springs),
         congestion_(congestion),
+        deadlines_(deadlines),
         fabric_(design),
         planned_(design.positions),
         state_(seed) {
@@ -98,8 +102,9 @@ class Annealer {
               congestion_.rent(cell, design_.positions[cell]);
     }
     rise /= temperature_;
-    const bool is_taken =
-        (rise <= 0 || (rise < 12 && random() < 0x1p32f * std::exp(-rise))) && fabric_.carry_out(swaps_);
+    const auto is_in_time = [&](int cell) { return deadlines_.allow(cell, planned_); };
+    const bool is_taken = (rise <= 0 || (rise < 12 && random() < 0x1p32f * std::exp(-rise))) &&
+                          std::all_of(moved_.begin(), moved_.end(), is_in_time) && fabric_.carry_out(swaps_);
     for (int cell : moved_) planned_[cell] = design_.positions[cell];
     return is_taken;
   }
@@ -113,6 +118,7 @@ class Annealer {
   Design& design_;
   const Springs& springs_;
   const Congestion& congestion_;
+  const Deadlines& deadlines_;
   Fabric fabric_;
   std::vector<Point> planned_, sites_[4];
   std::vector<Swap> swaps_;

@@ -18,6 +18,8 @@ constexpr float kHot = 8, kCold = .08f;
 constexpr float kTimingShare = 1;
 // A wire that weighs less pulls only as part of its net.
 constexpr float kLeastWeight = .03f;
+// In the cooler half of the rounds, no far move may make a path take more than this share of what the slow ones take.
+constexpr float kDeadline = .95f;
 
 bool write_places(const Design& design) {
   std::ofstream out("places.txt");
@@ -38,7 +40,8 @@ int main(int count, char** arguments) {
   Weights weights(design);
   Springs springs(design);
   Congestion congestion(design);
-  Annealer annealer(design, springs, congestion, std::stoull(arguments[1]));
+  Deadlines deadlines(design);
+  Annealer annealer(design, springs, congestion, deadlines, std::stoull(arguments[1]));
 
   float best = INFINITY;
   for (int round = 0; round <= kRounds; round++) {
@@ -62,6 +65,7 @@ int main(int count, char** arguments) {
     }
 
     weights.update(kTimingShare * wire_cost);
+    deadlines.update(weights.times(), round < kRounds / 2 ? INFINITY : kDeadline * weights.mean());
     for (size_t index = 0; index < design.arcs.size(); index++) {
       if (weights[index] < kLeastWeight) continue;
       const Arc& arc = design.arcs[index];

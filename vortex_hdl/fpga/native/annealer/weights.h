@@ -37,18 +37,22 @@ class Weights {
       const float lead = timing_.arrival(arcs[index].to) - timing_.arrival(arcs[index].from) - timing_.delay(index);
       totals[arcs[index].to] += shares[index] = std::exp(-std::clamp(lead / kNearTie, 0.f, 20.f));
     }
-    const std::vector<float> times = timing_.through_pins();
+    times_ = timing_.through_pins();
     spent_ = 0;
     for (size_t index = arcs.size(); index--;) {
       const float flow = flows[arcs[index].to] * shares[index] / totals[arcs[index].to];
       flows[arcs[index].from] += flow;
       if (!arcs[index].is_wire()) continue;
-      const float lateness = std::clamp(times[arcs[index].to] / mean_, 0.f, kLatest), squared = lateness * lateness;
+      const float lateness = std::clamp(times_[arcs[index].to] / mean_, 0.f, kLatest), squared = lateness * lateness;
       const float wanted = flow + kTether * squared * squared;
       weights_[index] += (wanted > weights_[index] ? kRise : kFall) * (wanted - weights_[index]);
       spent_ += weights_[index] * timing_.delay(index);
     }
   }
+
+  // After `update`: the slowest path through each pin, and the mean time of the endpoints that weigh most.
+  const std::vector<float>& times() const { return times_; }
+  float mean() const { return mean_; }
 
   float operator[](size_t arc) const { return weights_[arc]; }
 
@@ -87,6 +91,6 @@ class Weights {
 
   const Design& design_;
   Timing timing_;
-  std::vector<float> loads_, weights_, urgencies_;
+  std::vector<float> loads_, weights_, urgencies_, times_;
   float spent_ = 0, mean_ = 1;
 };

@@ -27,6 +27,14 @@ def test_the_status_comes_from_the_latest_line_that_tells_of_any():
     assert said == ["in the pass ABC9", "in the pass ABC9", "31 wires are in conflict"]
 
 
+def test_a_line_of_a_stage_that_is_past_says_nothing():
+    with forecasting(Forecast(STAGES, 0, Clock())):
+        status = Status()
+    for line in "Round 7 of 400", "3.4. Executing ABC9 pass.":
+        status.read(line)
+    assert str(status).startswith("round 7 of 400;")
+
+
 @pytest.mark.parametrize("slowness", [0.5, 1, 4])
 def test_the_time_left_follows_the_pace_of_the_machine(slowness):
     clock = Clock()

@@ -84,6 +84,9 @@ class Forecast:
             self._taken += self._clock() - self._since
         self._stage, self._share, self._since = stage, share, self._clock()
 
+    def is_past(self, stage: Stage) -> bool:
+        return stage in self._stages[: self._stages.index(self._stage)]
+
     def seconds_left(self) -> float:
         pace = self._taken / self._planned
         current = (1 - self._share) * self._seconds(self._stage) * pace
@@ -121,7 +124,9 @@ class Status:
 
     def read(self, line: str) -> None:
         for milestone in _MILESTONES:
-            if match := milestone.line.match(line):
+            match = milestone.line.match(line)
+            # nextpnr's check of a placement is logged as if it refined one.
+            if match and not (self._forecast and self._forecast.is_past(milestone.stage)):
                 self._phrase = milestone.phrase.format(*match.groups())
                 if self._forecast:
                     self._forecast.reach(milestone.stage, milestone.share(*match.groups()))

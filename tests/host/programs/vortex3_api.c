@@ -27,7 +27,8 @@ static uint64_t capability(uint32_t id) {
 }
 
 static vx_launch_info_t launch_of(const char *name, uint32_t grid, uint32_t block) {
-    vx_launch_info_t info = {sizeof info, NULL, NULL, &arguments, sizeof arguments, 1, {grid}, {block}, 4 * block};
+    vx_launch_info_t info = {sizeof info, NULL,   NULL,    &arguments, sizeof arguments,
+                             1,           {grid}, {block}, 4 * block};
     WORKS(vx_module_get_kernel(module, name, &info.kernel));
     return info;
 }
@@ -83,7 +84,8 @@ static void kernels(void) {
 
 static void refusals(void) {
     vx_launch_info_t good = launch_of("pointers", 1, 1), bad;
-#define REFUSED(result, change) (bad = good, bad.change, EXPECT(result, vx_enqueue_launch(queue, &bad, IN_ORDER)))
+#define REFUSED(result, change) \
+    (bad = good, bad.change, EXPECT(result, vx_enqueue_launch(queue, &bad, IN_ORDER)))
     REFUSED(VX_ERR_INVALID_INFO, struct_size = 8);
     REFUSED(VX_ERR_INVALID_HANDLE, kernel = (vx_kernel_h)module);
     REFUSED(VX_ERR_INVALID_VALUE, ndim = 4);
@@ -156,7 +158,8 @@ static void events(void) {
 
     /* Nothing starts until the host says so, and then the two queues take turns. */
     vx_launch_info_t info = launch_of("main", 2, 2);
-    vx_command_t batch[] = {{VX_COMMAND_DCR_WRITE, {.dcr = {VX_DCR_BASE_MPM_CLASS, 2}}}, {VX_COMMAND_LAUNCH, {&info}}};
+    vx_command_t batch[] = {{VX_COMMAND_DCR_WRITE, {.dcr = {VX_DCR_BASE_MPM_CLASS, 2}}},
+                            {VX_COMMAND_LAUNCH, {&info}}};
     WORKS(vx_enqueue_wait_value(timed, timeline, 5, IN_ORDER));
     WORKS(vx_enqueue_commands(timed, batch, 2, 0, NULL, &launched));
     WORKS(vx_enqueue_wait_value(queue, timeline, 2, IN_ORDER));
@@ -213,7 +216,8 @@ int main(void) {
     WORKS(vx_device_count(&count));
     EXPECT(VX_ERR_INVALID_VALUE, vx_device_open(count, &device));
     WORKS(vx_device_open(0, &device));
-    cores = capability(VX_CAPS_NUM_CORES), warps = capability(VX_CAPS_NUM_WARPS), lanes = capability(VX_CAPS_NUM_THREADS);
+    cores = capability(VX_CAPS_NUM_CORES), warps = capability(VX_CAPS_NUM_WARPS),
+    lanes = capability(VX_CAPS_NUM_THREADS);
     WORKS(vx_queue_create(device, NULL, &queue));
     WORKS(vx_module_load_file(device, "kernel.vxbin", &module));
     WORKS(vx_buffer_create(device, sizeof out, VX_MEM_READ_WRITE, &buffer));

@@ -82,13 +82,15 @@ inline int vx_dcr_read(vx_device_h device, uint32_t address, uint32_t tag, uint3
     return vx_dcr_read_3(device, address, tag, value);
 }
 
-inline int vx_mpm_query(vx_device_h device, uint32_t counter_class, uint32_t csr, uint32_t core, uint64_t *value) {
+inline int vx_mpm_query(vx_device_h device, uint32_t counter_class, uint32_t csr, uint32_t core,
+                        uint64_t *value) {
     return vx_mpm_query_3(device, counter_class, csr, core, value);
 }
 
 /* A template, or NULL would fit both. No pointer can be multiplied. */
 template <class Number>
-auto vx_check_occupancy(vx_device_h device, uint32_t group_size, Number local_bytes) -> decltype(int(local_bytes * 1)) {
+auto vx_check_occupancy(vx_device_h device, uint32_t group_size, Number local_bytes)
+    -> decltype(int(local_bytes * 1)) {
     return vx_check_occupancy_3(device, group_size, static_cast<uint32_t>(local_bytes));
 }
 }

@@ -1,8 +1,8 @@
 /* Vortex 3.0's host interface. Link with -lvortex, after: eval "$(vortex-hdl env)"
  *
- * A function that fails prints the cause on stderr, unless that is a timeout. Any thread may call any function.
- * Each handle starts with one reference, which its _retain and _release functions count up and down. What a
- * pending command uses may be released at once. */
+ * A function that fails prints the cause on stderr, unless that is a timeout. Any thread may call any
+ * function. Each handle starts with one reference, which its _retain and _release functions count up and
+ * down. What a pending command uses may be released at once. */
 #ifndef VORTEX2_H
 #define VORTEX2_H
 
@@ -63,7 +63,8 @@ const char *vx_result_string(vx_result_t result);
 #define VX_CAPS_VM_PINNED_SIZE 16
 #define VX_CAPS_VM_PINNED_FREE 17
 
-/* The low word of VX_CAPS_ISA_FLAGS is misa, which has a bit for each letter. The high word has one for each unit. */
+/* The low word of VX_CAPS_ISA_FLAGS is misa, which has a bit for each letter. The high word has one for each
+ * unit. */
 #define VX_ISA_STD_A (1ull << 0)
 #define VX_ISA_STD_C (1ull << 2)
 #define VX_ISA_STD_D (1ull << 3)
@@ -92,8 +93,8 @@ const char *vx_result_string(vx_result_t result);
 /* The width of a register, in bits. */
 #define VX_ISA_ARCH(flags) (16ull << ((flags) >> 30 & 3))
 
-/* The count is 1. Each opening of device 0 gives a GPU of its own, which lasts until all that was made on it has
- * been released too. */
+/* The count is 1. Each opening of device 0 gives a GPU of its own, which lasts until all that was made on it
+ * has been released too. */
 vx_result_t vx_device_count(uint32_t *count);
 vx_result_t vx_device_open(uint32_t index, vx_device_h *device);
 vx_result_t vx_device_retain(vx_device_h device);
@@ -102,7 +103,8 @@ vx_result_t vx_device_query(vx_device_h device, uint32_t id, uint64_t *value);
 /* Either pointer may be null. */
 vx_result_t vx_device_memory_info(vx_device_h device, uint64_t *free_bytes, uint64_t *used_bytes);
 
-/* A counter of the last run, 0xB00 to 0xB1F. Core 0xFFFFFFFF sums all cores. The class makes no difference. */
+/* A counter of the last run, 0xB00 to 0xB1F. Core 0xFFFFFFFF sums all cores. The class makes no difference.
+ */
 vx_result_t vx_device_mpm_query(vx_device_h device, uint32_t counter_class, uint32_t csr, uint32_t core,
                                 uint64_t *value);
 /* Prints, for the last run: PERF: instrs=<n>, cycles=<n>, IPC=<x>. A null stream is stdout. */
@@ -196,8 +198,8 @@ vx_result_t vx_queue_finish(vx_queue_h queue, uint64_t timeout_ns);
 
 /* ---- Commands ---- */
 
-/* Every command ends in these parameters. It starts once the listed events have reached 1, and gives an event of
- * its own unless `event` is null. Host memory that it copies to or from must last until it has ended. */
+/* Every command ends in these parameters. It starts once the listed events have reached 1, and gives an event
+ * of its own unless `event` is null. Host memory that it copies to or from must last until it has ended. */
 #define VX_ORDERING uint32_t wait_count, const vx_event_h *wait_events, vx_event_h *event
 
 typedef struct {
@@ -230,8 +232,8 @@ vx_result_t vx_enqueue_copy(vx_queue_h queue, vx_buffer_h target, uint64_t targe
 vx_result_t vx_enqueue_fill_buffer(vx_queue_h queue, vx_buffer_h buffer, uint64_t offset, uint64_t size,
                                    const void *pattern, size_t pattern_size, VX_ORDERING);
 
-/* Origins and the region count bytes, rows and slices. A pitch of 0 leaves no gap. In a copy, the buffer_ fields
- * are the target's and the host_ fields the source's. */
+/* Origins and the region count bytes, rows and slices. A pitch of 0 leaves no gap. In a copy, the buffer_
+ * fields are the target's and the host_ fields the source's. */
 typedef struct {
     size_t struct_size;
     const void *next;
@@ -247,8 +249,8 @@ vx_result_t vx_enqueue_copy_rect(vx_queue_h queue, vx_buffer_h target, vx_buffer
                                  const vx_rect_info_t *info, VX_ORDERING);
 
 /* Gives the pointer at once. The data is there when the command has ended. */
-vx_result_t vx_enqueue_map(vx_queue_h queue, vx_buffer_h buffer, uint64_t offset, uint64_t size, uint32_t flags,
-                           VX_ORDERING, void **host);
+vx_result_t vx_enqueue_map(vx_queue_h queue, vx_buffer_h buffer, uint64_t offset, uint64_t size,
+                           uint32_t flags, VX_ORDERING, void **host);
 vx_result_t vx_enqueue_unmap(vx_queue_h queue, vx_buffer_h buffer, void *host, VX_ORDERING);
 
 /* Does nothing but wait its turn. */

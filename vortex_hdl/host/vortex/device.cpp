@@ -65,7 +65,8 @@ vx_result_t vx_device_max_occupancy_grid(vx_device_h handle, uint32_t dimensions
         auto device = handles::get<Device>(handle);
         require(1 <= dimensions && dimensions <= 3, "A grid has 1 to 3 dimensions");
         require(sizes && grid && block, "A pointer is null");
-        uint64_t lanes = device->capability(VX_CAPS_NUM_THREADS), warps = device->capability(VX_CAPS_NUM_WARPS);
+        uint64_t lanes = device->capability(VX_CAPS_NUM_THREADS),
+                 warps = device->capability(VX_CAPS_NUM_WARPS);
         uint64_t sides[] = {dimensions == 1 ? lanes * warps : lanes, warps, 1};
         for (uint32_t axis = 0; axis < dimensions; axis++) {
             grid[axis] = (sizes[axis] + sides[axis] - 1) / sides[axis];

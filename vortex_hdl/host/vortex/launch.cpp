@@ -9,7 +9,8 @@ struct Module : Object {
     static constexpr const char *DESCRIPTION = "a live module";
 
     Module(std::shared_ptr<Device> owner, std::string_view name, std::string_view contents)
-        : Object(std::move(owner)), number(device->server.call(Message("load_module", name, contents)).number()) {}
+        : Object(std::move(owner)),
+          number(device->server.call(Message("load_module", name, contents)).number()) {}
     ~Module() override { device->server.post(Message("free_module", number)); }
 
     const uint64_t number;
@@ -28,13 +29,14 @@ struct Kernel : Object {
 };
 
 vx_module_h load(vx_device_h device, std::string_view name, std::string_view contents) {
-    return static_cast<vx_module_h>(handles::add(std::make_shared<Module>(handles::get<Device>(device), name, contents)));
+    return static_cast<vx_module_h>(
+        handles::add(std::make_shared<Module>(handles::get<Device>(device), name, contents)));
 }
 
 // What is wrong with a launch is said now, and not when its turn comes.
 Work launching(const std::shared_ptr<Device> &device, const vx_launch_info_t &info) {
-    require(info.kernel && info.ndim, "A launch needs a kernel and a grid; configuration registers cannot give them",
-            "unsupported");
+    require(info.kernel && info.ndim,
+            "A launch needs a kernel and a grid; configuration registers cannot give them", "unsupported");
     require(info.ndim <= 3, "A grid has 1 to 3 dimensions, not " + std::to_string(info.ndim));
     auto kernel = handles::get<Kernel>(info.kernel, device);
     auto request = [&](const char *operation, std::string_view arguments) {
@@ -46,7 +48,8 @@ Work launching(const std::shared_ptr<Device> &device, const vx_launch_info_t &in
         return message;
     };
     device->server.call(request("check_launch", ""));
-    Message launch = request("launch_kernel", info.args_size ? file_in_memory(info.args_host, info.args_size) : "");
+    Message launch =
+        request("launch_kernel", info.args_size ? file_in_memory(info.args_host, info.args_size) : "");
     return [kernel, launch] { kernel->device->nanoseconds += kernel->device->server.call(launch).number(); };
 }
 
@@ -78,7 +81,8 @@ vx_result_t vx_module_get_kernel(vx_module_h module, const char *name, vx_kernel
     return guarded(__func__, [&] {
         vx_kernel_h &handle = output(result);
         require(name, "The kernel's name is null");
-        handle = static_cast<vx_kernel_h>(handles::add(std::make_shared<Kernel>(handles::get<Module>(module), name)));
+        handle = static_cast<vx_kernel_h>(
+            handles::add(std::make_shared<Kernel>(handles::get<Module>(module), name)));
     });
 }
 
@@ -110,7 +114,9 @@ vx_result_t vx_enqueue_dcr_write(vx_queue_h queue, uint32_t address, uint32_t va
 
 vx_result_t vx_enqueue_dcr_read(vx_queue_h queue, uint32_t address, uint32_t *value, VX_ORDERING) {
     return enqueue(__func__, queue, wait_count, wait_events, event, [&](auto &device) {
-        return Command{[&target = output(value), &source = device->configuration_register(address)] { target = source; }};
+        return Command{[&target = output(value), &source = device->configuration_register(address)] {
+            target = source;
+        }};
     });
 }
 

@@ -1,5 +1,5 @@
-// What libvortex's handles stand for, and how its functions fail. This side checks handles and ranges, and keeps
-// the queues; host/server/vortex.py does the rest.
+// What libvortex's handles stand for, and how its functions fail. This side checks handles and ranges, and
+// keeps the queues; host/server/vortex.py does the rest.
 #pragma once
 
 #pragma GCC visibility push(default)
@@ -104,7 +104,8 @@ private:
     std::map<void *, std::shared_ptr<Mapping>> mappings_;
 };
 
-// From rows of device memory to as many bytes in others, which may overlap them. Their host pointers are unused.
+// From rows of device memory to as many bytes in others, which may overlap them. Their host pointers are
+// unused.
 void copy(Device &device, Spans targets, Spans sources);
 
 std::string read_file(const char *path);

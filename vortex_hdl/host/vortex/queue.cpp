@@ -141,7 +141,8 @@ vx_result_t vx_queue_create(vx_device_h device, const vx_queue_info_t *info, vx_
     return guarded(__func__, [&] {
         vx_queue_h &handle = output(result);
         bool profiles = info && checked(info).flags & VX_QUEUE_PROFILING_ENABLE;
-        handle = static_cast<vx_queue_h>(handles::add(std::make_shared<Queue>(handles::get<Device>(device), profiles)));
+        handle = static_cast<vx_queue_h>(
+            handles::add(std::make_shared<Queue>(handles::get<Device>(device), profiles)));
     });
 }
 
@@ -213,7 +214,8 @@ vx_result_t vx_event_get_profiling(vx_event_h handle, vx_profile_info_t *times) 
         auto event = handles::get<Event>(handle);
         std::lock_guard lock(schedule_mutex);
         require(event->times.has_value(),
-                "Only a command that has ended, in a queue with VX_QUEUE_PROFILING_ENABLE, has times", "unsupported");
+                "Only a command that has ended, in a queue with VX_QUEUE_PROFILING_ENABLE, has times",
+                "unsupported");
         output(times) = *event->times;
     });
 }

@@ -73,7 +73,9 @@ int vx_mem_access(vx_buffer_h buffer, uint64_t offset, uint64_t size, int flags)
     return STATUS_OF(vx_buffer_access(buffer, offset, size, flags));
 }
 
-int vx_mem_address(vx_buffer_h buffer, uint64_t *address) { return STATUS_OF(vx_buffer_address(buffer, address)); }
+int vx_mem_address(vx_buffer_h buffer, uint64_t *address) {
+    return STATUS_OF(vx_buffer_address(buffer, address));
+}
 
 int vx_mem_info(vx_device_h device, uint64_t *free_bytes, uint64_t *used_bytes) {
     return STATUS_OF(vx_device_memory_info(device, free_bytes, used_bytes));
@@ -112,8 +114,8 @@ int vx_upload_file(vx_device_h device, const char *path, vx_buffer_h *result) {
 }
 
 int vx_upload_kernel_bytes(vx_device_h device, const void *data, uint64_t size, vx_buffer_h *result) {
-    return status_of(__func__,
-                     [&] { upload_kernel(device, "The kernel", file_in_memory(data, size), output(result)); });
+    return status_of(
+        __func__, [&] { upload_kernel(device, "The kernel", file_in_memory(data, size), output(result)); });
 }
 
 int vx_upload_kernel_file(vx_device_h device, const char *path, vx_buffer_h *result) {
@@ -137,12 +139,13 @@ int vx_start(vx_device_h handle, vx_buffer_h kernel_handle, vx_buffer_h argument
 }
 
 int vx_ready_wait(vx_device_h device, uint64_t timeout_milliseconds) {
-    return status_of(__func__,
-                     [&] { handles::get<Device>(device)->server.call(Message("wait", timeout_milliseconds)); });
+    return status_of(
+        __func__, [&] { handles::get<Device>(device)->server.call(Message("wait", timeout_milliseconds)); });
 }
 
 int vx_dcr_write(vx_device_h device, uint32_t address, uint32_t value) {
-    return status_of(__func__, [&] { handles::get<Device>(device)->configuration_register(address) = value; });
+    return status_of(__func__,
+                     [&] { handles::get<Device>(device)->configuration_register(address) = value; });
 }
 
 int vx_dcr_read(vx_device_h device, uint32_t address, uint32_t *value) {

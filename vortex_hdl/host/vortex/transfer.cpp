@@ -13,7 +13,8 @@ constexpr uint64_t FILL_BYTES = 1 << 20;
 class Rectangle {
 public:
     Rectangle(const size_t *origin, const size_t *region, size_t row_pitch, size_t slice_pitch)
-        : width_(region[0]), height_(region[1]), depth_(region[2]), row_pitch_(row_pitch ? row_pitch : width_) {
+        : width_(region[0]), height_(region[1]), depth_(region[2]),
+          row_pitch_(row_pitch ? row_pitch : width_) {
         require(width_ && height_ && depth_, "The region is empty");
         size_t packed = sum(height_, row_pitch_, 0);
         slice_pitch_ = slice_pitch ? slice_pitch : packed;
@@ -21,7 +22,9 @@ public:
         start_ = sum(origin[2], slice_pitch_, sum(origin[1], row_pitch_, origin[0]));
     }
 
-    size_t offset_of(size_t row) const { return start_ + row / height_ * slice_pitch_ + row % height_ * row_pitch_; }
+    size_t offset_of(size_t row) const {
+        return start_ + row / height_ * slice_pitch_ + row % height_ * row_pitch_;
+    }
 
     Spans rows_in(const Buffer &buffer) const {
         buffer.locate(start_, sum(depth_ - 1, slice_pitch_, sum(height_ - 1, row_pitch_, width_)));
@@ -34,7 +37,8 @@ public:
 private:
     static size_t sum(size_t count, size_t pitch, size_t offset) {
         size_t result;
-        require(!__builtin_mul_overflow(count, pitch, &result) && !__builtin_add_overflow(result, offset, &result),
+        require(!__builtin_mul_overflow(count, pitch, &result) &&
+                    !__builtin_add_overflow(result, offset, &result),
                 "The rectangle is larger than any memory");
         return result;
     }
@@ -69,7 +73,8 @@ Command writing(std::shared_ptr<Buffer> buffer, Spans spans, std::shared_ptr<voi
 }
 
 Command copying(std::shared_ptr<Buffer> target, Spans to, std::shared_ptr<Buffer> source, Spans from) {
-    return {[target, source, to = std::move(to), from = std::move(from)] { copy(*target->device, to, from); }};
+    return {
+        [target, source, to = std::move(to), from = std::move(from)] { copy(*target->device, to, from); }};
 }
 
 }  // namespace
@@ -93,7 +98,8 @@ vx_result_t vx_enqueue_write(vx_queue_h queue, vx_buffer_h handle, uint64_t offs
 vx_result_t vx_enqueue_copy(vx_queue_h queue, vx_buffer_h target_handle, uint64_t target_offset,
                             vx_buffer_h source_handle, uint64_t source_offset, uint64_t size, VX_ORDERING) {
     return enqueue(__func__, queue, wait_count, wait_events, event, [&](auto &device) {
-        auto target = handles::get<Buffer>(target_handle, device), source = handles::get<Buffer>(source_handle, device);
+        auto target = handles::get<Buffer>(target_handle, device),
+             source = handles::get<Buffer>(source_handle, device);
         return copying(target, {{target->locate(target_offset, size), nullptr, size}},
                        source, {{source->locate(source_offset, size), nullptr, size}});
     });
@@ -103,7 +109,8 @@ vx_result_t vx_enqueue_fill_buffer(vx_queue_h queue, vx_buffer_h handle, uint64_
                                    const void *pattern, size_t pattern_size, VX_ORDERING) {
     return enqueue(__func__, queue, wait_count, wait_events, event, [&](auto &device) {
         auto buffer = handles::get<Buffer>(handle, device);
-        require(pattern && pattern_size && size % pattern_size == 0, "The size must be a multiple of the pattern's");
+        require(pattern && pattern_size && size % pattern_size == 0,
+                "The size must be a multiple of the pattern's");
         uint64_t address = buffer->locate(offset, size);
         auto piece = std::make_shared<std::string>();
         while (piece->size() < std::min(size, FILL_BYTES))
@@ -134,14 +141,15 @@ vx_result_t vx_enqueue_write_rect(vx_queue_h queue, vx_buffer_h handle, const vo
 vx_result_t vx_enqueue_copy_rect(vx_queue_h queue, vx_buffer_h target_handle, vx_buffer_h source_handle,
                                  const vx_rect_info_t *info, VX_ORDERING) {
     return enqueue(__func__, queue, wait_count, wait_events, event, [&](auto &device) {
-        auto target = handles::get<Buffer>(target_handle, device), source = handles::get<Buffer>(source_handle, device);
+        auto target = handles::get<Buffer>(target_handle, device),
+             source = handles::get<Buffer>(source_handle, device);
         Spans to = buffer_side(checked(info)).rows_in(*target);
         return copying(target, std::move(to), source, host_side(*info).rows_in(*source));
     });
 }
 
-vx_result_t vx_enqueue_map(vx_queue_h queue, vx_buffer_h handle, uint64_t offset, uint64_t size, uint32_t flags,
-                           VX_ORDERING, void **result) {
+vx_result_t vx_enqueue_map(vx_queue_h queue, vx_buffer_h handle, uint64_t offset, uint64_t size,
+                           uint32_t flags, VX_ORDERING, void **result) {
     return enqueue(__func__, queue, wait_count, wait_events, event, [&](auto &device) {
         void *&host = output(result);
         std::shared_ptr<Buffer> buffer = handles::get<Buffer>(handle, device);

@@ -35,7 +35,8 @@ struct group_barrier : __numbered_barrier {
 
 /* Among cores. One arrives when the warps of all its blocks have. */
 struct gbarrier : __numbered_barrier {
-    gbarrier(uint32_t number, uint32_t cores = vx_num_cores()) : __numbered_barrier(number, 1u << 31, cores) {}
+    gbarrier(uint32_t number, uint32_t cores = vx_num_cores())
+        : __numbered_barrier(number, 1u << 31, cores) {}
 };
 
 } // namespace vortex

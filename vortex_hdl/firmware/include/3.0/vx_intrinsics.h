@@ -80,7 +80,8 @@ __VX_INLINE size_t __vx_deal_row(int lane, const size_t *row) {
     return vx_wgather_from(lane, row[lane], row[(lane + 1) % 4], row[(lane + 2) % 4], row[(lane + 3) % 4]);
 }
 
-/* The float whose bits are four bytes, or two halfwords, that lie `stride` bytes apart. The first is lowest. */
+/* The float whose bits are four bytes, or two halfwords, that lie `stride` bytes apart. The first is lowest.
+ */
 __VX_INLINE float vx_packlb_f(const void *base, uint32_t stride) {
     const uint8_t *at = (const uint8_t *)base;
     uint32_t bits = at[0] | at[stride] << 8 | at[2 * stride] << 16 | (uint32_t)at[3 * stride] << 24;

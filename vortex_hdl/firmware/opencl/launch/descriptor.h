@@ -60,7 +60,7 @@ struct descriptor {
     unsigned rows_at_once[3];     /* the rows that a slot's threads cover, as a divisor */
     unsigned items_at_once;       /* and the items that they cover in each */
     unsigned context_offset;      /* where the contexts start in the group's local memory */
-    unsigned context_spacing;     /* from one thread's to the next thread's there; 0 if they are on the stacks */
+    unsigned context_spacing; /* from one thread's to the next thread's there; 0 if they are on the stacks */
     unsigned context_step;        /* from a thread's item to its next */
     unsigned context_row_step;    /* from its first item to its first in its next row */
 

@@ -5,12 +5,14 @@
 
 HINTED __hinted_group(const struct item *item) {
     launch_t launch = item->launch;
-    return (item->group_id[2] * launch->groups_y[0] + item->group_id[1]) * launch->groups_x[0] + item->group_id[0];
+    return (item->group_id[2] * launch->groups_y[0] + item->group_id[1]) * launch->groups_x[0] +
+           item->group_id[0];
 }
 
 HINTED __hinted_index(const struct item *item) {
     launch_t launch = item->launch;
-    return (item->local_id[2] * launch->local_y[0] + item->local_id[1]) * launch->local_x[0] + item->local_id[0];
+    return (item->local_id[2] * launch->local_y[0] + item->local_id[1]) * launch->local_x[0] +
+           item->local_id[0];
 }
 
 HINTED __hinted_items(const struct item *item) {

@@ -17,8 +17,9 @@ INLINE void run_item(launch_t launch, invoke_t invoke, uint x, uint y, uint z) {
     invoke(&item, launch);
 }
 
-/* If it knew that the end is fixed, the compiler would add a counter to count down to it. If nothing here seemed
- * to read memory, it would move a store that all items make out of the loop, and lose its source line. */
+/* If it knew that the end is fixed, the compiler would add a counter to count down to it. If nothing here
+ * seemed to read memory, it would move a store that all items make out of the loop, and lose its source line.
+ */
 INLINE uint next_trip(launch_t launch, uint end) {
     __asm__("" : "+r"(end) : "m"(launch->entry));
     return end;

@@ -6,7 +6,11 @@ SECTIONS {
     . = 0x90000000;
     .text : { KEEP(*(.init)) KEEP(*(.text)) *(.text.*) }
     .rodata : { *(.rodata .rodata.* .srodata .srodata.*) }
-    .data : { __variables = .; *(.data .data.* .sdata .sdata.* .sbss .sbss.* .bss .bss.*) __variables_end = .; }
+    .data : {
+        __variables = .;
+        *(.data .data.* .sdata .sdata.* .sbss .sbss.* .bss .bss.*)
+        __variables_end = .;
+    }
     /* Local variables, as offsets from tp. They take no room here. */
     .tbss : { *(.tbss) }
     /DISCARD/ : { *(.eh_frame .comment) }

@@ -30,7 +30,8 @@ BUILTIN void sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
 
 BUILTIN int sub_group_any(int predicate) {
     __meet_lanes();
-    return (ballot(predicate) & sub_group_lanes(ITEM->launch, __local_index(), ITEM->launch->group_items)) != 0;
+    uint lanes = sub_group_lanes(ITEM->launch, __local_index(), ITEM->launch->group_items);
+    return (ballot(predicate) & lanes) != 0;
 }
 BUILTIN int sub_group_all(int predicate) { return !sub_group_any(!predicate); }
 

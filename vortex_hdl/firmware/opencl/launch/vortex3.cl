@@ -21,7 +21,9 @@ AXES(GRID_DIM, get_num_groups)
 PROVIDED uint __read_CTA_ID(void) { return BLOCK->slot; }
 PROVIDED uint __read_CTA_RANK(void) { return get_sub_group_id(); }
 PROVIDED uint __read_CTA_SIZE(void) { return BLOCK->launch->group_warps; }
-PROVIDED uint __read_CTA_LMEM_ADDR(void) { return CSR(LOCAL_MEM_BASE) + BLOCK->slot * BLOCK->launch->window_bytes; }
+PROVIDED uint __read_CTA_LMEM_ADDR(void) {
+    return CSR(LOCAL_MEM_BASE) + BLOCK->slot * BLOCK->launch->window_bytes;
+}
 PROVIDED uint __read_CTA_CLUSTER_SIZE(void) { return 1; }
 PROVIDED uint __read_MSCRATCH(void) { return ARGUMENT(__work_item(), ARGUMENT_BLOCK); }
 
@@ -29,17 +31,21 @@ PROVIDED uint __read_MSCRATCH(void) { return ARGUMENT(__work_item(), ARGUMENT_BL
 PROVIDED void __sees_hardware(void) { (void)BLOCK; }
 
 PROVIDED char *__thread_variables(void) { return __work_item()->variables; }
-PROVIDED void __set_thread_variables(char *variables) { ((struct item *)__work_item())->variables = variables; }
+PROVIDED void __set_thread_variables(char *variables) {
+    ((struct item *)__work_item())->variables = variables;
+}
 
 PROVIDED void __block_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 
-/* The hardware's barriers cannot be split in two, so a numbered one is a word in memory: its phase in the upper
- * half, and the arrivals so far in the lower. A row of the table has a word for each number. The first row is
- * for barriers among cores. Then each core has one in which its warps gather for those, and one for each slot. */
+/* The hardware's barriers cannot be split in two, so a numbered one is a word in memory: its phase in the
+ * upper half, and the arrivals so far in the lower. A row of the table has a word for each number. The first
+ * row is for barriers among cores. Then each core has one in which its warps gather for those, and one for
+ * each slot. */
 typedef volatile global uint *barrier_t;
 
 INLINE barrier_t barrier_in_row(uint row, int id) {
-    return (barrier_t)ARGUMENT(BLOCK, BARRIER_TABLE) + row * __VX_BARRIER_NUMBERS + (id >> 8 & (__VX_BARRIER_NUMBERS - 1));
+    return (barrier_t)ARGUMENT(BLOCK, BARRIER_TABLE) + row * __VX_BARRIER_NUMBERS +
+           (id >> 8 & (__VX_BARRIER_NUMBERS - 1));
 }
 
 INLINE uint first_row_of_core(void) { return 1 + CSR(CORE_ID) * (1 + CSR(NUM_WARPS)); }
@@ -57,14 +63,16 @@ INLINE uint count_arrival(barrier_t word, uint count) {
     uint found = state_of(word), expected;
     do {
         expected = found;
-        found = __sync_val_compare_and_swap(word, found, (completes(found, count) ? found | 0xFFFF : found) + 1);
+        found =
+            __sync_val_compare_and_swap(word, found, (completes(found, count) ? found | 0xFFFF : found) + 1);
     } while (found != expected);
     return found;
 }
 
 /* The warps of the blocks that this core runs in the current round. */
 INLINE uint busy_warps(void) {
-    uint group = (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
+    uint group =
+        (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
     uint left = BLOCK->launch->whole_units + BLOCK->launch->last_units - (group - BLOCK->slot);
     return smaller(left, BLOCK->launch->core_units) * BLOCK->launch->group_warps;
 }

@@ -1,4 +1,4 @@
-/* The group algorithms that SPIR-V has and our OpenCL C lacks: more types and operations, and whole groups. */
+/* The group algorithms that SPIR-V has and our OpenCL C lacks: more types and operations, whole groups. */
 #include "../item.h"
 
 /* Local memory in which this many sub-groups at a time publish a value. It is defined in scratch.ll. */
@@ -6,33 +6,34 @@
 local ulong *__collective_scratch(void);
 
 /* Each sub-group scans its own items, and then every item combines the sub-groups' totals. */
-#define GROUP_COLLECTIVE(type, name, combined, identity) \
-    BUILTIN type __combine_##name(type a, type b) { return combined; } \
-    BUILTIN type __first_sub_groups_##name(type scanned, uint count) { \
-        local type *totals = (local type *)__collective_scratch(); \
-        type result = identity; \
+#define GROUP_COLLECTIVE(type, name, combined, identity)                                                 \
+    BUILTIN type __combine_##name(type a, type b) { return combined; }                                   \
+    BUILTIN type __first_sub_groups_##name(type scanned, uint count) {                                   \
+        local type *totals = (local type *)__collective_scratch();                                       \
+        type result = identity;                                                                          \
         _Pragma("nounroll") for (uint first = 0; first < get_num_sub_groups(); first += SCRATCH_SLOTS) { \
-            uint slot = get_sub_group_id() - first; \
-            if (slot < SCRATCH_SLOTS && get_sub_group_local_id() == get_sub_group_size() - 1) \
-                totals[slot] = scanned; \
-            barrier(CLK_LOCAL_MEM_FENCE); \
-            _Pragma("nounroll") for (uint i = first; i < smaller(count, first + SCRATCH_SLOTS); i++) \
-                result = __combine_##name(result, totals[i - first]); \
-            barrier(CLK_LOCAL_MEM_FENCE); \
-        } \
-        return result; \
-    } \
-    BUILTIN type work_group_reduce_##name(type x) { \
-        return __first_sub_groups_##name(sub_group_scan_inclusive_##name(x), get_num_sub_groups()); \
-    } \
-    BUILTIN type work_group_scan_inclusive_##name(type x) { \
-        x = sub_group_scan_inclusive_##name(x); \
-        return __combine_##name(__first_sub_groups_##name(x, get_sub_group_id()), x); \
-    } \
-    BUILTIN type work_group_scan_exclusive_##name(type x) { \
-        x = sub_group_scan_inclusive_##name(x); \
-        type earlier = __first_sub_groups_##name(x, get_sub_group_id()), before = sub_group_shuffle_up(x, 1u); \
-        return get_sub_group_local_id() ? __combine_##name(earlier, before) : earlier; \
+            uint slot = get_sub_group_id() - first;                                                      \
+            if (slot < SCRATCH_SLOTS && get_sub_group_local_id() == get_sub_group_size() - 1)            \
+                totals[slot] = scanned;                                                                  \
+            barrier(CLK_LOCAL_MEM_FENCE);                                                                \
+            _Pragma("nounroll") for (uint i = first; i < smaller(count, first + SCRATCH_SLOTS); i++)     \
+                result = __combine_##name(result, totals[i - first]);                                    \
+            barrier(CLK_LOCAL_MEM_FENCE);                                                                \
+        }                                                                                                \
+        return result;                                                                                   \
+    }                                                                                                    \
+    BUILTIN type work_group_reduce_##name(type x) {                                                      \
+        return __first_sub_groups_##name(sub_group_scan_inclusive_##name(x), get_num_sub_groups());      \
+    }                                                                                                    \
+    BUILTIN type work_group_scan_inclusive_##name(type x) {                                              \
+        x = sub_group_scan_inclusive_##name(x);                                                          \
+        return __combine_##name(__first_sub_groups_##name(x, get_sub_group_id()), x);                    \
+    }                                                                                                    \
+    BUILTIN type work_group_scan_exclusive_##name(type x) {                                              \
+        x = sub_group_scan_inclusive_##name(x);                                                          \
+        type earlier = __first_sub_groups_##name(x, get_sub_group_id()),                                 \
+             before = sub_group_shuffle_up(x, 1u);                                                       \
+        return get_sub_group_local_id() ? __combine_##name(earlier, before) : earlier;                   \
     }
 
 #define BOTH(type, name, combined, identity) \

@@ -29,7 +29,9 @@ CAST(global, !is_local(address) && !is_private(address))
 BUILTIN cl_mem_fence_flags get_fence(const GENERIC void *pointer) {
     return is_local((uint)pointer) ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE;
 }
-BUILTIN cl_mem_fence_flags get_fence(GENERIC void *pointer) { return get_fence((const GENERIC void *)pointer); }
+BUILTIN cl_mem_fence_flags get_fence(GENERIC void *pointer) {
+    return get_fence((const GENERIC void *)pointer);
+}
 
 BUILTIN void wait_group_events(int count, GENERIC event_t *events) { barrier(CLK_LOCAL_MEM_FENCE); }
 

@@ -2,13 +2,14 @@
 #include "../item.h"
 
 /* `down` and `up` look through a window of two sub-groups' values. */
-#define WINDOWS(type) \
-    BUILTIN type intel_sub_group_shuffle_down(type current, type next, uint delta) { \
-        uint size = get_max_sub_group_size(), lane = get_sub_group_local_id() + delta; \
-        type near = intel_sub_group_shuffle(current, lane), far = intel_sub_group_shuffle(next, lane - size); \
-        return lane < size ? near : far; \
-    } \
-    BUILTIN type intel_sub_group_shuffle_up(type previous, type current, uint delta) { \
+#define WINDOWS(type)                                                                             \
+    BUILTIN type intel_sub_group_shuffle_down(type current, type next, uint delta) {              \
+        uint size = get_max_sub_group_size(), lane = get_sub_group_local_id() + delta;            \
+        type near = intel_sub_group_shuffle(current, lane),                                       \
+             far = intel_sub_group_shuffle(next, lane - size);                                    \
+        return lane < size ? near : far;                                                          \
+    }                                                                                             \
+    BUILTIN type intel_sub_group_shuffle_up(type previous, type current, uint delta) {            \
         return intel_sub_group_shuffle_down(previous, current, get_max_sub_group_size() - delta); \
     }
 

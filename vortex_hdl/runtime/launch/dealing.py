@@ -79,6 +79,8 @@ class Slots:
     stack_bytes: int = 0
 
 
+# A launch is planned when it is queued and again when it starts, and most are like the one before.
+@lru_cache
 def deal_groups(config: Config, range_: Range, kernel: Kernel, local_bytes: int, alignment: int) -> Slots:
     items = prod(range_.local_size)
     fits = items <= Sizes(config).core_threads and not kernel.by_warps

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.runtime.launch.sources import GROUPS
-from vortex_hdl import Deadlock, InputError
+from vortex_hdl import InputError
 
 
 def reverse(device, groups, size):
@@ -98,18 +98,12 @@ def test_async_copies_gather_and_scatter(device, size):
     assert not out[:, 1::2].any()
 
 
-@pytest.mark.parametrize(("size", "count"), [(4, 3), (16, 11), (200, 70)])
-def test_items_may_return_before_a_barrier_that_their_warp_reaches(device, size, count):
+@pytest.mark.parametrize(("size", "count"), [(4, 3), (16, 11), (16, 5), (200, 70), (200, 5)])
+def test_items_and_whole_warps_may_return_before_a_barrier(device, size, count):
     x = np.arange(20 * size, dtype=np.int32).reshape(20, size)
     expected = np.hstack([x[:, count - 1 :: -1], x[:, count:]])
     device.launch(GROUPS, "return_early", x.size, size, x, 4 * size, count)
     np.testing.assert_array_equal(x, expected)
-
-
-@pytest.mark.parametrize("size", [16, 200])
-def test_a_warp_that_skips_a_barrier_is_a_deadlock(device, size):
-    with pytest.raises(Deadlock, match="must reach a barrier"):
-        device.launch(GROUPS, "return_early", 2 * size, size, np.zeros(2 * size, np.int32), 4 * size, 5)
 
 
 def test_large_frames_limit_the_group_on_a_small_core(devices):

@@ -10,7 +10,6 @@ from ..graphs import closure
 from ..hints import Hints
 from ..llvm import Function, Linkage, Module, Type, Value, ValueKind
 from ..llvm.api import api, array
-from ..lowering.entries import CUDA_KERNEL
 from ..lowering.narrowing import narrow
 from ..lowering.pipeline import UNOPTIMISED, kernels_of
 from ..lowering.symbols import reached
@@ -73,7 +72,6 @@ def adapt(
     rewrites.print_whole_pointers(module)
     parameters = {kernel.name: add_parameters(module, kernel) for kernel in kernels_of(module)}
     for kernel in kernels_of(module):
-        kernel.attributes().set_option(CUDA_KERNEL, "")
         if Hints.DEBUGGER in hints:
             kernel.attributes().set_option(UNOPTIMISED, "")
     module.retarget(target.TRIPLE, target.DATA_LAYOUT)

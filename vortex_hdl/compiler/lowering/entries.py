@@ -7,7 +7,6 @@ from .. import target
 from ..graphs import cycles
 from ..hints import Hints, items
 from ..llvm import Builder, Function, Linkage, Module, Op, Type, Value
-from ..llvm.api import api
 from ..llvm.edits import copy_attributes
 from ..reconvergence.program import Program
 from . import large_groups
@@ -16,7 +15,6 @@ from .descriptor import ARGUMENTS_OFFSET, ITEM_BYTES
 from .large_groups.share import ANY_IN_WARP, BARRIER, MEET_GROUP, MEET_LANES, MEET_WARP, WAIT, Share
 from .local_memory import window_start
 from .signature import copied_type
-from .symbols import reached
 
 #: A launch of a cooperative kernel starts here, and goes on to one of the kernel's entries.
 DISPATCHER = "__run_groups"
@@ -27,15 +25,13 @@ FIRMWARE = (
     "__run_warps", *_SUSPENDING, *items.FIRMWARE,
 )  # fmt: skip
 
-#: Marks a kernel whose barriers do not wait for items that have returned, and which may have warps of 32.
-CUDA_KERNEL = "vx-cuda"
-
 _CONSTANT_SPACE = 2
 
 
 def entry_symbols(kernel: Kernel) -> list[str]:
     """The usual entry, and the one for groups larger than a core, if the kernel has that."""
-    return [f"{kernel.name}.entry", f"{kernel.name}.large"][: 1 + (kernel.context_bytes is not None)]
+    usual, large = f"{kernel.name}.entry", f"{kernel.name}.large"
+    return [large if kernel.by_warps else usual, large][: 1 + (kernel.context_bytes is not None)]
 
 
 def roots(kernels: Sequence[Kernel]) -> list[str]:
@@ -58,68 +54,63 @@ def add_entries(module: Module, kernels: Mapping[str, Kernel], hints: Hints) -> 
             call.attributes().remove("noinline")
             call.attributes().add("alwaysinline")
 
-    able = {name: kernel for name, kernel in kernels.items() if module.function(name) not in unable}
-    kernels = {**kernels, **_parting(module, able)}
-    players = {}
-    for name, kernel in kernels.items():
-        maker = _Maker(module, module.function(name), kernel, hints)
-        if not kernel.cooperative:
-            maker.entry("entry", "__run_items", maker.invoke, Value.integer(kernel.rank))
-            continue
-        maker.entry("entry", "__run_slot", maker.invoke)
-        if module.function(name) not in unable and not kernel.own_warps:
-            players[name] = maker.player()
-            if not kernel.by_warps:
-                maker.entry("large", "__run_large", players[name], Value.integer(kernel.rank))
+    suspending = {call.block.function for call in suspensions}
+    makers = {
+        name: _Maker(module, module.function(name), kernel, hints, module.function(name) in suspending)
+        for name, kernel in kernels.items()
+    }
+    players = {
+        name: makers[name].player()
+        for name, kernel in kernels.items()
+        if kernel.cooperative and module.function(name) not in unable and not kernel.own_warps
+    }
     if players:
         module.optimise("always-inline", target.FEATURES)
-    for player in players.values():
-        items.mark_resumptions(player, list(map(module.function, _SUSPENDING)))
-    contexts = {}
+    kernels, plays = dict(kernels), {}
     for name, player in players.items():
-        if kernels[name].by_warps:
-            contexts[name], meets = large_groups.play_to_next_stop(module, player)
-            maker = _Maker(module, module.function(name), kernels[name], hints)
-            maker.entry("large", "__run_warps", player, Value.integer(meets))
-        else:
-            contexts[name] = large_groups.play_all_items(module, player)
+        items.mark_resumptions(player, list(map(module.function, _SUSPENDING)))
+        plays[name] = large_groups.play(module, player)
+    for name, maker in makers.items():
+        maker.add_entries(players.get(name), plays.get(name))
+    if players:
+        module.optimise("always-inline", target.FEATURES)
     for function in *map(module.function, _SUSPENDING), *players.values():
         function.attributes().remove("noinline")
         function.attributes().add("alwaysinline")
-    for name, context in contexts.items():
+    for name, (context, _, by_warps) in plays.items():
         # Under a debugger, each item should have a thread of its own if it can.
         cheap = not (context.has_label or hints or "optnone" in module.function(name).attributes())
         kernels[name] = replace(
-            kernels[name],
-            context_bytes=context.size,
-            context_has_arrays=context.has_arrays,
-            loops_are_cheap=cheap,
-        )
+            kernels[name], context_bytes=context.size, context_has_arrays=context.has_arrays,
+            loops_are_cheap=cheap, by_warps=by_warps,
+        )  # fmt: skip
     return list(kernels.values())
 
 
-def _parting(module: Module, kernels: Mapping[str, Kernel]) -> dict[str, Kernel]:
-    """The CUDA kernels that must run by warps. A player of each, made for the purpose, tells."""
-    trials = {
-        name: _Maker(module, module.function(name), kernel, Hints.NONE).player()
-        for name, kernel in kernels.items()
-        if kernel.cooperative and module.function(name).attributes().has_option(CUDA_KERNEL)
-    }
-    if trials:
-        module.optimise("always-inline", target.FEATURES)
-    parting = [name for name, player in trials.items() if large_groups.may_part(module, player)]
-    for player in trials.values():
-        api.DeleteFunction(player)
-    return {name: replace(kernels[name], by_warps=True, rank=3) for name in parting}
-
-
 class _Maker:
-    def __init__(self, module: Module, function: Function, kernel: Kernel, hints: Hints) -> None:
+    def __init__(
+        self, module: Module, function: Function, kernel: Kernel, hints: Hints, suspends: bool
+    ) -> None:
         self._module, self._function, self._kernel, self._hints = module, function, kernel, hints
         self._launch = Type.pointer(_CONSTANT_SPACE)
-        self.invoke = self._invoke()
+        self._invoke = self._add_invoke(suspends)
 
-    def entry(self, suffix: str, loop: str, *arguments: Value) -> None:
+    def add_entries(self, player: Function | None, play: large_groups.Play | None) -> None:
+        kernel, rank = self._kernel, Value.integer(self._kernel.rank)
+        self._invoke.set_linkage(Linkage.INTERNAL)
+        if not kernel.cooperative:
+            self._entry("entry", "__run_items", self._invoke, rank)
+            return
+        if player and play and play.by_warps:
+            self._entry("large", "__run_warps", player)
+            return
+        # Of a recursive kernel nothing is known. On Vortex, a barrier does wait for a warp that has ended.
+        leaves = Value.integer(play.may_part if play else not kernel.own_warps)
+        self._entry("entry", "__run_slot", self._invoke, leaves)
+        if player:
+            self._entry("large", "__run_large", player, rank, leaves)
+
+    def _entry(self, suffix: str, loop: str, *arguments: Value) -> None:
         entry, builder = self._define(suffix, [self._launch], "noreturn")
         if Hints.DEBUGGER in self._hints:
             builder.assembly(".cfi_undefined ra")  # ends a backtrace
@@ -140,14 +131,13 @@ class _Maker:
             self._module.function("__place_item"), item, share.launch, Value.integer(self._kernel.rank),
             share.group, share.slot, share.row, share.item,
         )  # fmt: skip
-        builder.call(self.invoke, item, share.launch)
+        builder.call(self._invoke, item, share.launch)
         builder.finish()
         return player
 
-    def _invoke(self) -> Function:
+    def _add_invoke(self, suspends: bool) -> Function:
         """Loads the arguments from the descriptor, and calls the kernel."""
         invoke, builder = self._define("invoke", [Type.pointer(), self._launch], "alwaysinline")
-        invoke.set_linkage(Linkage.INTERNAL)
         item, launch = invoke.parameters
         values = []
         for index, argument in enumerate(self._kernel.arguments):
@@ -162,7 +152,7 @@ class _Maker:
             values.append(builder.offset(window_start(self._module), value) if is_offset else value)
         call = builder.call(self._function, *values, item)
         copy_attributes(self._function, call, len(values), whole=False)
-        if any(each.name in _SUSPENDING for each in reached(self._function)):
+        if suspends:
             call.attributes().add("alwaysinline")
         builder.finish()
         if Hints.ITEMS in self._hints:

@@ -5,40 +5,25 @@ A call of it runs one item to its next *stop*, and leaves that stop's label at t
 
 from collections.abc import Mapping, Sequence
 
-from ...graphs import closure, components, deciders, loops, postorder, within
+from ...graphs import components, loops, postorder, within
 from ...llvm import Block, Builder, Function, Module, Op, Type, Value
 from ...llvm.api import api
 from ...llvm.edits import funnel, split_before
 from ..descriptor import FIRST_BARRIER_LABEL
 from .context import WORD_BYTES, Context
-from .cutting import joins_of
 from .resumable import carry, fixed_values
 from .share import BARRIER, MEET_WARP, WAIT, Share, calls_in
-from .uniformity import varying_values
 
 _ENDED = -1
 
 
-def may_part(module: Module, player: Function) -> bool:
-    """Whether an item might miss a barrier or a meeting, or wait for an item that a meeting holds up."""
-    barriers, meetings, waits = (calls_in(module, player, name) for name in (BARRIER, MEET_WARP, WAIT))
-    flow, joins = player.flow(), joins_of(player)
-    stops = [call.block for call in barriers + meetings]
-    if (meetings and waits) or not set(stops) <= joins.keys():
-        return True
-    deciding, varying = deciders(flow, joins), varying_values(player, flow, joins)
-    branches = closure((each for block in stops for each in deciding[block]), deciding.__getitem__)
-    return any(block.terminator in varying for block in branches)
-
-
 def meet_at_barriers(module: Module, player: Function) -> None:
     for meeting in calls_in(module, player, MEET_WARP):
-        Builder(meeting).call(module.function(BARRIER), *meeting.arguments[:2])
+        Builder(meeting).call(module.function(BARRIER), *meeting.arguments[:2], Value.integer(0))
         meeting.replace(Value.integer(-1))
 
 
-def make_coroutine(module: Module, player: Function, context: Context) -> bool:
-    """Returns whether it has any stops but barriers."""
+def make_coroutine(module: Module, player: Function, context: Context) -> None:
     share, word, number = Share(*player.parameters), Type.integer(), Value.integer
     _meet_after_each_trip(module, player)
     barriers, meetings, waits = (calls_in(module, player, name) for name in (BARRIER, MEET_WARP, WAIT))
@@ -79,7 +64,6 @@ def make_coroutine(module: Module, player: Function, context: Context) -> bool:
             last.erase()
         block.terminator.erase()
         Builder(block).jump(done)
-    return bool(others)
 
 
 def _meet_after_each_trip(module: Module, player: Function) -> None:

@@ -22,13 +22,11 @@ _GREATER = (34, 35, 38, 39)
 
 
 def loop_over_regions(module: Module, player: Function, context: Context) -> bool:
-    """Returns False if the items of a group might not reach the same barriers."""
+    """All items must reach the same barriers. Returns False if the flow is too tangled."""
     pieces = cut(player, calls_in(module, player, BARRIER))
     if pieces is None:
         return False
     varying = varying_values(player, player.flow(), joins_of(player))
-    if any(piece.in_spine and piece.blocks[0].terminator in varying for piece in pieces):
-        return False
     _Regions(module, player, context, pieces, set(varying)).rewrite()
     context.has_label = False
     return True
@@ -234,7 +232,7 @@ class _Regions:
     def _replace_barriers(self) -> None:
         module, share = self._module, self._share
         for barrier in calls_in(module, self._player, BARRIER):
-            Builder(barrier).call(module.function(MEET_GROUP), share.launch, share.slot)
+            Builder(barrier).call(module.function(MEET_GROUP), share.launch, share.slot, Value.integer(0))
             barrier.erase()
 
 

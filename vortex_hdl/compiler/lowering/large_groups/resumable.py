@@ -18,7 +18,7 @@ from .uniformity import is_cheap
 _ENDED = -1
 
 
-def make_resumable(module: Module, player: Function, context: Context) -> None:
+def make_resumable(module: Module, player: Function, context: Context, may_part: bool) -> None:
     share, word, number = Share(*player.parameters), Type.integer(), Value.integer
     barriers, waits, meetings = (calls_in(module, player, name) for name in (BARRIER, WAIT, MEET_LANES))
     # A sub-group function must not go ahead while a lane of its sub-group is in a waiting loop.
@@ -98,7 +98,7 @@ def make_resumable(module: Module, player: Function, context: Context) -> None:
         Builder(passed).jump(settled)
     branch_on_any(settled, arrived, meet, done)
     builder = Builder(meet)
-    builder.call(module.function(MEET_GROUP), share.launch, share.slot)
+    builder.call(module.function(MEET_GROUP), share.launch, share.slot, number(may_part))
     builder.jump(round_)
     Builder(done).finish()
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from ...graphs import closure
+from ...graphs import closure, deciders
 from ...llvm import Block, Function, Op, Value
+from .cutting import joins_of
 from .share import Share
 
 #: The instructions that are quick, and safe wherever their operands are known.
@@ -47,3 +48,15 @@ def varying_values(
             )
 
     return closure([share.item, share.row, share.context, *sources], affected)
+
+
+def may_part(player: Function, stops: Sequence[Value]) -> bool:
+    """Whether the items of a group might not all make the same ones of these calls."""
+    flow, joins = player.flow(), joins_of(player)
+    blocks = [call.block for call in stops]
+    if not set(blocks) <= joins.keys():
+        return True
+    deciding = deciders(flow, joins)
+    branches = closure((each for block in blocks for each in deciding[block]), deciding.__getitem__)
+    varying = varying_values(player, flow, joins) if branches else {}
+    return any(block.terminator in varying for block in branches)

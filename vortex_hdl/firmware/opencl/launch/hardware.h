@@ -45,6 +45,12 @@ INLINE uint ballot(bool predicate) {
     return lanes;
 }
 
+INLINE uint shuffle_by(uint value, uint control) {
+    uint result;
+    __asm__ volatile(VX_TEXT(VX_SHFL_IDX(%0, %1, %2)) : "=r"(result) : "r"(value), "r"(control));
+    return result;
+}
+
 #define SHUFFLE(name, value, control) ({ \
     uint result_; \
     __meet_lanes(); \

@@ -17,6 +17,8 @@ struct item {
     /* Only where items cooperate. */
     uint local_index;
     uint slot;
+    /* Whether a warp may end while others have barriers before them. See `end_group`. */
+    uint may_leave;
 
     /* Only in a kernel of Vortex 3.0, which sets it: its thread-local variables. */
     char *variables;
@@ -32,7 +34,13 @@ const struct item *__cooperating_item(void);
 /* The item's position in its group. A kernel that reaches this depends on all three dimensions. */
 __attribute__((always_inline, nodebug)) uint __local_index(void) { return __cooperating_item()->local_index; }
 
-SUSPENSION void __barrier(uint slot, uint warps) { meet_warps(slot, warps); }
+INLINE void meet_slot(uint slot, uint warps, bool may_leave) {
+    meet_warps(slot, warps);
+    if (may_leave)
+        meet_warps(slot, warps);
+}
+
+SUSPENSION void __barrier(uint slot, uint warps, uint may_leave) { meet_slot(slot, warps, may_leave); }
 
 /* The compiler ends each trip of a loop that waits on memory with this. */
 SUSPENSION void __wait(void) { __asm__ volatile(VX_TEXT(VX_YIELD()) ::: "memory"); }

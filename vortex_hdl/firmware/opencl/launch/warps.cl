@@ -1,8 +1,8 @@
-/* The loop of a CUDA kernel whose threads may not all reach the same barriers and warp functions.
+/* The loop of a CUDA kernel whose threads may not all reach the same warp functions and barriers.
  *
- * A CUDA warp is 32 consecutive items, whatever the hardware's is. Here one hardware warp runs a whole block, a
- * CUDA warp at a time, and plays each in 32 / `threads` turns. The player runs an item to its next *stop*: a
- * barrier, a meeting of its CUDA warp, or the end of a trip of a loop that waits. The stops are labelled in
+ * A CUDA warp is 32 consecutive items, whatever the hardware's is. Here one hardware warp runs a whole block,
+ * a CUDA warp at a time, and plays each in 32 / `threads` turns. The player runs an item to its next *stop*:
+ * a barrier, a meeting of its CUDA warp, or the end of a trip of a loop that waits. The stops are labelled in
  * program order, and the lowest label goes first, so items that have diverged come together again.
  */
 #include "loops.h"
@@ -25,7 +25,8 @@ struct turns {
     uint context_step, items;
 };
 
-/* Runs a statement for each of those items, with its `stop`, its `lane` in the CUDA warp, and that lane's `bit`. */
+/* Runs a statement for each of those items, with its `stop`, its `lane` in the CUDA warp, and that lane's
+ * `bit`. */
 #define EACH_TURN(turns, ...) do { \
     struct stop *stop = (struct stop *)(turns).context; \
     _Pragma("nounroll") for (uint lane = CSR(THREAD_ID); lane < (turns).items; lane += CSR(NUM_THREADS)) { \
@@ -35,7 +36,8 @@ struct turns {
     } \
 } while (0)
 
-/* These wait for all lanes, since the blocks of a build for the debugger are in no order that keeps them together. */
+/* These wait for all lanes, since the blocks of a build for the debugger are in no order that keeps them
+ * together. */
 INLINE uint joint_ballot(bool predicate) {
     sync_lanes();
     return ballot(predicate);
@@ -43,9 +45,7 @@ INLINE uint joint_ballot(bool predicate) {
 
 INLINE uint from_lane(uint value, uint lane) {
     sync_lanes();
-    uint result, control = (CSR(NUM_THREADS) - 1) << 6 | lane;
-    __asm__ volatile(VX_TEXT(VX_SHFL_IDX(%0, %1, %2)) : "=r"(result) : "r"(value), "r"(control));
-    return result;
+    return shuffle_by(value, (CSR(NUM_THREADS) - 1) << 6 | lane);
 }
 
 INLINE uint least(uint own) {
@@ -99,7 +99,8 @@ INLINE uint next_lanes(struct turns turns, struct waiting *waiting) {
         if (!joint_ballot(named & ~here))
             return here;
 
-        /* It names lanes that are elsewhere. Those must come to a meeting of the same lanes, unless they cannot. */
+        /* It names lanes that are elsewhere. Those must come to a meeting of the same lanes, unless they
+         * cannot. */
         own = ~0u;
         EACH_TURN(turns, if (here & bit && stop->named & ~here && stop->named < own) own = stop->named);
         named = least(own);
@@ -114,11 +115,11 @@ INLINE uint next_lanes(struct turns turns, struct waiting *waiting) {
 
 /* Runs a CUDA warp as far as it can go alone. Returns whether it waits for another. */
 INLINE bool run_warp(
-    launch_t launch, player_t player, bool meets, uint group, uint slot, uint threads, uint first,
+    launch_t launch, player_t player, uint group, uint slot, uint threads, uint first,
     struct turns turns, bool from_barrier, uint *unfinished
 ) {
     struct waiting waiting = {0};
-    uint lanes = !from_barrier ? 0 : meets ? LANES_WHERE(turns, stop->label != ENDED) : ~0u;
+    uint lanes = from_barrier ? LANES_WHERE(turns, stop->label != ENDED) : 0;
     uint all = ~0u >> (WARP_ITEMS - turns.items);
     do {
         /* The bits that are in all of the new labels, and in any. */
@@ -129,8 +130,6 @@ INLINE bool run_warp(
             in_all &= stop->label, in_any |= stop->label;
         });
         gather_lanes(threads);
-        if (!meets)
-            break;
         /* Mostly the whole warp comes to the same meeting, and there is nothing to choose. */
         uint label = from_lane(in_any, 0);
         bool apart = CSR(THREAD_ID) < turns.items && (in_all != label || in_any != label);
@@ -140,11 +139,13 @@ INLINE bool run_warp(
     return waiting.aside;
 }
 
-/* `meets` says whether the kernel has any stops but barriers. A barrier does not wait for items that have ended. */
-LOOP void __run_warps(launch_t launch, player_t player, uint meets) {
-    uint slot = CSR(WARP_ID), group = CSR(CORE_ID) * launch->core_units + slot, end = end_of_units(launch, group);
+/* A barrier does not wait for items that have ended. */
+LOOP void __run_warps(launch_t launch, player_t player) {
+    uint slot = CSR(WARP_ID), group = CSR(CORE_ID) * launch->core_units + slot,
+         end = end_of_units(launch, group);
     uint threads = sub_group_lanes(launch, CSR(THREAD_ID), launch->busy_threads);
-    struct turns block = {first_context(launch, slot, CSR(THREAD_ID)), launch->context_step, launch->group_items};
+    struct turns block = {first_context(launch, slot, CSR(THREAD_ID)), launch->context_step,
+                          launch->group_items};
     uint warp_step = WARP_ITEMS / CSR(NUM_THREADS) * block.context_step;
 #pragma nounroll
     do {
@@ -160,7 +161,8 @@ LOOP void __run_warps(launch_t launch, player_t player, uint meets) {
 #pragma nounroll
             for (uint first = 0; first < block.items; first += WARP_ITEMS, turns.context += warp_step) {
                 turns.items = block.items - first < WARP_ITEMS ? block.items - first : WARP_ITEMS;
-                waits |= run_warp(launch, player, meets, group, slot, threads, first, turns, from_barrier, &unfinished);
+                waits |=
+                    run_warp(launch, player, group, slot, threads, first, turns, from_barrier, &unfinished);
             }
             from_barrier = !waits;
         } while (!from_barrier || joint_ballot(unfinished));

@@ -47,7 +47,7 @@ BUILTIN void write_mem_fence(cl_mem_fence_flags flags) { mem_fence(flags); }
 
 BUILTIN void barrier(cl_mem_fence_flags flags) {
     const struct item *item = __cooperating_item();
-    __barrier(item->slot, item->launch->group_warps);
+    __barrier(item->slot, item->launch->group_warps, item->may_leave);
 }
 
 BUILTIN void work_group_barrier(cl_mem_fence_flags flags) { barrier(flags); }

@@ -9,19 +9,30 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...config import Config
 from ...tools.cache import cached, digest, digest_sources
 from ..hints import Hints
 from ..llvm.process import run_with_llvm
 from ..lowering import linker
 from ..lowering.binary import Binary, Kind
 from ..lowering.library import fingerprint
-from .adapting import FAILED_ASSERTION, Exports, adapt
+from .adapting import FAILED_ASSERTION, HEAP, Exports, adapt
+from .folding import SUFFIX as FOLDED
+from .folding import WARP_SIZE
 from .parameters import Parameters
 from .units import Unit
 
-__all__ = ["FAILED_ASSERTION", "WARP_SIZE", "Exports", "Parameters", "Program", "Unit", "link"]
-
-WARP_SIZE = 32
+__all__ = [
+    "FAILED_ASSERTION",
+    "FOLDED",
+    "HEAP",
+    "WARP_SIZE",
+    "Exports",
+    "Parameters",
+    "Program",
+    "Unit",
+    "link",
+]
 
 
 @dataclass(frozen=True)
@@ -32,18 +43,18 @@ class Program:
     exports: dict[Unit, Exports]
 
 
-def link(units: Sequence[Unit], lanes: int = 0, hints: Hints = Hints.NONE) -> Program:
-    """The program runs on any shape, unless `lanes` is 32: it then shuffles in hardware."""
+def link(units: Sequence[Unit], lanes: int = Config().threads, hints: Hints = Hints.NONE) -> Program:
+    """For GPUs with so many `lanes`. A build links for those of the default shape."""
     # In whatever order they come, so that a run finds in the cache what the build has linked.
-    units, native = sorted(set(units)), lanes == WARP_SIZE and not hints
+    units, lanes = sorted(set(units)), 0 if hints else lanes
 
     def build(entry: Path) -> None:
-        (entry / "adapted").write_bytes(pickle.dumps(run_with_llvm(adapt, units, native, hints)))
+        (entry / "adapted").write_bytes(pickle.dumps(run_with_llvm(adapt, units, lanes, hints)))
 
     key = digest(
         fingerprint(),
         digest_sources(Path(__file__).parent),
-        str((native, hints)),
+        str((lanes, hints)),
         *(unit.to_bytes() for unit in units),
     )
     bitcode, parameters, exports = pickle.loads(

@@ -14,12 +14,15 @@ from ..lowering.narrowing import narrow
 from ..lowering.pipeline import UNOPTIMISED, kernels_of
 from ..lowering.symbols import reached
 from ..lowering.work_item import drop_restrict
-from . import guarding, refusals, rewrites, tiles, warps
+from . import folding, guarding, refusals, rewrites, tiles, warps
+from .names import BARRIER, IS_NATIVE
 from .parameters import Parameters, add_parameters, sized_by_launch, users_of
 from .units import Unit
 
 #: The variable in which a thread that traps has left the text of its assertion.
 FAILED_ASSERTION = "__cuda_failed_assertion"
+#: The variable that points to the memory of `malloc`.
+HEAP = "__cuda_heap"
 
 #: Nothing here may depend on the size of a pointer, which has yet to change.
 _SIMPLIFY = "always-inline,globaldce,function(sroa,early-cse,simplifycfg,sroa,instsimplify,dce),globaldce"
@@ -37,14 +40,15 @@ class Exports(NamedTuple):
 
 
 def adapt(
-    units: Sequence[Unit], native: bool, hints: Hints
+    units: Sequence[Unit], lanes: int, hints: Hints
 ) -> tuple[bytes, dict[str, Parameters], list[Exports]]:
-    """`native` says that the GPU has 32 lanes."""
+    """`lanes` are those of the GPU, or 0 if the kernels are not to depend on that."""
     module, exports = _joined(units)
     kept = [name for each in exports for name in each.variables.values()]
-    if assertion := api.GetNamedGlobal(module, FAILED_ASSERTION.encode()):
-        api.SetInitializer(assertion, Value.null(Value(assertion).contents))
-        kept.append(FAILED_ASSERTION)
+    for name in FAILED_ASSERTION, HEAP:
+        if variable := api.GetNamedGlobal(module, name.encode()):
+            api.SetInitializer(variable, Value.null(Value(variable).contents))
+            kept.append(name)
     _internalise(module, but=kept)
     for function in module.functions:
         if not function.is_defined:
@@ -60,7 +64,7 @@ def adapt(
     rewrites.address_variables_directly(module)
     refusals.check(module)
     tiles.choose_meetings(module)
-    warps.choose_exchange(module, native)
+    warps.choose_exchange(module, lanes)
     module.optimise(passes, target.FEATURES)
     # The sanitizer is to see which threads come to a barrier, and the debugger each line in its place.
     if not hints:
@@ -69,6 +73,9 @@ def adapt(
             if kernel not in waiting:
                 guarding.lift_stops(module, kernel)
         module.optimise("function(sroa,simplifycfg)", target.FEATURES)
+    for kernel in kernels_of(module):
+        if kernel.name.endswith(folding.SUFFIX) and not folding.fold(module, kernel, lanes):
+            api.DeleteFunction(kernel)
     rewrites.print_whole_pointers(module)
     parameters = {kernel.name: add_parameters(module, kernel) for kernel in kernels_of(module)}
     for kernel in kernels_of(module):
@@ -164,7 +171,7 @@ def _internalise(module: Module, *, but: Sequence[str]) -> None:
 def _mark_for_inlining(module: Module) -> None:
     """A pointer keeps its upper half only within a function. `__noinline__` holds unless threads meet."""
     drop_restrict(module)
-    marks = [*filter(None, map(module.find, (warps.BARRIER, warps.IS_NATIVE))), *sized_by_launch(module)]
+    marks = [*filter(None, map(module.find, (BARRIER, IS_NATIVE))), *sized_by_launch(module)]
     uses = [user for mark in marks for user in users_of(mark)]
     uses += [each for function in module.definitions for each in function.instructions if each.is_volatile]
     cooperating = closure(

@@ -11,7 +11,6 @@ one *arm*. The threads that would have avoided the arm are *idle* in it: they ru
 code that decides on those, and skip the rest. A kernel with stops under another varying branch stays as is.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -21,13 +20,11 @@ from ..llvm import Block, Builder, Function, Linkage, Module, Op, Type, Value, V
 from ..llvm.api import api
 from ..llvm.edits import funnel, split_before
 from ..lowering.large_groups.cutting import joins_of
-from ..lowering.large_groups.uniformity import has_effect, is_cheap
+from ..lowering.large_groups.uniformity import is_cheap
 from ..lowering.local_memory import LOCAL_SPACE
-from ..lowering.signature import copied_type
-from .warps import BARRIER, MEET, declared
+from .names import BARRIER, BLOCK_IDS, MEET, THREAD_IDS, declared, is_call
+from .uniformity import Uniformity
 
-_THREAD_IDS = ("_Z12get_local_idj", "__cuda_thread_rank")
-_BLOCK_IDS = ("_Z12get_group_idj", "_Z14get_local_sizej", "_Z14get_num_groupsj")
 _DIVISIONS = (Op.UDIV, Op.SDIV, Op.UREM, Op.SREM)
 
 
@@ -38,21 +35,12 @@ def lift_stops(module: Module, kernel: Function) -> None:
         _Rewriter(module, kernel, plan).rewrite()
 
 
-def _calls(instruction: Value, names: Sequence[str]) -> bool:
-    return instruction.callee is not None and instruction.callee.name in names
-
-
-def _root(address: Value) -> Value:
-    while address.op in (Op.GEP, Op.SPACE_CAST):
-        address = address.operand(0)
-    return address
-
-
 class _Plan:
     def __init__(self, kernel: Function) -> None:
-        self._kernel, self._flow, self._joins = kernel, kernel.flow(), joins_of(kernel)
+        self._kernel, self._uniformity = kernel, Uniformity(kernel)
+        self._flow, self._joins = self._uniformity.flow, self._uniformity.joins
         self._deciders = deciders(self._flow, self._joins)
-        self.stops = [each for each in kernel.instructions if _calls(each, (BARRIER, MEET))]
+        self.stops = [each for each in kernel.instructions if is_call(each, BARRIER, MEET)]
         #: By the block that ends in each guard, the first block of its arm. Outer ones come first.
         self.guards: dict[Block, Block] = {}
         #: What idle threads must run.
@@ -67,7 +55,7 @@ class _Plan:
         )
         order, arms = postorder(self._flow, self._kernel.blocks[:1])[::-1], set[Block]()
         while True:
-            varying = self._varying(arms)
+            varying = self._uniformity.varying(self.guards, arms)
             found = [
                 each
                 for each in order
@@ -79,7 +67,7 @@ class _Plan:
             if (first := self._arm_of(found[0], stopping)) is None:
                 return False
             self.guards[found[0]] = first
-            arms.update(self._until_join(found[0], first))
+            arms.update(self._uniformity.until_join(found[0], first))
         self.guards = {block: self.guards[block] for block in order if block in self.guards}
         guards, inside = (
             {block.terminator for block in self.guards},
@@ -103,20 +91,12 @@ class _Plan:
             each.users if each in inside else each in varying for each in self.needed
         )
 
-    def _until_join(self, branch: Block, first: Block) -> list[Block]:
-        join = self._joins[branch]
-        return [
-            each
-            for each in closure([first], lambda block: () if block == join else self._flow[block])
-            if each != join
-        ]
-
     def _arm_of(self, branch: Block, stopping: set[Block]) -> Block | None:
         """None unless the two ways are apart until they join, and can be entered only from the branch."""
         if branch.terminator.op != Op.BRANCH or self._joins[branch] is None:
             return None
         ways, sources = (
-            {first: self._until_join(branch, first) for first in self._flow[branch]},
+            {first: self._uniformity.until_join(branch, first) for first in self._flow[branch]},
             reverse(self._flow),
         )
         for first, way in ways.items():
@@ -125,51 +105,6 @@ class _Plan:
                 return None
         arms = [first for first, way in ways.items() if stopping.intersection(way)]
         return arms[0] if len(arms) == 1 and len(ways) == 2 else None
-
-    def _varying(self, arms: set[Block]) -> dict[Value, None]:
-        """In an arm a load varies too, since an idle thread has not made the stores that the others have."""
-
-        def is_source(each: Value) -> bool:
-            if each.op == Op.LOAD and each.block in arms and not self._is_constant(_root(each.address)):
-                return True
-            is_id = _calls(each, _THREAD_IDS)
-            return (
-                is_id
-                or each.op == Op.ALLOCA
-                or (has_effect(each) and bool(each.users) and not _calls(each, _BLOCK_IDS))
-            )
-
-        def affected(value: Value) -> list[Value]:
-            if value.kind != ValueKind.INSTRUCTION or value.op not in (Op.BRANCH, Op.SWITCH):
-                return value.users
-            branch, join = value.block, self._joins[value.block]
-            firsts = [first for first in self._flow[branch] if first != self.guards.get(branch)]
-            apart = [
-                each
-                for first in firsts
-                for block in self._until_join(branch, first)
-                for each in block.instructions
-            ]
-            return apart + (join.phis if join else [])
-
-        copies = [each for each in self._copied() if not self._is_constant(each)]
-        return closure([*filter(is_source, self._kernel.instructions), *copies], affected)
-
-    def _copied(self) -> list[Value]:
-        return [
-            each for index, each in enumerate(self._kernel.parameters) if copied_type(self._kernel, index)
-        ]
-
-    def _is_constant(self, root: Value) -> bool:
-        """A `__constant__`, or a structure that came as an argument and is only read."""
-        if root.kind == ValueKind.VARIABLE:
-            return bool(api.IsGlobalConstant(root))
-        if root not in self._copied():
-            return False
-        places = closure(
-            [root], lambda place: [user for user in place.users if user.op in (Op.GEP, Op.SPACE_CAST)]
-        )
-        return all(user in places or user.op == Op.LOAD for place in places for user in place.users)
 
 
 @dataclass(eq=False)
@@ -224,7 +159,7 @@ class _Rewriter:
         for gate, onward, guard in gates:
             _leave_unless(gate, Builder(gate.terminator).load(Type.integer(1), flags[guard]), onward)
         for stop in self._plan.stops:
-            if _calls(stop, [MEET]):
+            if is_call(stop, MEET):
                 stop.set_operand(0, Value.integer(0))
 
     def _framed(self, branch: Value, if_true: bool) -> _Guard:
@@ -259,7 +194,7 @@ class _Rewriter:
             body = [each for each in block.instructions if each.op != Op.PHI]
             since_stop: list[Value] = []
             for each in body[:-1]:
-                is_free = is_cheap(each) or _calls(each, _THREAD_IDS + _BLOCK_IDS)
+                is_free = is_cheap(each) or is_call(each, *THREAD_IDS, *BLOCK_IDS)
                 if each in self._plan.stops:
                     since_stop = []
                 elif each in needed or (is_free and not any(operand in skipped for operand in each.operands)):
@@ -289,7 +224,7 @@ class _Rewriter:
 
     def _leave_if_all_idle(self, guard: _Guard, flag: Value) -> None:
         word, module = Type.integer(), self._module
-        barrier = declared(module, BARRIER, Type.function(Type.void(), [word]))
+        barrier = declared(module, BARRIER, Type.void(), word)
         vote = module.add_variable("any_active", word, LOCAL_SPACE)
         api.SetInitializer(vote, Value.undefined(word))
         vote.set_linkage(Linkage.INTERNAL)

@@ -8,9 +8,10 @@ from ..llvm.edits import with_type
 from ..lowering.local_memory import LOCAL_SPACE
 from ..lowering.signature import copied_type
 from ..lowering.symbols import reached
+from .names import POSTED_VOTES, POSTED_WORDS
 
 #: The arrays of vortex/warps.h, and the bytes that each needs for a thread.
-_POSTS = {"__cuda_posted_words": 4, "__cuda_posted_votes": 1}
+_POSTS = {POSTED_WORDS: 4, POSTED_VOTES: 1}
 _SAME_POINTER = (Op.GEP, Op.SPACE_CAST, Op.PHI, Op.SELECT)
 
 

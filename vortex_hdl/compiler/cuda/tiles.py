@@ -10,8 +10,7 @@ from .. import target
 from ..graphs import closure
 from ..llvm import Module, Op, Value, ValueKind
 from ..lowering.local_memory import LOCAL_SPACE
-from .warps import _NATIVE_MEET as NATIVE_MEET
-from .warps import BARRIER, MEET
+from .names import BARRIER, MEET, NATIVE_MEET
 
 _QUESTION = "__cuda_tile_meets"
 #: Its second argument, as in mma.h.

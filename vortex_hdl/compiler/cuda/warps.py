@@ -7,47 +7,49 @@ from ..lowering.local_memory import LOCAL_SPACE
 from ..lowering.pipeline import kernels_of
 from ..reconvergence.program import Program
 from ..reconvergence.waiting import find_loops
+from . import folding
+from .names import IS_NATIVE, MEET, NATIVE_MEET, declared, is_call
 from .refusals import refuse_outside_kernels
 
-#: The functions of vortex/threads.h and vortex/warps.h.
-BARRIER = "_Z7barrierj"
-IS_NATIVE, MEET, _NATIVE_MEET = "__cuda_is_native", "__cuda_meet", "__cuda_native_meet"
 
+def choose_exchange(module: Module, lanes: int) -> None:
+    """Gives a kernel the hardware's instructions on 32 `lanes`, and on fewer a twin that has them.
 
-def choose_exchange(module: Module, has_32_lanes: bool) -> None:
-    """The hardware's instructions see only the lanes that are at the same place. So even on 32 lanes a kernel
-    goes without them if it waits on memory, or if the arms of a branch may exchange with each other."""
-    program, word = Program([module]), Type.integer()
-    meet = declared(module, MEET, Type.function(word, [word]))
-    native_meet = declared(module, _NATIVE_MEET, Type.function(Type.void(), []))
-    questions = asked.calls if (asked := module.find(IS_NATIVE)) else []
+    They see only the lanes that are at the same place. So they are not for a kernel that waits on memory, or
+    in which the arms of a branch may exchange with each other. With 0 `lanes` they are for none.
+    """
+    program = Program([module])
     accesses = {function: _in_step(program, function) for function in program.functions}
     shared = [each for found in accesses.values() for each in found if _is_shared(program, each)]
-    refuse_outside_kernels(module, questions, "a warp function")
+    asked = declared(module, IS_NATIVE, Type.integer(1))
+    refuse_outside_kernels(module, asked.calls, "a warp function")
     refuse_outside_kernels(module, shared, "volatile shared memory")
 
-    waiting = waiting_kernels(module) if has_32_lanes else []
+    waiting = waiting_kernels(module) if lanes else []
     for kernel in kernels_of(module):
-        native = has_32_lanes and kernel not in waiting and not _meets_across_arms(kernel, meet)
         for access in accesses[kernel]:
-            Builder(access).call(native_meet) if native else Builder(access).call(meet, Value.integer(0))
-        for question in questions:
-            if question.block.function == kernel:
-                question.replace_uses(Value.integer(native, 1))
-    for question in questions:
-        question.erase()
+            Builder(access).call(declared(module, NATIVE_MEET, Type.void()))
+    for kernel in kernels_of(module):
+        exchanges = any(is_call(each, IS_NATIVE, NATIVE_MEET) for each in kernel.instructions)
+        native = exchanges and lanes > 0 and kernel not in waiting and not _meets_across_arms(kernel)
+        if native and lanes < folding.WARP_SIZE:
+            _answer(module, folding.add_twin(module, kernel), native=True)
+        _answer(module, kernel, native=native and lanes == folding.WARP_SIZE)
+
+
+def _answer(module: Module, kernel: Function, *, native: bool) -> None:
+    for each in kernel.instructions:
+        if is_call(each, IS_NATIVE):
+            each.replace(Value.integer(native, 1))
+        elif is_call(each, NATIVE_MEET) and not native:
+            Builder(each).call(declared(module, MEET, Type.integer(), Type.integer()), Value.integer(0))
+            each.erase()
 
 
 def waiting_kernels(module: Module) -> list[Function]:
     program = Program([module])
     leading = program.leading_to(loop.header.terminator for loop in find_loops(program) if loop.polls)
     return [kernel for kernel in kernels_of(module) if any(each.block.function == kernel for each in leading)]
-
-
-def declared(module: Module, name: str, type_: Type) -> Function:
-    function = module.find(name) or module.add_function(name, type_)
-    function.attributes().add("convergent", "nounwind")
-    return function
 
 
 def _is_shared(program: Program, access: Value) -> bool:
@@ -74,9 +76,9 @@ def _in_step(program: Program, function: Function) -> list[Value]:
     return needed
 
 
-def _meets_across_arms(kernel: Function, meet: Function) -> bool:
+def _meets_across_arms(kernel: Function) -> bool:
     named = {
-        call.block for call in meet.calls if call.block.function == kernel and call.operand(0).number != 0
+        each.block for each in kernel.instructions if is_call(each, MEET) and each.operand(0).number != 0
     }
     if not named:
         return False

@@ -11,14 +11,18 @@ _PREDICATES = {"==": 32, "!=": 33, "u>": 34, "u>=": 35, "u<": 36, "s>=": 39, "s<
 
 
 class Builder:
-    """Inserts before an instruction, or at the end of a block. The source line is that instruction's."""
+    """Inserts before an instruction, or at the end of a block. The source line is that instruction's.
 
-    def __init__(self, place: Value) -> None:
+    At the end of a block, it is that of the instruction that the new ones are `like`.
+    """
+
+    def __init__(self, place: Value, like: Value | None = None) -> None:
         self._builder = api.CreateBuilderInContext(context())
         at_end = isinstance(place, Block)
         self.block = place if at_end else place.block
         api.PositionBuilder(self._builder, self.block, None if at_end else place)
-        location = None if at_end else api.InstructionGetDebugLoc(place)
+        like = like if at_end else place
+        location = like and api.InstructionGetDebugLoc(like)
         # LLVM requires a line of every call that it might inline.
         if not location and (scope := api.GetSubprogram(self.block.function)):
             location = api.DIBuilderCreateDebugLocation(

@@ -135,20 +135,19 @@ class CudaService:
 
     def _launch(self, name: bytes, shared_bytes: int, stack_bytes: int, *rest: Any) -> _Launch:
         grid, block, values = rest[:3], rest[3:6], rest[6:]
-        kernel, parameters = (
-            self._program.binary.kernels[name.decode()],
-            self._program.parameters[name.decode()],
-        )
-        _check_shape(kernel, grid, block)
+        _check_shape(name.decode(), grid, block)
+        rounded_threads, own_name = align(prod(block), compiler.WARP_SIZE), name.decode()
+        if not block[0] % compiler.WARP_SIZE and own_name + compiler.FOLDED in self._program.parameters:
+            own_name += compiler.FOLDED
+            block = block[0] // compiler.WARP_SIZE * self._session.config.threads, *block[1:]
+        kernel = replace(self._program.binary.kernels[own_name], name=name.decode())
+        parameters = self._program.parameters[own_name]
         arguments: list[int | bytes] = [
             value[: argument.size] if argument.kind is Space.VALUE else self._device_address(value)
             for argument, value in zip(kernel.arguments, values, strict=False)
         ]
         arguments += [values[index] for index in parameters.whole]
-        sizes = [
-            each * align(prod(block), compiler.WARP_SIZE) or max(shared_bytes, 1)
-            for each in parameters.arrays
-        ]
+        sizes = [each * rounded_threads or max(shared_bytes, 1) for each in parameters.arrays]
         need = limits.local_bytes(kernel, dict(enumerate(sizes, len(arguments))))
         _check_shared_memory(self._session.config, kernel, need + shared_bytes * (0 not in parameters.arrays))
         stack = max(kernel.private_bytes + parameters.calls_indirectly * _INDIRECT_STACK_BYTES, stack_bytes)
@@ -199,12 +198,12 @@ class CudaService:
         )
 
 
-def _check_shape(kernel: Kernel, grid: Sequence[int], block: Sequence[int]) -> None:
+def _check_shape(name: str, grid: Sequence[int], block: Sequence[int]) -> None:
     sizes = zip((*grid, *block), _LARGEST_GRID + _LARGEST_BLOCK, strict=True)
     if not all(1 <= size <= largest for size, largest in sizes) or prod(block) > limits.MAX_GROUP_SIZE:
         raise Failure(
             "cudaErrorInvalidConfiguration",
-            f"Kernel {kernel.name} cannot run with a grid of {grid} and blocks of {block}: a grid is from "
+            f"Kernel {name} cannot run with a grid of {grid} and blocks of {block}: a grid is from "
             f"(1, 1, 1) to {_LARGEST_GRID}, and a block has 1 to {limits.MAX_GROUP_SIZE:,} threads, at most "
             f"{_LARGEST_BLOCK[2]} of them in z",
         )

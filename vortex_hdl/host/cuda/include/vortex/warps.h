@@ -1,7 +1,8 @@
 /* Shuffles and votes in a warp of 32 threads.
  *
- * On 32 lanes they are instructions. On fewer, each thread posts its value in shared memory between two meetings of
- * the warp. A meeting is for the lanes that a mask names, or with a mask of 0 for whichever lanes come.
+ * The native ones are instructions on 32 lanes, and the compiler folds them onto fewer. Where it cannot, each
+ * thread posts its value in shared memory between two meetings of the warp. A meeting is for the lanes that a
+ * mask names, or with a mask of 0 for whichever lanes come.
  */
 #pragma once
 #include "threads.h"
@@ -9,6 +10,7 @@
 /* compiler/cuda/warps.py answers the first for each kernel, and the firmware's cuda.cl has the others. */
 extern "C" __device__ bool __cuda_is_native();
 extern "C" __device__ unsigned __cuda_thread_rank();
+extern "C" __device__ unsigned __cuda_lane();
 extern "C" __device__ unsigned __cuda_meet(unsigned mask);
 extern "C" __device__ void __cuda_native_meet();
 extern "C" __device__ unsigned __cuda_native_shuffle(unsigned value, unsigned lane);
@@ -20,7 +22,7 @@ extern __shared__ unsigned char __cuda_posted_votes[];
 
 namespace __vx {
 
-__VX_DEVICE unsigned lane() { return __cuda_thread_rank() % 32; }
+__VX_DEVICE unsigned lane() { return __cuda_lane(); }
 __VX_DEVICE unsigned first_of_warp() { return __cuda_thread_rank() & ~31u; }
 
 /* A block's last warp may be short. */
@@ -44,7 +46,8 @@ template <class T> __VX_DEVICE T shuffle(unsigned mask, T value, unsigned source
         words[0] = shuffle_word(mask, words[0], source);
         if (sizeof(T) > 4) words[sizeof(T) > 4] = shuffle_word(mask, words[sizeof(T) > 4], source);
     } else {
-        for (unsigned index = 0; index < sizeof words / 4; index++) words[index] = shuffle_word(mask, words[index], source);
+        for (unsigned index = 0; index < sizeof words / 4; index++)
+            words[index] = shuffle_word(mask, words[index], source);
     }
     __builtin_memcpy(&value, words, sizeof(T));
     return value;
@@ -113,7 +116,9 @@ template <class T> __VX_DEVICE unsigned __match_any_sync(unsigned mask, T value)
     unsigned long long bits = 0;
     unsigned same = 0;
     __builtin_memcpy(&bits, &value, sizeof(T));
-    __vx::each_lane(mask, bits, [&](unsigned lane, unsigned long long other) { same |= unsigned(other == bits) << lane; });
+    __vx::each_lane(mask, bits, [&](unsigned lane, unsigned long long other) {
+        same |= unsigned(other == bits) << lane;
+    });
     return same;
 }
 

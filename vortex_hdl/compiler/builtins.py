@@ -66,6 +66,7 @@ _FAMILIES = (
     _Family("atomic", r"atom(ic)?_\w+", {letter: _EVERY_TYPE[letter] for letter in "ijlmfd"}, True),
     # The mangled name of every image type begins with `ocl_`.
     _Family("image", r"(read|write)_image\w+|get_image_\w+", {"o": "float"}),
+    _Family("texture", r"texture_(place|floats|filtered)", {"j": "float"}),
 )  # fmt: skip
 
 # A function's element type is that of its first parameter, or in some families of its first pointer.

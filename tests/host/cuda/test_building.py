@@ -55,7 +55,6 @@ def test_a_makefile_builds_with_the_toolkit(tmp_path):
         ('asm volatile("bar.sync 0;");', "absent.cu:2: error: this GPU has no inline PTX"),
         ('asm("mov.b32 %0, %%laneid;" : "=r"(*data));', "no inline PTX"),
         ("kernel<<<1, 1>>>(data);", "no launches from a kernel"),
-        ("*data = (long)new int;", "no malloc or new in a kernel"),
         ("}\n#include <cublas_v2.h>\nvoid unused() {", "no libraries of NVIDIA's"),
         ("__device__ int elsewhere(); *data = elsewhere();", "elsewhere"),
     ],

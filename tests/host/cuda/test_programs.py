@@ -27,7 +27,9 @@ def test_the_language(built):
     assert done.stdout.startswith("launched\nkernel  -3  2.50 -1099511627776 8589934592 x 0x123456789a\n")
 
 
-@pytest.mark.parametrize("name", ["runtime.cu", "math.cu", "scale.cpp", "warps.cu"])
+@pytest.mark.parametrize(
+    "name", ["runtime.cu", "textures.cu", "objects.cu", "math.cu", "scale.cpp", "warps.cu"]
+)
 def test_on_the_rtl(built, name):
     assert_all_as_expected(run(built(name)))
 

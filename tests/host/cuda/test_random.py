@@ -1,13 +1,15 @@
 """Random kernels with barriers and warp functions under branches, loops and returns, against Python.
 
-Threads go in pairs, which take the same way and exchange their values. `w` is the same in both of a pair.
+random_warps.py writes those of whole warps. In the others, threads go in pairs, which take the same way and
+exchange their values. `w` is the same in both of a pair.
 """
 
 import random
 
 import pytest
 
-from tests.host.cuda.building import MODEL, nvcc, run
+from tests.host.cuda import random_warps
+from tests.host.cuda.building import MODEL, PROGRAMS, assert_all_as_expected, nvcc, run
 from tests.support import DEFAULT
 
 BLOCKS, THREADS, WORD = 3, 70, 0xFFFFFFFF
@@ -112,3 +114,17 @@ def test_a_few(tmp_path):
 @pytest.mark.soak
 def test_many(tmp_path):
     check(tmp_path, range(8, 48), [DEFAULT, DEFAULT.replace(warps=2, threads=32)])
+
+
+@pytest.mark.parametrize(
+    ("seeds", "lanes"),
+    [(range(8, 14), [8]), pytest.param(range(14, 80), [2, 4, 8, 16, 32], marks=pytest.mark.soak)],
+    ids=["a few", "many"],
+)
+def test_whole_warps(tmp_path, seeds, lanes):
+    (tmp_path / "warps.cu").write_text(random_warps.program(seeds))
+    built = nvcc("-w", "-I", PROGRAMS, tmp_path / "warps.cu", "-o", tmp_path / "warps")
+    assert built.returncode == 0, built.stderr
+    for threads in lanes:
+        config = DEFAULT.replace(warps=2 if threads == 32 else 8, threads=threads)
+        assert_all_as_expected(run(tmp_path / "warps", config=config, flags=[MODEL, "--max-cycles=50000000"]))

@@ -14,7 +14,7 @@ from ..lowering.narrowing import narrow
 from ..lowering.pipeline import UNOPTIMISED, kernels_of
 from ..lowering.symbols import reached
 from ..lowering.work_item import drop_restrict
-from . import folding, guarding, refusals, rewrites, tiles, warps
+from . import folding, guarding, plain_kernels, refusals, rewrites, tiles, warps
 from .names import BARRIER, IS_NATIVE
 from .parameters import Parameters, add_parameters, sized_by_launch, users_of
 from .units import Unit
@@ -94,6 +94,7 @@ def _joined(units: Sequence[Unit]) -> tuple[Module, list[Exports]]:
         for variable in module.variables:
             if variable.name in ("llvm.used", "llvm.compiler.used"):
                 api.DeleteGlobal(variable)
+        plain_kernels.restore(module)
         found = Exports({}, {}, [])
         for kernel in kernels_of(module):
             name = kernel.name

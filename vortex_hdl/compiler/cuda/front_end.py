@@ -7,6 +7,8 @@ from pathlib import Path
 
 from ...errors import CompileError
 from ...tools.toolsets import LLVM
+from . import plain_kernels
+from .respelling import respelled
 from .units import Unit
 
 _BOTH = [
@@ -26,6 +28,7 @@ _DEVICE = [
     "-U__CUDA_ARCH__", "-D__CUDA_ARCH__=700", "-fno-strict-aliasing",
     "-fno-stack-protector", "-U_FORTIFY_SOURCE",
 ]  # fmt: skip
+_HOST = ["--cuda-host-only", "-Qunused-arguments", "-Wno-unknown-warning-option"]
 
 #: What clang says of a feature that is absent, and that feature.
 _ABSENT = {
@@ -36,13 +39,12 @@ _ABSENT = {
     r"'cuda_\w+_interop.h' file not found|'cuda(GL|Graphics)": "graphics interfaces",
     r"undeclared identifier 'cu[A-Z]|unknown type name 'CU[a-z]": "driver API",
     r"(undeclared identifier|unknown type name) '(cuda|hip)Graph(?!ics)": "graphs",
-    r"undeclared identifier '(tex3D|tex\w+Layered|texCubemap|surf)|no template named 'surface'": (
-        "surfaces, and no textures but those of one and two dimensions"
+    r"'(tex\w+(Layered|Lod|gather)|texCubemap|surf\dD|cudaSurface|cudaArrayLayered)|named 'surface'": (
+        "surfaces, and no layered, cubic or mipmapped textures"
     ),
+    r"undeclared identifier '(cuda|hip)LaunchCooperativeKernel": "barrier over a whole grid",
 }
-#: Visual Studio writes a launch as `<< <grid, block >> >`, which nvcc takes and clang does not.
-_SPACED_LAUNCH = re.compile(rb"(?<!operator)(?:<< <|< < <)([^;]*?)(?:>> ?>|> > >)(?=\s*\()")
-_ERROR_IN = re.compile(r"^(.+?):\d+:\d+: error:", re.MULTILINE)
+_ERROR = re.compile(r"^(.+?):(\d+):(\d+): error: (.*)", re.MULTILINE)
 
 
 class Source:
@@ -51,35 +53,26 @@ class Source:
     def __init__(self, path: Path, flags: Sequence[str], language: Sequence[str], scratch: Path) -> None:
         self._path, self._scratch = path, scratch
         self._flags = [*_BOTH, *language, *flags]
-        self._respelled: set[str] = set()
+        self._copies: dict[str, Path] = {}
 
     def compile_for_device(self, flags: Sequence[str], relocatable: bool) -> Unit:
         output = self._scratch / "device.bc"
-        self._clang([*_DEVICE, *flags, "-o", output])
+        try:
+            self._clang([*_DEVICE, *flags, "-o", output])
+        except CompileError:
+            self._clang([*_DEVICE, *flags, plain_kernels.FLAG, "-o", output])
         return Unit(output.read_bytes(), relocatable)
 
     def compile_for_host(self, unit: Unit, flags: Sequence[str], output: Path) -> None:
         carried = self._scratch / "unit"
         carried.write_bytes(unit.to_bytes())
         embed = ["-Xclang", "-fcuda-include-gpubinary", "-Xclang", carried]
-        sys.stderr.write(
-            self._clang(
-                [
-                    "--cuda-host-only",
-                    "-Qunused-arguments",
-                    "-Wno-unknown-warning-option",
-                    *embed,
-                    *flags,
-                    "-o",
-                    output,
-                ]
-            )
-        )
+        sys.stderr.write(self._clang([*_HOST, *embed, *flags, "-o", output]))
 
     def _clang(self, arguments: Sequence[str | Path]) -> str:
         """Returns the warnings."""
         while (done := LLVM.run("clang", [*self._flags, *arguments, self._path], check=False)).returncode:
-            if not [name for name in set(_ERROR_IN.findall(done.stderr)) if self._respell(name)]:
+            if not self._respell(done.stderr):
                 absent = [feature for pattern, feature in _ABSENT.items() if re.search(pattern, done.stderr)]
                 log = (
                     done.stderr.partition("PLEASE submit")[0]
@@ -89,13 +82,19 @@ class Source:
                 raise CompileError(f"{self._path.name} does not compile:\n{log}{notes}".rstrip())
         return done.stderr
 
-    def _respell(self, name: str) -> bool:
-        if name in self._respelled or not Path(name).is_file():
-            return False
-        self._respelled.add(name)
-        text, count = _SPACED_LAUNCH.subn(rb"<<<\1>>>", Path(name).read_bytes())
-        if count:
-            copy = self._scratch / f"respelled{len(self._respelled)}"
-            copy.write_bytes(text)
-            self._flags += "-Xclang", "-remap-file", "-Xclang", f"{name};{copy}"
-        return bool(count)
+    def _respell(self, log: str) -> bool:
+        """Gives clang a copy of each file whose errors may be of spelling. Returns whether it did."""
+        errors: dict[str, list[tuple[int, int, str]]] = {}
+        for name, line, column, message in _ERROR.findall(log):
+            if Path(name).is_file():
+                errors.setdefault(name, []).append((int(line), int(column), message))
+        changed = False
+        for name, own in errors.items():
+            text = self._copies.get(name, Path(name)).read_bytes()
+            if (new := respelled(text, own)) != text:
+                if name not in self._copies:
+                    self._copies[name] = self._scratch / f"respelled{len(self._copies)}"
+                    self._flags += "-Xclang", "-remap-file", "-Xclang", f"{name};{self._copies[name]}"
+                self._copies[name].write_bytes(new)
+                changed = True
+        return changed

@@ -9,8 +9,6 @@ from ..lowering.binary import BuildError
 from ..lowering.pipeline import kernels_of
 from .parameters import sized_by_launch, users_of
 
-_HEAP = ("malloc", "free", "_Znwm", "_Znam", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm")
-
 
 def check(module: Module) -> None:
     for instruction in (each for function in module.definitions for each in function.instructions):
@@ -18,13 +16,6 @@ def check(module: Module) -> None:
             _refuse(instruction, f"this GPU has no inline PTX: {instruction.assembly.strip()[:60]!r}")
         if instruction.op == Op.ALLOCA and instruction.operand(0).number is None:
             _refuse(instruction, "this GPU has no arrays of variable length")
-    for function in filter(None, map(module.find, _HEAP)):
-        for call in () if function.is_defined else function.calls:
-            # Every virtual destructor comes with a form that frees, which nothing can reach without `new`.
-            if function.name not in ("malloc", "_Znwm", "_Znam"):
-                call.erase()
-            else:
-                _refuse(call, "this GPU has no malloc or new in a kernel")
     uses = (
         user
         for variable in sized_by_launch(module)

@@ -236,10 +236,12 @@ class Value(int):
     def attachment(self, kind: str) -> list["Value"]:
         """The operands of the metadata of that kind, if it has any."""
         node = dict(self._attachments()).get(_metadata_kind(kind))
-        if node is None:
-            return []
-        node = api.MetadataAsValue(context(), node)
-        operands = filled(lambda to: api.GetMDNodeOperands(node, to), api.GetMDNodeNumOperands(node))
+        return Value(api.MetadataAsValue(context(), node)).parts if node else []
+
+    @property
+    def parts(self) -> list["Value"]:
+        """The operands of a node of metadata."""
+        operands = filled(lambda to: api.GetMDNodeOperands(self, to), api.GetMDNodeNumOperands(self))
         return list(map(Value, operands))
 
     @property

@@ -63,6 +63,6 @@ def bitcode(*, for_spirv: bool) -> Path:
 
 def objects() -> list[Path]:
     def build(entry: Path) -> None:
-        compile_firmware([FIRMWARE / "start.S", FIRMWARE / "printf.c"], "2.x", entry / "launch.a")
+        compile_firmware([FIRMWARE / "start.S", *sorted(FIRMWARE.glob("*.c"))], "2.x", entry / "launch.a")
 
     return [cached("opencl-launch", f"objects-{_firmware_digest()}", build) / "launch.a", support_library()]

@@ -9,6 +9,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+from ...compiler import builtins
 from ...tools.cache import cached, digest, digest_sources
 from ...tools.progress import progress
 from ...tools.toolsets import LLVM
@@ -20,11 +21,15 @@ _CLIENT = _SOURCES.parent / "client"
 _QUADS = [
     _SOURCES.parents[1] / "firmware" / "include" / "common" / f"vx_{name}.h" for name in ("quads", "tiles")
 ]
+_IMAGE_DESCRIPTOR = builtins.SOURCES / "image_descriptor.h"
 #: Headers of whose contents cuda_runtime.h has all that there is here.
 _ALIASES = (
     "builtin_types", "channel_descriptor", "cuda_profiler_api", "device_atomic_functions", "device_functions",
     "device_launch_parameters", "device_types", "host_defines", "math_functions", "texture_fetch_functions",
-    "texture_types", "cuda_gl_interop", "vector_functions",
+    "texture_types", "cuda_gl_interop", "vector_functions", "common_functions", "cuda_device_runtime_api",
+    "cuda_texture_types", "device_double_functions", "driver_functions", "texture_indirect_functions",
+    "sm_20_atomic_functions", "sm_20_intrinsics", "sm_30_intrinsics", "sm_32_atomic_functions",
+    "sm_32_intrinsics", "sm_35_intrinsics", "sm_60_atomic_functions", "sm_61_intrinsics",
 )  # fmt: skip
 #: The headers that the library is built with.
 _INTERFACE = ("cuda_runtime_api.h", "driver_types.h", "vortex/device_attributes.h", "vortex/errors.h")
@@ -35,9 +40,8 @@ _LIBRARY_FLAGS = ("-std=c++17", "-Og", "-fPIC", "-pthread", "-Wall", "-Dclient=v
 @cache
 def interface_version() -> str:
     """A program holds the runtime library, and so works only with the server of this version."""
-    return digest_sources(
-        _SOURCES / "runtime", *(_SOURCES / "include" / name for name in _INTERFACE), _CLIENT
-    )
+    interface = (_SOURCES / "include" / name for name in _INTERFACE)
+    return digest_sources(_SOURCES / "runtime", *interface, _CLIENT, _IMAGE_DESCRIPTOR)
 
 
 def headers() -> Path:

@@ -1,5 +1,6 @@
 """The operations behind the CUDA runtime. A failure's kind is the name of CUDA's error for it."""
 
+import struct
 from collections.abc import Sequence
 from dataclasses import replace
 from math import prod
@@ -25,6 +26,7 @@ _NOWHERE = 0x10
 #: The stack for the functions that a kernel calls through pointers, whose need cannot be measured.
 _INDIRECT_STACK_BYTES = 1024
 _ASSERTION_BYTES = 1024
+_HEAP_START = 512
 _FAULTS = {
     Cause.NULL_ACCESS: "cudaErrorIllegalAddress", Cause.BUS_ERROR: "cudaErrorIllegalAddress",
     Cause.MISALIGNED_ACCESS: "cudaErrorMisalignedAddress", Cause.STACK_OVERRUN: "cudaErrorHardwareStackError",
@@ -39,27 +41,17 @@ class _Launch(NamedTuple):
 
 
 class CudaService:
-    OPERATIONS = tuple(
-        f"cuda_{name}"
-        for name in (
-            "describe",
-            "allocate",
-            "load",
-            "kernel",
-            "variable",
-            "needs",
-            "occupancy",
-            "plan",
-            "launch",
-        )
-    )
+    OPERATIONS = (
+        "cuda_describe", "cuda_allocate", "cuda_load", "cuda_kernel", "cuda_variable", "cuda_heap",
+        "cuda_needs", "cuda_occupancy", "cuda_plan", "cuda_launch",
+    )  # fmt: skip
     _program: compiler.Program
     _image: Program
 
     def __init__(self, session: Session) -> None:
         self._session = session
         self._exports: list[compiler.Exports] = []
-        self._pointer_high = 0
+        self._pointer_high = self._heap = 0
 
     def cuda_describe(self, version: bytes) -> Fields:
         """In the order that host/cuda/runtime/device.cpp reads."""
@@ -86,6 +78,9 @@ class CudaService:
         except (CompileError, InputError, ToolError) as error:
             raise Failure("cudaErrorInvalidKernelImage", str(error).rstrip()) from None
         self._exports, self._pointer_high = [self._program.exports[unit] for unit in units], pointer_high
+        if self._heap:
+            self._session.free(self._heap)
+            self._heap = 0
         self._image = self._session.launcher.make_resident(self._program.binary)
         for variable, offset in (each for exports in self._exports for each in exports.pointers):
             self._session.device.write(
@@ -93,15 +88,25 @@ class CudaService:
             )
 
     def cuda_kernel(self, unit: int, registered: bytes) -> Fields:
-        """Its name in the binary, and the sizes of its parameters."""
+        """Its name in the binary, whether the program has a heap, and the sizes of its parameters."""
         if not (name := self._exports[unit].kernels.get(registered.decode())):
             raise Failure("cudaErrorInvalidDeviceFunction", f"The device code lacks {registered.decode()}")
-        return name, *self._program.parameters[name].sizes
+        return name, self._address_of(compiler.HEAP), *self._program.parameters[name].sizes
 
     def cuda_variable(self, unit: int, registered: bytes) -> Fields:
         """Its address, or 0 if only the host's side of the source has it."""
         name = self._exports[unit].variables.get(registered.decode())
         return [self._address_of(name) if name else 0]
+
+    def cuda_heap(self, limit: int) -> None:
+        """Makes the `Heap` of vortex/heap.h, unless it is there. A block may take twice its size."""
+        if not self._heap:
+            size, device = _HEAP_START + 2 * limit, self._session.device
+            [address] = self.cuda_allocate(size)
+            assert isinstance(address, int)
+            device.write(address, struct.pack("<II", _HEAP_START, size).ljust(_HEAP_START, b"\0"))
+            device.write(self._address_of(compiler.HEAP), struct.pack("<II", address, self._pointer_high))
+            self._heap = address
 
     def cuda_needs(self, name: bytes) -> Fields:
         kernel = self._program.binary.kernels[name.decode()]
@@ -137,6 +142,7 @@ class CudaService:
         grid, block, values = rest[:3], rest[3:6], rest[6:]
         _check_shape(name.decode(), grid, block)
         rounded_threads, own_name = align(prod(block), compiler.WARP_SIZE), name.decode()
+        # A folded kernel has an item for each lane of a warp, and that plays several threads.
         if not block[0] % compiler.WARP_SIZE and own_name + compiler.FOLDED in self._program.parameters:
             own_name += compiler.FOLDED
             block = block[0] // compiler.WARP_SIZE * self._session.config.threads, *block[1:]

@@ -101,42 +101,25 @@ void streams_and_events() {
     cudaGetLastError();
 }
 
-texture<float2, 1, cudaReadModeElementType> line;
-texture<unsigned char, 2, cudaReadModeNormalizedFloat> picture;
-
-__global__ void read_textures(cudaTextureObject_t plane) {
-    CHECK(tex1Dfetch(line, 1).y == 3 && tex1Dfetch(line, 3).x == 0);
-    CHECK(tex2D(picture, 1.5f, 9) == 1 && tex2D(picture, -4, .5f) == 0);
-    // It is 3 by 2, repeats in x and is clamped in y.
-    CHECK(fabsf(tex2D<float>(plane, 1 / 3.f, .5f) - 2) < .01f);
-    CHECK(fabsf(tex2D<float>(plane, 1, -7) - 1) < .01f);
-}
-
-void textures() {
-    float values[] = {0, 1, 2, 3, 4, 5}, *memory;
-    unsigned char shades[] = {0, 51, 102, 255};
-    cudaMalloc(&memory, sizeof values);
-    cudaMemcpy(memory, values, sizeof values, cudaMemcpyHostToDevice);
-    EXPECT(cudaSuccess, cudaBindTexture(nullptr, line, memory, sizeof values));
-
-    cudaArray_t bytes;
-    cudaResourceDesc resource{cudaResourceTypeArray};
-    cudaChannelFormatDesc floats = cudaCreateChannelDesc<float>();
-    cudaMallocArray(&bytes, &picture.channelDesc, 2, 2), cudaMallocArray(&resource.res.array.array, &floats, 3, 2);
-    cudaMemcpy2DToArray(bytes, 0, 0, shades, 2, 2, 2, cudaMemcpyHostToDevice);
-    cudaMemcpy2DToArray(resource.res.array.array, 0, 0, values, 12, 12, 2, cudaMemcpyHostToDevice);
-    EXPECT(cudaSuccess, cudaBindTextureToArray(picture, bytes));
-    cudaTextureDesc sampling{{cudaAddressModeWrap, cudaAddressModeClamp}, cudaFilterModeLinear};
-    sampling.normalizedCoords = 1;
-    cudaTextureObject_t plane;
-    EXPECT(cudaSuccess, cudaCreateTextureObject(&plane, &resource, &sampling, nullptr));
-    RUN(read_textures<<<1, 1>>>(plane));
+void boxes() {
+    cudaPitchedPtr box;
+    char host[3][2][4];
+    EXPECT(cudaSuccess, cudaMalloc3D(&box, make_cudaExtent(5, 3, 4)));
+    EXPECT(cudaSuccess, cudaMemset3D(box, 1, make_cudaExtent(5, 3, 4)));
+    EXPECT(cudaSuccess, cudaMemset3D(box, 2, make_cudaExtent(2, 2, 2)));
+    cudaMemcpy3DParms request = {};
+    request.srcPtr = box, request.srcPos = make_cudaPos(1, 1, 1), request.extent = make_cudaExtent(4, 2, 3);
+    request.dstPtr = make_cudaPitchedPtr(host, 4, 4, 2), request.kind = cudaMemcpyDeviceToHost;
+    EXPECT(cudaSuccess, cudaMemcpy3D(&request));
+    EXPECT(true, host[0][0][0] == 2 && host[0][0][1] + host[0][1][0] + host[1][0][0] + host[2][1][3] == 4);
+    request.extent.height = 3;
+    EXPECT(cudaErrorInvalidValue, cudaMemcpy3D(&request));
 }
 
 int main() {
     device_and_errors();
     pitched_and_pinned();
     streams_and_events();
-    textures();
+    boxes();
     return verdict();
 }

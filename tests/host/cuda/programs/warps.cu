@@ -67,6 +67,22 @@ __global__ void across_arms() {
     CHECK(other == (lane < 16 ? (lane + 16) * 21 : (lane + 84) ^ 1));
 }
 
+// The two loops start at the same instruction, and yet all lanes must leave the inner one before the shuffle.
+__global__ void nested_loops(int trips) {
+    unsigned value = threadIdx.x, own = value, other = value ^ 1, trip = 0;
+    do {
+        do value = value * 5 + 1; while (value % 7);
+        value += __shfl_xor_sync(ALL, value, 1) >> 1;
+    } while (++trip != trips);
+    while (trips--) {
+        do own = own * 5 + 1; while (own % 7);
+        do other = other * 5 + 1; while (other % 7);
+        unsigned before = own;
+        own += other >> 1, other += before >> 1;
+    }
+    CHECK(value == own);
+}
+
 // As programs did before there was __syncwarp.
 __device__ void add_in_step(volatile int *sums, int me) {
     sums[me] += sums[me + 32], sums[me] += sums[me + 16], sums[me] += sums[me + 8];
@@ -114,6 +130,8 @@ __global__ void groups() {
     CHECK(tile.meta_group_rank() == me / 16 && tile.shfl(me, 2) == first + 2);
     CHECK(cg::reduce(tile, me, cg::plus<int>()) == 16 * first + 120);
     CHECK(tile.ballot(me % 4 == 0) == 0x1111);
+    CHECK(cg::binary_partition(tile, me % 4 == 0).size() == (me % 4 ? 12 : 4));
+    CHECK(cg::labeled_partition(tile, me % 4).thread_rank() == me % 16 / 4);
     block.sync();
     if (me % 32 % 5 == 0) {
         cg::coalesced_group some = cg::coalesced_threads();
@@ -129,6 +147,7 @@ int main() {
     for (int threads : {32, 96}) RUN(block_sum<<<3, threads>>>());
     RUN(partial_masks<<<1, 64>>>());
     RUN(across_arms<<<1, 64>>>());
+    RUN(nested_loops<<<1, 64>>>(3));
     RUN(volatile_reduction<<<2, 128, 128 * sizeof(int)>>>());
     RUN(volatile_scan<<<1, 64>>>(32));
     RUN(after_a_lock<<<1, 32>>>());

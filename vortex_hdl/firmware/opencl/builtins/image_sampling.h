@@ -12,6 +12,11 @@
 
 #define EACH_AXIS(count) _Pragma("unroll") for (int axis = 0; axis < (count); axis++)
 
+// The sampler that holds for one axis. In OpenCL all have the same.
+#ifndef ALONG
+#define ALONG(axis, sampler) (sampler)
+#endif
+
 // No pixel has this address. It stands for the border, whose stored channels are all 0.
 #define BORDER 0
 
@@ -43,17 +48,17 @@ INLINE uint pixel_at(image_pointer image, uint sampler, int4 place, int axes, bo
     uint pixel = layer_start(image, place[axes], axes, layered);
     int signs = 0;
     EACH_AXIS(axes) {
-        int index = addressed(place[axis], image->size[axis], sampler);
+        int index = addressed(place[axis], image->size[axis], ALONG(axis, sampler));
         pixel += index * image->pitch[axis];
-        signs |= index;
+        if (addressing(ALONG(axis, sampler)) == CLK_ADDRESS_CLAMP) signs |= index;
     }
-    return addressing(sampler) == CLK_ADDRESS_CLAMP && signs < 0 ? BORDER : pixel;
+    return signs < 0 ? BORDER : pixel;
 }
 
 INLINE int4 nearest(image_pointer image, uint sampler, float4 coordinates, int axes) {
     int4 place = (int)__builtin_elementwise_roundeven(coordinates[axes]);
     EACH_AXIS(axes) {
-        float in_pixels = position(coordinates[axis], image->size[axis], sampler);
+        float in_pixels = position(coordinates[axis], image->size[axis], ALONG(axis, sampler));
         place[axis] = (int)__builtin_elementwise_floor(in_pixels);
     }
     return place;
@@ -70,15 +75,16 @@ INLINE float4 filtered(image_pointer image, uint sampler, float4 coordinates, in
     float2 weights[3];
     EACH_AXIS(axes) {
         int size = image->size[axis];
-        float from_centre = position(coordinates[axis], size, sampler) - 0.5f;
+        uint along = ALONG(axis, sampler);
+        float from_centre = position(coordinates[axis], size, along) - 0.5f;
         // Further out nothing changes, and the index would overflow.
         from_centre = __builtin_fminf(__builtin_fmaxf(from_centre, -0x1p30f), 0x1p30f);
         int before = (int)__builtin_elementwise_floor(from_centre);
         float fraction = from_centre - before;
-        int2 indices = (int2)(addressed(before, size, sampler), addressed(before + 1, size, sampler));
+        int2 indices = (int2)(addressed(before, size, along), addressed(before + 1, size, along));
         offsets[axis] = indices * (int)image->pitch[axis];
         weights[axis] = (float2)(1.0f - fraction, fraction);
-        if (addressing(sampler) == CLK_ADDRESS_CLAMP) weights[axis] = indices < 0 ? 0.0f : weights[axis];
+        if (addressing(along) == CLK_ADDRESS_CLAMP) weights[axis] = indices < 0 ? 0.0f : weights[axis];
     }
     uint start = layer_start(image, (int)__builtin_elementwise_roundeven(coordinates[axes]), axes, layered);
     float4 sum = 0.0f;

@@ -1,4 +1,5 @@
-/* Many programs include this and use the runtime alone. Of the driver's own functions, only a few queries are here. */
+/* Many programs include this and use the runtime alone. Of the driver's own functions, only a few queries are
+ * here. */
 #pragma once
 #include <stdint.h>
 #include <stdlib.h>
@@ -13,7 +14,9 @@ typedef int CUdevice;
 
 static __inline__ CUresult cuInit(unsigned flags) { return (CUresult)cudaSetDeviceFlags(flags); }
 static __inline__ CUresult cuDeviceGetCount(int *count) { return (CUresult)cudaGetDeviceCount(count); }
-static __inline__ CUresult cuDeviceGet(CUdevice *device, int index) { return (CUresult)cudaSetDevice(*device = index); }
+static __inline__ CUresult cuDeviceGet(CUdevice *device, int index) {
+    return (CUresult)cudaSetDevice(*device = index);
+}
 static __inline__ CUresult cuMemGetInfo(size_t *available, size_t *total) {
     return (CUresult)cudaMemGetInfo(available, total);
 }

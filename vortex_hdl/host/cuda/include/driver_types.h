@@ -49,29 +49,51 @@ typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, vo
 #define cudaDeviceScheduleSpin 1
 #define cudaDeviceScheduleYield 2
 #define cudaDeviceScheduleBlockingSync 4
+#define cudaDeviceBlockingSync 4
 #define cudaDeviceMapHost 8
+#define cudaDeviceLmemResizeToMax 16
 #define cudaArrayDefault 0
 #define cudaTextureType1D 1
 #define cudaTextureType2D 2
+#define cudaTextureType3D 3
+#define cudaEventRecordDefault 0
+#define cudaEventWaitDefault 0
+#define cudaOccupancyDefault 0
 
 enum cudaMemcpyKind {
     cudaMemcpyHostToHost, cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice,
     cudaMemcpyDefault
 };
-enum cudaMemoryType { cudaMemoryTypeUnregistered, cudaMemoryTypeHost, cudaMemoryTypeDevice, cudaMemoryTypeManaged };
+enum cudaMemoryType {
+    cudaMemoryTypeUnregistered,
+    cudaMemoryTypeHost,
+    cudaMemoryTypeDevice,
+    cudaMemoryTypeManaged
+};
 enum cudaMemoryAdvise {
     cudaMemAdviseSetReadMostly = 1, cudaMemAdviseUnsetReadMostly, cudaMemAdviseSetPreferredLocation,
     cudaMemAdviseUnsetPreferredLocation, cudaMemAdviseSetAccessedBy, cudaMemAdviseUnsetAccessedBy
 };
 enum cudaComputeMode {
-    cudaComputeModeDefault, cudaComputeModeExclusive, cudaComputeModeProhibited, cudaComputeModeExclusiveProcess
+    cudaComputeModeDefault,
+    cudaComputeModeExclusive,
+    cudaComputeModeProhibited,
+    cudaComputeModeExclusiveProcess
 };
-enum cudaFuncCache { cudaFuncCachePreferNone, cudaFuncCachePreferShared, cudaFuncCachePreferL1, cudaFuncCachePreferEqual };
+enum cudaFuncCache {
+    cudaFuncCachePreferNone,
+    cudaFuncCachePreferShared,
+    cudaFuncCachePreferL1,
+    cudaFuncCachePreferEqual
+};
 enum cudaSharedMemConfig {
     cudaSharedMemBankSizeDefault, cudaSharedMemBankSizeFourByte, cudaSharedMemBankSizeEightByte
 };
 enum cudaFuncAttribute {
     cudaFuncAttributeMaxDynamicSharedMemorySize = 8, cudaFuncAttributePreferredSharedMemoryCarveout
+};
+enum cudaSharedCarveout {
+    cudaSharedmemCarveoutDefault = -1, cudaSharedmemCarveoutMaxL1, cudaSharedmemCarveoutMaxShared = 100
 };
 enum cudaLimit { cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize };
 
@@ -82,9 +104,13 @@ enum cudaDeviceAttr {
     __vx_attribute_limit = 0x7FFFFFFF
 };
 
+typedef struct { char bytes[16]; } cudaUUID_t;
+
 typedef struct cudaDeviceProp {
     char name[256];
-    size_t totalGlobalMem, sharedMemPerBlock, sharedMemPerBlockOptin, sharedMemPerMultiprocessor, totalConstMem;
+    cudaUUID_t uuid;
+    size_t totalGlobalMem, sharedMemPerBlock, sharedMemPerBlockOptin, sharedMemPerMultiprocessor,
+        totalConstMem;
     size_t memPitch, textureAlignment, texturePitchAlignment, reservedSharedMemPerBlock;
     int major, minor, multiProcessorCount, warpSize, regsPerBlock, regsPerMultiprocessor;
     int maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3];
@@ -95,7 +121,11 @@ typedef struct cudaDeviceProp {
     int deviceOverlap, asyncEngineCount, concurrentKernels, cooperativeLaunch, cooperativeMultiDeviceLaunch;
     int kernelExecTimeoutEnabled, integrated, computeMode, ECCEnabled, tccDriver, isMultiGpuBoard;
     int streamPrioritiesSupported, globalL1CacheSupported, localL1CacheSupported, computePreemptionSupported;
-    int pciBusID, pciDeviceID, pciDomainID, surfaceAlignment;
+    int pciBusID, pciDeviceID, pciDomainID, surfaceAlignment, multiGpuBoardGroupID;
+    int maxTexture1DLayered[2], maxTexture2DLayered[3], maxSurface1D, maxSurface2D[2], maxSurface3D[3];
+    int hostNativeAtomicSupported, directManagedMemAccessFromHost, pageableMemoryAccessUsesHostPageTables;
+    int singleToDoublePrecisionPerfRatio, persistingL2CacheMaxSize, accessPolicyMaxWindowSize;
+    int memoryPoolsSupported, canUseHostPointerForRegisteredMem;
 } cudaDeviceProp;
 
 typedef struct cudaFuncAttributes {
@@ -109,10 +139,39 @@ typedef struct cudaPointerAttributes {
     void *devicePointer, *hostPointer;
 } cudaPointerAttributes;
 
+typedef struct cudaExtent { size_t width, height, depth; } cudaExtent;
+typedef struct cudaPos { size_t x, y, z; } cudaPos;
+typedef struct cudaPitchedPtr { void *ptr; size_t pitch, xsize, ysize; } cudaPitchedPtr;
+
+#define __VX_MAKER(Type, parameters, ...) \
+    static __VX_BOTH Type make_##Type parameters { Type made = {__VA_ARGS__}; return made; }
+__VX_MAKER(cudaExtent, (size_t width, size_t height, size_t depth), width, height, depth)
+__VX_MAKER(cudaPos, (size_t x, size_t y, size_t z), x, y, z)
+__VX_MAKER(cudaPitchedPtr, (void *first, size_t pitch, size_t width, size_t rows), first, pitch, width, rows)
+
+typedef struct cudaMemcpy3DParms {
+    cudaArray_t srcArray;
+    cudaPos srcPos;
+    cudaPitchedPtr srcPtr;
+    cudaArray_t dstArray;
+    cudaPos dstPos;
+    cudaPitchedPtr dstPtr;
+    cudaExtent extent;
+    enum cudaMemcpyKind kind;
+} cudaMemcpy3DParms;
+
 enum cudaChannelFormatKind {
-    cudaChannelFormatKindSigned, cudaChannelFormatKindUnsigned, cudaChannelFormatKindFloat, cudaChannelFormatKindNone
+    cudaChannelFormatKindSigned,
+    cudaChannelFormatKindUnsigned,
+    cudaChannelFormatKindFloat,
+    cudaChannelFormatKindNone
 };
-enum cudaTextureAddressMode { cudaAddressModeWrap, cudaAddressModeClamp, cudaAddressModeMirror, cudaAddressModeBorder };
+enum cudaTextureAddressMode {
+    cudaAddressModeWrap,
+    cudaAddressModeClamp,
+    cudaAddressModeMirror,
+    cudaAddressModeBorder
+};
 enum cudaTextureFilterMode { cudaFilterModePoint, cudaFilterModeLinear };
 enum cudaTextureReadMode { cudaReadModeElementType, cudaReadModeNormalizedFloat };
 enum cudaResourceType { cudaResourceTypeArray, cudaResourceTypeLinear = 2, cudaResourceTypePitch2D };
@@ -137,15 +196,17 @@ typedef struct cudaTextureDesc {
     enum cudaTextureFilterMode filterMode;
     enum cudaTextureReadMode readMode;
     int normalizedCoords;
+    /* These change nothing. */
+    unsigned maxAnisotropy;
+    enum cudaTextureFilterMode mipmapFilterMode;
 } cudaTextureDesc;
 
-/* What a kernel knows of a texture. A texture object is the address of one, and a reference starts with one. */
+/* What a kernel knows of a texture. An object is the address of one, and a reference starts with one. */
 struct __vx_texture {
-    const char *texels;
-    int size[2];
-    unsigned pitch, texel_bytes, channel_bytes;
-    enum cudaChannelFormatKind kind;
-    cudaTextureDesc sampling;
+    /* An image's descriptor and a sampler, as the firmware's texture.cl takes them. */
+    unsigned image[16], sampler;
+    /* Whether texels are blended, and whether they are read as floats but stored otherwise. */
+    unsigned char filters, converts;
 };
 
 typedef struct textureReference {

@@ -10,7 +10,8 @@
     __VX_VECTOR(name##1, sizeof(T), T x, (T x), x)                                              \
     __VX_VECTOR(name##2, 2 * sizeof(T), T x; T y, (T x, T y), x, y)                             \
     __VX_VECTOR(name##3, sizeof(T), T x; T y; T z, (T x, T y, T z), x, y, z)                    \
-    __VX_VECTOR(name##4, sizeof(T) < 4 ? 4 * sizeof(T) : 16, T x; T y; T z; T w, (T x, T y, T z, T w), x, y, z, w)
+    __VX_VECTOR(name##4, sizeof(T) < 4 ? 4 * sizeof(T) : 16, T x; T y; T z; T w,        \
+                (T x, T y, T z, T w), x, y, z, w)
 
 __VX_VECTORS(char, signed char)
 __VX_VECTORS(uchar, unsigned char)

@@ -10,7 +10,8 @@ namespace {
 class Rows {
 public:
     Rows(const void *first, size_t pitch, size_t width, size_t height, bool said_to_be_on_device)
-        : first_(static_cast<char *>(const_cast<void *>(first))), pitch_(pitch), width_(width), height_(height) {
+        : first_(static_cast<char *>(const_cast<void *>(first))), pitch_(pitch), width_(width),
+          height_(height) {
         require(width <= pitch, cudaErrorInvalidPitchValue);
         Allocation *allocation = allocation_at(first);
         require(first && (allocation || (!said_to_be_on_device && !gpu().window.holds(first))));
@@ -78,12 +79,13 @@ cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_
     });
 }
 
-cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height,
-                         cudaMemcpyKind kind) {
+cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
+                         size_t height, cudaMemcpyKind kind) {
     return cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind, nullptr);
 }
 
-cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, cudaMemcpyKind kind,
+                            cudaStream_t stream) {
     return cudaMemcpy2DAsync(to, size, from, size, size, 1, kind, stream);
 }
 
@@ -91,33 +93,48 @@ cudaError_t cudaMemcpy(void *to, const void *from, size_t size, cudaMemcpyKind k
     return cudaMemcpyAsync(to, from, size, kind, nullptr);
 }
 
+cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device, size_t size,
+                                cudaStream_t stream) {
+    cudaError_t error = cudaSetDevice(to_device | from_device);
+    return error ? error : cudaMemcpyAsync(to, from, size, cudaMemcpyDeviceToDevice, stream);
+}
+
+cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t size) {
+    return cudaMemcpyPeerAsync(to, to_device, from, from_device, size, nullptr);
+}
+
 cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t size, size_t offset,
                                     cudaMemcpyKind kind, cudaStream_t stream) {
     return entry([&] {
         gpu().check_stream(stream);
-        require(kind != cudaMemcpyHostToHost && kind != cudaMemcpyDeviceToHost, cudaErrorInvalidMemcpyDirection);
+        require(kind != cudaMemcpyHostToHost && kind != cudaMemcpyDeviceToHost,
+                cudaErrorInvalidMemcpyDirection);
         copy(within_variable(symbol, offset, size), from, size, kind);
     });
 }
 
-cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size, size_t offset, cudaMemcpyKind kind,
-                                      cudaStream_t stream) {
+cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size, size_t offset,
+                                      cudaMemcpyKind kind, cudaStream_t stream) {
     return entry([&] {
         gpu().check_stream(stream);
-        require(kind != cudaMemcpyHostToHost && kind != cudaMemcpyHostToDevice, cudaErrorInvalidMemcpyDirection);
+        require(kind != cudaMemcpyHostToHost && kind != cudaMemcpyHostToDevice,
+                cudaErrorInvalidMemcpyDirection);
         copy(to, within_variable(symbol, offset, size), size, kind);
     });
 }
 
-cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size, size_t offset, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size, size_t offset,
+                               cudaMemcpyKind kind) {
     return cudaMemcpyToSymbolAsync(symbol, from, size, offset, kind, nullptr);
 }
 
-cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t size, size_t offset, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t size, size_t offset,
+                                 cudaMemcpyKind kind) {
     return cudaMemcpyFromSymbolAsync(to, symbol, size, offset, kind, nullptr);
 }
 
-cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int byte, size_t width, size_t height, cudaStream_t stream) {
+cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int byte, size_t width, size_t height,
+                              cudaStream_t stream) {
     return entry([&] {
         gpu().check_stream(stream);
         gpu().synchronise();

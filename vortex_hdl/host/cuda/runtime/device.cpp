@@ -48,12 +48,14 @@ Gpu::Gpu() {
 
     // Programs double the memory's clock, as for DDR, to find its bandwidth.
     p.memoryBusWidth = 4 * bytes_per_cycle;
-    p.major = 7, p.warpSize = 32, p.totalConstMem = 1 << 16, p.regsPerBlock = p.regsPerMultiprocessor = 1 << 16;
+    p.major = 7, p.warpSize = 32, p.totalConstMem = 1 << 16,
+    p.regsPerBlock = p.regsPerMultiprocessor = 1 << 16;
     p.maxThreadsDim[0] = p.maxThreadsDim[1] = p.maxThreadsPerBlock, p.maxThreadsDim[2] = 64;
     p.memPitch = p.maxGridSize[0] = INT_MAX, p.maxGridSize[1] = p.maxGridSize[2] = 65535;
     p.textureAlignment = p.texturePitchAlignment = 16;
     p.maxTexture1D = p.maxTexture1DLinear = p.maxTexture2DLinear[2] = 1 << 28;
     p.maxTexture2D[0] = p.maxTexture2D[1] = p.maxTexture2DLinear[0] = p.maxTexture2DLinear[1] = 1 << 16;
+    p.maxTexture3D[0] = p.maxTexture3D[1] = p.maxTexture3D[2] = 1 << 14;
     p.canMapHostMemory = p.unifiedAddressing = p.managedMemory = 1;
     p.globalL1CacheSupported = p.localL1CacheSupported = 1;
     // Nothing overlaps, but some programs will not use streams without these.
@@ -124,6 +126,7 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
     return entry([&] {
         require(limit <= cudaLimitMallocHeapSize, cudaErrorUnsupportedLimit);
         if (limit == cudaLimitStackSize) gpu().stack_bytes = value;
+        if (limit == cudaLimitMallocHeapSize) gpu().heap_bytes = value;
     });
 }
 
@@ -131,8 +134,8 @@ cudaError_t cudaDeviceGetLimit(size_t *value, cudaLimit limit) {
     return entry([&] {
         require(value);
         require(limit <= cudaLimitMallocHeapSize, cudaErrorUnsupportedLimit);
-        // Output goes to the host as it is made, and there is no heap.
-        const size_t limits[] = {std::max(gpu().stack_bytes, USUAL_STACK_BYTES), INT_MAX, 0};
+        // Output goes to the host as it is made.
+        const size_t limits[] = {std::max(gpu().stack_bytes, USUAL_STACK_BYTES), INT_MAX, gpu().heap_bytes};
         *value = limits[limit];
     });
 }
@@ -157,7 +160,29 @@ cudaError_t cudaDeviceReset() {
 cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
 cudaError_t cudaThreadExit() { return cudaDeviceReset(); }
 
-cudaError_t cudaSetDeviceFlags(unsigned) { return noted(); }
+// The only device is no peer of itself.
+cudaError_t cudaDeviceEnablePeerAccess(int, unsigned) { return cudaSetDevice(-1); }
+cudaError_t cudaDeviceDisablePeerAccess(int) { return cudaSetDevice(-1); }
+
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
+    return entry([&] { gpu().flags = flags; });
+}
+
+cudaError_t cudaGetDeviceFlags(unsigned *flags) {
+    return entry([&] {
+        require(flags);
+        *flags = gpu().flags | cudaDeviceMapHost;
+    });
+}
+
+cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache *preference) {
+    return answer(preference, cudaFuncCachePreferNone);
+}
+
+cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig *banks) {
+    return answer(banks, cudaSharedMemBankSizeFourByte);
+}
+
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache) { return noted(); }
 cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig) { return noted(); }
 cudaError_t cudaFuncSetCacheConfig(const void *, cudaFuncCache) { return noted(); }

@@ -72,6 +72,7 @@ extern "C" const char *hipGetErrorName(cudaError_t error) {
     static auto &names = *new std::map<const char *, std::string>;
     const char *name = cudaGetErrorName(error);
     if (error == cudaErrorMemoryAllocation) return "hipErrorOutOfMemory";
-    if (described(error).code == error) entry([&] { name = names.emplace(name, "hip" + std::string(name + 4)).first->second.c_str(); });
+    if (described(error).code == error)
+        entry([&] { name = names.emplace(name, "hip" + std::string(name + 4)).first->second.c_str(); });
     return name;
 }

@@ -48,7 +48,8 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
     return 0;
 }
 
-extern "C" cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_bytes, cudaStream_t *stream) {
+extern "C" cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_bytes,
+                                                  cudaStream_t *stream) {
     Configuration last{0, 0, 0, nullptr};
     if (!configurations.empty()) last = configurations.back(), configurations.pop_back();
     *grid = last.grid, *block = last.block, *shared_bytes = last.shared_bytes, *stream = last.stream;
@@ -61,13 +62,14 @@ cudaError_t cudaLaunchKernel(const void *symbol, dim3 grid, dim3 block, void **a
         const Kernel &kernel = find_kernel(symbol);
         require(arguments || kernel.parameter_sizes.empty());
         auto request = [&](const char *operation) {
-            Message message(operation, kernel.name, shared_bytes, gpu().stack_bytes, grid.x, grid.y, grid.z, block.x,
-                            block.y, block.z);
+            Message message(operation, kernel.name, shared_bytes, gpu().stack_bytes, grid.x, grid.y, grid.z,
+                            block.x, block.y, block.z);
             for (size_t index = 0; index < kernel.parameter_sizes.size(); index++)
                 message.add(argument_bytes(arguments[index], kernel.parameter_sizes[index]));
             return message;
         };
         gpu().server.call(request("cuda_plan"));
+        if (kernel.needs_heap) gpu().server.call(Message("cuda_heap", gpu().heap_bytes));
         gpu().enqueue(stream, [launch = request("cuda_launch")] {
             gpu().cycles += client::launch_with(gpu().server, launch, hosted());
         });
@@ -82,7 +84,8 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *sy
         attributes->sharedSizeBytes = reply.number();
         attributes->localSizeBytes = reply.number();
         attributes->maxThreadsPerBlock = reply.number();
-        attributes->maxDynamicSharedSizeBytes = gpu().properties.sharedMemPerBlock - attributes->sharedSizeBytes;
+        attributes->maxDynamicSharedSizeBytes =
+            gpu().properties.sharedMemPerBlock - attributes->sharedSizeBytes;
         attributes->numRegs = 64, attributes->ptxVersion = attributes->binaryVersion = 70;
     });
 }
@@ -91,6 +94,7 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const voi
                                                           size_t shared_bytes) {
     return entry([&] {
         require(blocks && threads > 0);
-        *blocks = gpu().server.call(Message("cuda_occupancy", find_kernel(symbol).name, threads, shared_bytes)).number();
+        Message request("cuda_occupancy", find_kernel(symbol).name, threads, shared_bytes);
+        *blocks = gpu().server.call(request).number();
     });
 }

@@ -55,9 +55,13 @@ Allocation *allocation_at(const void *pointer) {
 
 }  // namespace vortex_cuda
 
-cudaError_t cudaMalloc(void **pointer, size_t size) { return allocate_at(pointer, size, cudaMemoryTypeDevice); }
+cudaError_t cudaMalloc(void **pointer, size_t size) {
+    return allocate_at(pointer, size, cudaMemoryTypeDevice);
+}
 cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t) { return cudaMalloc(pointer, size); }
-cudaError_t cudaMallocHost(void **pointer, size_t size) { return allocate_at(pointer, size, cudaMemoryTypeHost); }
+cudaError_t cudaMallocHost(void **pointer, size_t size) {
+    return allocate_at(pointer, size, cudaMemoryTypeHost);
+}
 cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned) { return cudaMallocHost(pointer, size); }
 
 cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned) {
@@ -80,7 +84,8 @@ cudaError_t cudaFreeHost(void *pointer) { return release_checked(pointer, true);
 cudaError_t cudaHostGetDevicePointer(void **device_pointer, void *host_pointer, unsigned) {
     return entry([&] {
         if (gpu().registered.count(host_pointer))
-            throw client::Failure{"cudaErrorNotSupported", "A kernel cannot reach registered memory; use cudaHostAlloc"};
+            throw client::Failure{"cudaErrorNotSupported",
+                                  "A kernel cannot reach registered memory; use cudaHostAlloc"};
         Allocation *allocation = allocation_at(host_pointer);
         require(device_pointer && allocation && allocation->type != cudaMemoryTypeDevice);
         *device_pointer = host_pointer;

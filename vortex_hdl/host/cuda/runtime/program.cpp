@@ -1,4 +1,5 @@
-// The program's device code. Clang makes each object file register its unit, kernels and variables before main.
+// The program's device code. Clang makes each object file register its unit, kernels and variables before
+// main.
 #include <cstring>
 
 #include "runtime.h"
@@ -35,7 +36,9 @@ Program &program() {
     return the_program;
 }
 
-bool is_managed(const void *symbol) { return symbol >= __start_vortex_managed && symbol < __stop_vortex_managed; }
+bool is_managed(const void *symbol) {
+    return symbol >= __start_vortex_managed && symbol < __stop_vortex_managed;
+}
 
 // Links all units, and puts them on the device.
 Program &loaded() {
@@ -43,18 +46,22 @@ Program &loaded() {
     Gpu &device = gpu();
     if (all.loaded_units == all.units.size()) return all;
     if (!all.variables.empty())
-        throw client::Failure{"cudaErrorNotSupported", "Device code cannot join a program whose variables are in use"};
+        throw client::Failure{"cudaErrorNotSupported",
+                              "Device code cannot join a program whose variables are in use"};
     device.synchronise();
     Message request("cuda_load", device.window.upper_half());
     for (std::string_view unit : all.units) request.add(unit);
     device.server.call(request);
     all.kernels.clear();
     for (auto &[symbol, variable] : all.variable_symbols) {
-        uint64_t address = device.server.call(Message("cuda_variable", variable.unit, variable.name)).number();
+        uint64_t address =
+            device.server.call(Message("cuda_variable", variable.unit, variable.name)).number();
         if (!address) continue;
         bool managed = is_managed(symbol);
-        char *pointer = managed ? static_cast<char *>(const_cast<void *>(symbol)) : device.window.pointer_to(address);
-        all.variables[pointer] = {{pointer, variable.size, address, {}}, managed ? cudaMemoryTypeManaged : cudaMemoryTypeDevice};
+        char *pointer =
+            managed ? static_cast<char *>(const_cast<void *>(symbol)) : device.window.pointer_to(address);
+        all.variables[pointer] = {{pointer, variable.size, address, {}},
+                                  managed ? cudaMemoryTypeManaged : cudaMemoryTypeDevice};
         all.pointers[symbol] = pointer;
         if (managed) device.server.read({{address, pointer, variable.size}});
     }
@@ -74,15 +81,17 @@ const Kernel &find_kernel(const void *symbol) {
     require(registered != program().kernel_symbols.end(), cudaErrorInvalidDeviceFunction);
     Program &all = loaded();
     if (!all.kernels.count(symbol)) {
-        Message reply = gpu().server.call(Message("cuda_kernel", registered->second.unit, registered->second.name));
-        Kernel &kernel = all.kernels[symbol] = {reply.text(), {}};
+        Message reply =
+            gpu().server.call(Message("cuda_kernel", registered->second.unit, registered->second.name));
+        Kernel &kernel = all.kernels[symbol] = {reply.text(), reply.number() != 0, {}};
         while (!reply.at_end()) kernel.parameter_sizes.push_back(reply.number());
     }
     return all.kernels[symbol];
 }
 
 const Allocation &find_variable(const void *symbol) {
-    require(program().variable_symbols.count(symbol) && loaded().pointers.count(symbol), cudaErrorInvalidSymbol);
+    require(program().variable_symbols.count(symbol) && loaded().pointers.count(symbol),
+            cudaErrorInvalidSymbol);
     return program().variables[program().pointers[symbol]];
 }
 

@@ -12,6 +12,13 @@
 #include "../../client/window.h"
 #include "../include/cuda_runtime_api.h"
 
+// Its rows follow one another with no gap.
+struct cudaArray {
+    char *texels;
+    cudaChannelFormatDesc format;
+    size_t width, height, depth, pitch;
+};
+
 namespace vortex_cuda {
 
 using client::device_address;
@@ -34,7 +41,8 @@ struct Context {
     std::deque<std::function<void()>> queue;
     // The fault after which every call fails.
     cudaError_t fault = cudaSuccess;
-    size_t stack_bytes = 0;
+    size_t stack_bytes = 0, heap_bytes = 8 << 20;
+    unsigned flags = 0;
 };
 
 struct Gpu : Context {
@@ -48,7 +56,8 @@ struct Gpu : Context {
     client::Server server;
     client::Window window;
     cudaDeviceProp properties{};
-    // The time of events: the cycles of all launches, and those that copies would take at the memory's bandwidth.
+    // The time of events: the cycles of all launches, and those that copies would take at the memory's
+    // bandwidth.
     uint64_t cycles = 0, bytes_per_cycle;
 };
 
@@ -67,6 +76,10 @@ void release(void *pointer);
 // That which holds a byte, or null.
 Allocation *allocation_at(const void *pointer);
 
+// arrays.cpp
+size_t texel_bytes(const cudaChannelFormatDesc *format);
+const cudaArray &checked(cudaArray_const_t array);
+
 // copies.cpp
 void copy(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height,
           cudaMemcpyKind kind);
@@ -77,6 +90,7 @@ inline void copy(void *to, const void *from, size_t size, cudaMemcpyKind kind) {
 // program.cpp. A symbol is the address of the host's stand-in for a kernel or a variable.
 struct Kernel {
     std::string name;
+    bool needs_heap;
     std::vector<size_t> parameter_sizes;
 };
 const Kernel &find_kernel(const void *symbol);

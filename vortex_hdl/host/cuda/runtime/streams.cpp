@@ -3,7 +3,9 @@
 
 #include "runtime.h"
 
-struct CUstream_st {};
+struct CUstream_st {
+    unsigned flags;
+};
 
 struct CUevent_st {
     bool timed;
@@ -16,7 +18,7 @@ namespace {
 
 constexpr size_t LONGEST_QUEUE = 1024;
 
-CUevent_st &checked(cudaEvent_t event) {
+CUevent_st &checked_event(cudaEvent_t event) {
     require(gpu().events.count(event), cudaErrorInvalidResourceHandle);
     return *event;
 }
@@ -45,15 +47,34 @@ void Gpu::check_stream(cudaStream_t stream) const {
 
 }  // namespace vortex_cuda
 
-cudaError_t cudaStreamCreate(cudaStream_t *stream) {
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) {
     return entry([&] {
         require(stream);
-        gpu().streams.insert(*stream = new CUstream_st);
+        gpu().streams.insert(*stream = new CUstream_st{flags});
     });
 }
 
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned) { return cudaStreamCreate(stream); }
-cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned, int) { return cudaStreamCreate(stream); }
+cudaError_t cudaStreamCreate(cudaStream_t *stream) { return cudaStreamCreateWithFlags(stream, 0); }
+
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int) {
+    return cudaStreamCreateWithFlags(stream, flags);
+}
+
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags) {
+    return entry([&] {
+        require(flags);
+        gpu().check_stream(stream);
+        *flags = gpu().streams.count(stream) ? stream->flags : 0;
+    });
+}
+
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority) {
+    return entry([&] {
+        require(priority);
+        gpu().check_stream(stream);
+        *priority = 0;
+    });
+}
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
     for (int *priority : {least, greatest}) {
@@ -81,7 +102,7 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) { return cudaStreamSynchronize(
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned) {
     return entry([&] {
         gpu().check_stream(stream);
-        checked(event);
+        checked_event(event);
     });
 }
 
@@ -119,14 +140,18 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
     return entry([&] {
-        auto cycle = checked(event).cycle = std::make_shared<uint64_t>();
+        auto cycle = checked_event(event).cycle = std::make_shared<uint64_t>();
         gpu().enqueue(stream, [cycle] { *cycle = gpu().cycles; });
     });
 }
 
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned) {
+    return cudaEventRecord(event, stream);
+}
+
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
     return entry([&] {
-        checked(event);
+        checked_event(event);
         gpu().synchronise();
     });
 }
@@ -136,7 +161,8 @@ cudaError_t cudaEventQuery(cudaEvent_t event) { return cudaEventSynchronize(even
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) {
     return entry([&] {
         require(milliseconds);
-        for (cudaEvent_t event : {start, end}) require(checked(event).timed && event->cycle, cudaErrorInvalidResourceHandle);
+        for (cudaEvent_t event : {start, end})
+            require(checked_event(event).timed && event->cycle, cudaErrorInvalidResourceHandle);
         gpu().synchronise();
         *milliseconds = double(int64_t(*end->cycle - *start->cycle)) / gpu().properties.clockRate;
     });

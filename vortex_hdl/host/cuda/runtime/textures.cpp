@@ -1,71 +1,81 @@
-// Arrays, and the records through which kernels read them and plain memory as textures.
+// The records through which kernels read arrays and plain memory as textures. Each holds an OpenCL image.
 #include <algorithm>
+#include <cstring>
 
+#include "../../../firmware/opencl/builtins/image_descriptor.h"
 #include "runtime.h"
-
-// Its rows follow one another with no gap.
-struct cudaArray {
-    char *texels;
-    cudaChannelFormatDesc format;
-    size_t width, height, pitch;
-};
 
 namespace vortex_cuda {
 namespace {
 
-size_t texel_bytes(const cudaChannelFormatDesc *format) {
-    require(format);
-    int bits = format->x, all = format->x + format->y + format->z + format->w;
-    bool known = format->f == cudaChannelFormatKindFloat ? bits == 32 : bits == 8 || bits == 16 || bits == 32;
-    require(known && (all == bits || all == 2 * bits || all == 4 * bits), cudaErrorInvalidChannelDescriptor);
-    return all / 8;
-}
-
-const cudaArray &checked(cudaArray_const_t array) {
-    require(gpu().arrays.count(array), cudaErrorInvalidResourceHandle);
-    return *array;
-}
-
-char *place_in(cudaArray_const_t array, size_t x, size_t y, size_t width = 0) {
-    require(x <= checked(array).pitch && width <= array->pitch - x && y < array->height);
-    return array->texels + y * array->pitch + x;
-}
+// OpenCL's numbers for the channel types that are read as floats, and for the parts of a sampler.
+enum : unsigned { SNORM_INT8 = 0x10D0, SNORM_INT16, UNORM_INT8, UNORM_INT16, HALF_FLOAT = 0x10DD, FLOAT };
+enum : unsigned { NORMALIZED_COORDS = 1, CLAMP_TO_EDGE = 2, CLAMP = 4, REPEAT = 6, MIRRORED_REPEAT = 8 };
 
 // A size that reaches beyond the allocation is cut, as the default size of cudaBindTexture must be.
-__vx_texture record_of(const cudaResourceDesc &resource, cudaTextureDesc sampling) {
+cudaArray texels_of(const cudaResourceDesc &resource) {
+    if (resource.resType == cudaResourceTypeArray) return checked(resource.res.array.array);
     auto rows = resource.res.pitch2D;
-    if (resource.resType == cudaResourceTypeArray) {
-        const cudaArray &array = checked(resource.res.array.array);
-        rows = {array.texels, array.format, array.width, array.height, array.pitch};
-    } else if (resource.resType == cudaResourceTypeLinear) {
+    if (resource.resType == cudaResourceTypeLinear) {
         auto &line = resource.res.linear;
         rows = {line.devPtr, line.desc, line.sizeInBytes / texel_bytes(&line.desc), 1, 0};
     }
     size_t bytes = texel_bytes(&rows.desc);
-    Allocation *allocation = allocation_at(rows.devPtr);
-    require(allocation && gpu().window.holds(rows.devPtr));
-    size_t room = allocation->pointer + allocation->size - static_cast<char *>(rows.devPtr);
+    char *first = static_cast<char *>(rows.devPtr);
+    Allocation *allocation = allocation_at(first);
+    require(allocation && gpu().window.holds(first));
+    size_t room = allocation->pointer + allocation->size - first;
     if (!rows.pitchInBytes) rows.width = std::min(rows.width, room / bytes);
-    require(rows.height && rows.height <= INT_MAX && rows.width <= INT_MAX && rows.pitchInBytes <= INT_MAX);
+    require(rows.height && std::max({rows.height, rows.width, rows.pitchInBytes}) <= INT_MAX);
     require((rows.height - 1) * rows.pitchInBytes + rows.width * bytes <= room);
-
-    bool is_float = rows.desc.f == cudaChannelFormatKindFloat;
-    if (is_float) sampling.readMode = cudaReadModeElementType;
-    bool normalizes = sampling.readMode == cudaReadModeNormalizedFloat;
-    require(!normalizes || rows.desc.x < 32, cudaErrorInvalidNormSetting);
-    require(sampling.filterMode == cudaFilterModePoint || is_float || normalizes, cudaErrorInvalidFilterSetting);
-    return {static_cast<char *>(rows.devPtr), {int(rows.width), int(rows.height)}, unsigned(rows.pitchInBytes),
-            unsigned(bytes), unsigned(rows.desc.x / 8), rows.desc.f, sampling};
+    return {first, rows.desc, rows.width, rows.height, 1, rows.pitchInBytes};
 }
 
-cudaError_t bind_reference(size_t *offset, const textureReference *reference, const std::function<void(cudaResourceDesc &)> &fill) {
+image_descriptor image_of(const cudaArray &array) {
+    unsigned bytes = texel_bytes(&array.format), channel_bytes = array.format.x / 8;
+    image_descriptor image{
+        unsigned(device_address(array.texels)), {int(array.width), int(array.height), int(array.depth)},
+        {bytes, unsigned(array.pitch), unsigned(array.pitch * array.height)}};
+    if (array.format.f == cudaChannelFormatKindFloat) image.type = channel_bytes == 2 ? HALF_FLOAT : FLOAT;
+    else if (array.format.f == cudaChannelFormatKindSigned) image.type = SNORM_INT8 + (channel_bytes > 1);
+    else image.type = UNORM_INT8 + (channel_bytes > 1);
+    for (unsigned channel = 0; channel < 4; channel++)
+        image.offset[channel] = channel * channel_bytes % bytes;
+    return image;
+}
+
+__vx_texture record_of(const cudaResourceDesc &resource, const cudaTextureDesc &sampling) {
+    cudaArray array = texels_of(resource);
+    bool is_float = array.format.f == cudaChannelFormatKindFloat, is_short = array.format.x < 32;
+    bool normalizes = !is_float && sampling.readMode == cudaReadModeNormalizedFloat;
+    require(!normalizes || is_short, cudaErrorInvalidNormSetting);
+
+    __vx_texture record{};
+    record.converts = normalizes || (is_float && is_short);
+    record.filters = sampling.filterMode != cudaFilterModePoint;
+    require(!record.filters || is_float || normalizes, cudaErrorInvalidFilterSetting);
+    for (int axis = 0; axis < 3; axis++) {
+        const unsigned modes[] = {REPEAT, CLAMP_TO_EDGE, MIRRORED_REPEAT, CLAMP};
+        // A program need not set the modes of axes that it lacks.
+        unsigned mode = modes[sampling.addressMode[axis] & 3];
+        record.sampler |= (mode | (sampling.normalizedCoords ? NORMALIZED_COORDS : 0)) << 8 * axis;
+    }
+    image_descriptor image = image_of(array);
+    static_assert(sizeof image <= sizeof record.image);
+    memcpy(record.image, &image, sizeof image);
+    return record;
+}
+
+cudaError_t bind_reference(size_t *offset, const textureReference *reference,
+                           const std::function<void(cudaResourceDesc &)> &fill) {
     return entry([&] {
         require(reference, cudaErrorInvalidTexture);
-        const cudaTextureAddressMode *modes = reference->addressMode;
         cudaResourceDesc resource{};
         fill(resource);
-        __vx_texture record = record_of(
-            resource, {{modes[0], modes[1], modes[2]}, reference->filterMode, reference->__read_mode, reference->normalized});
+        cudaTextureDesc sampling{{}, reference->filterMode, reference->__read_mode};
+        std::copy_n(reference->addressMode, 3, sampling.addressMode);
+        sampling.normalizedCoords = reference->normalized;
+        __vx_texture record = record_of(resource, sampling);
         copy(find_variable(reference).pointer, &record, sizeof record, cudaMemcpyHostToDevice);
         if (offset) *offset = 0;
     });
@@ -76,50 +86,6 @@ cudaError_t bind_reference(size_t *offset, const textureReference *reference, co
 
 cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind kind) {
     return {x, y, z, w, kind};
-}
-
-cudaError_t cudaMallocArray(cudaArray_t *array, const cudaChannelFormatDesc *format, size_t width, size_t height, unsigned) {
-    return entry([&] {
-        require(array && width && width <= INT_MAX && height <= INT_MAX);
-        size_t pitch = width * texel_bytes(format), rows = std::max<size_t>(height, 1);
-        char *texels = static_cast<char *>(allocate(pitch * rows, cudaMemoryTypeDevice));
-        gpu().arrays.insert(*array = new cudaArray{texels, *format, width, rows, pitch});
-    });
-}
-
-cudaError_t cudaFreeArray(cudaArray_t array) {
-    return entry([&] {
-        gpu().synchronise();
-        if (!array) return;
-        release(checked(array).texels);
-        gpu().arrays.erase(array);
-        delete array;
-    });
-}
-
-cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc *format, cudaArray_const_t array) {
-    return entry([&] {
-        require(format);
-        *format = checked(array).format;
-    });
-}
-
-cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t size, cudaMemcpyKind kind) {
-    return entry([&] { copy(place_in(to, x, y), from, size, kind); });
-}
-
-cudaError_t cudaMemcpyFromArray(void *to, cudaArray_const_t from, size_t x, size_t y, size_t size, cudaMemcpyKind kind) {
-    return entry([&] { copy(to, place_in(from, x, y), size, kind); });
-}
-
-cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t pitch, size_t width,
-                                size_t height, cudaMemcpyKind kind) {
-    return entry([&] { copy(place_in(to, x, y, width), checked(to).pitch, from, pitch, width, height, kind); });
-}
-
-cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch, cudaArray_const_t from, size_t x, size_t y, size_t width,
-                                  size_t height, cudaMemcpyKind kind) {
-    return entry([&] { copy(to, pitch, place_in(from, x, y, width), checked(from).pitch, width, height, kind); });
 }
 
 cudaError_t cudaCreateTextureObject(cudaTextureObject_t *object, const cudaResourceDesc *resource,
@@ -133,7 +99,9 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *object, const cudaResou
     });
 }
 
-cudaError_t cudaDestroyTextureObject(cudaTextureObject_t object) { return cudaFree(reinterpret_cast<void *>(object)); }
+cudaError_t cudaDestroyTextureObject(cudaTextureObject_t object) {
+    return cudaFree(reinterpret_cast<void *>(object));
+}
 
 cudaError_t cudaBindTexture(size_t *offset, const textureReference *reference, const void *texels,
                             const cudaChannelFormatDesc *format, size_t size) {
@@ -145,7 +113,8 @@ cudaError_t cudaBindTexture(size_t *offset, const textureReference *reference, c
 }
 
 cudaError_t cudaBindTexture2D(size_t *offset, const textureReference *reference, const void *texels,
-                              const cudaChannelFormatDesc *format, size_t width, size_t height, size_t pitch) {
+                              const cudaChannelFormatDesc *format, size_t width, size_t height,
+                              size_t pitch) {
     return bind_reference(offset, reference, [&](cudaResourceDesc &resource) {
         require(format);
         resource.resType = cudaResourceTypePitch2D;

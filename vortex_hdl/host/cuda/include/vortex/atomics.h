@@ -41,7 +41,8 @@ __VX_DEVICE double atomicAdd_system(double *address, double value) { return atom
 
 #define __VX_WRAPPING(name, next)                                                                        \
     __VX_ATOMIC(name, unsigned, (unsigned limit), unsigned old = *address;                               \
-                while (!__atomic_compare_exchange_n(address, &old, next, false, __VX_ORDER, __ATOMIC_ACQUIRE)) {} \
+                while (!__atomic_compare_exchange_n(address, &old, next, false, __VX_ORDER,              \
+                                                    __ATOMIC_ACQUIRE)) {}                                \
                 return old)
 
 __VX_WRAPPING(atomicInc, old >= limit ? 0 : old + 1)

@@ -4,7 +4,12 @@
 #ifdef __CUDA__
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
+#ifdef __VX_PLAIN_KERNELS
+/* Clang answers a convention that no target has with the usual one. See compiler/cuda/plain_kernels.py. */
+#define __global__ __attribute__((global, m68k_rtd, section("vortex_kernel")))
+#else
 #define __global__ __attribute__((global))
+#endif
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
 /* The section tells the compiler's later steps and the runtime library which variables these are. */

@@ -27,7 +27,17 @@ __VX_ROUNDED(float, frsqrt, (float x), rsqrt(double(x)))
 __VX_ROUNDED(float, fmaf, (float x, float y, float z), fma(x, y, z))
 __VX_ROUNDED(double, fma, (double x, double y, double z), fma(x, y, z))
 
-/* OpenCL's conversions. `kind` is the name of one without its rounding, and `length` that of the whole name. */
+/* The other ways of rounding, for float. The firmware's rounding.c has them. */
+#define __VX_DIRECTED(name, way, mode, ...) \
+    __device__ float __##name##_##way(__VA_ARGS__) __asm__("__vx_" #name "_" mode);
+#define __VX_DIRECTION(way, mode)                                                                 \
+    __VX_DIRECTED(fadd, way, mode, float, float) __VX_DIRECTED(fsub, way, mode, float, float)     \
+    __VX_DIRECTED(fmul, way, mode, float, float) __VX_DIRECTED(fdiv, way, mode, float, float)     \
+    __VX_DIRECTED(fsqrt, way, mode, float) __VX_DIRECTED(fmaf, way, mode, float, float, float)    \
+    __VX_OWN float __frcp_##way(float x) { return __fdiv_##way(1, x); }
+__VX_DIRECTION(rz, "rtz") __VX_DIRECTION(ru, "rup") __VX_DIRECTION(rd, "rdn")
+
+/* OpenCL's conversions. `kind` is a name without its rounding, and `length` that of the whole name. */
 #define __VX_CONVERSION(name, To, From, length, kind, letter)                         \
     __device__ To __##name##_rn(From) __asm__("_Z" #length "convert_" kind "_rte" letter); \
     __device__ To __##name##_rz(From) __asm__("_Z" #length "convert_" kind "_rtz" letter); \
@@ -67,7 +77,9 @@ __VX_OWN int __ffs(int x) { return __builtin_ffs(x); }
 __VX_OWN int __ffsll(long long x) { return __builtin_ffsll(x); }
 __VX_OWN unsigned __brev(unsigned x) { return __builtin_bitreverse32(x); }
 __VX_OWN unsigned long long __brevll(unsigned long long x) { return __builtin_bitreverse64(x); }
-__VX_OWN int __mul24(int x, int y) { return unsigned(int(unsigned(x) << 8) >> 8) * unsigned(int(unsigned(y) << 8) >> 8); }
+__VX_OWN int __mul24(int x, int y) {
+    return unsigned(int(unsigned(x) << 8) >> 8) * unsigned(int(unsigned(y) << 8) >> 8);
+}
 __VX_OWN unsigned __umul24(unsigned x, unsigned y) { return (x & 0xFFFFFF) * (y & 0xFFFFFF); }
 __VX_OWN int __mulhi(int x, int y) { return (long long)x * y >> 32; }
 __VX_OWN unsigned __umulhi(unsigned x, unsigned y) { return (unsigned long long)x * y >> 32; }
@@ -77,7 +89,9 @@ __VX_OWN int __hadd(int x, int y) { return ((long long)x + y) >> 1; }
 __VX_OWN int __rhadd(int x, int y) { return ((long long)x + y + 1) >> 1; }
 __VX_OWN unsigned __uhadd(unsigned x, unsigned y) { return ((unsigned long long)x + y) >> 1; }
 __VX_OWN unsigned __urhadd(unsigned x, unsigned y) { return ((unsigned long long)x + y + 1) >> 1; }
-__VX_OWN unsigned __sad(int x, int y, unsigned sum) { return sum + unsigned(max(x, y)) - unsigned(min(x, y)); }
+__VX_OWN unsigned __sad(int x, int y, unsigned sum) {
+    return sum + unsigned(max(x, y)) - unsigned(min(x, y));
+}
 __VX_OWN unsigned __usad(unsigned x, unsigned y, unsigned sum) { return sum + max(x, y) - min(x, y); }
 
 __VX_OWN unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) {
@@ -86,11 +100,18 @@ __VX_OWN unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) {
 __VX_OWN unsigned __funnelshift_r(unsigned low, unsigned high, unsigned by) {
     return ((unsigned long long)high << 32 | low) >> by % 32;
 }
+__VX_OWN unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned by) {
+    return by < 32 ? __funnelshift_l(low, high, by) : low;
+}
+__VX_OWN unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned by) {
+    return by < 32 ? __funnelshift_r(low, high, by) : high;
+}
 
 __VX_OWN unsigned __byte_perm(unsigned low, unsigned high, unsigned choices) {
     unsigned long long bytes = (unsigned long long)high << 32 | low;
     unsigned result = 0;
-    for (int index = 0; index < 4; index++) result |= unsigned(bytes >> 8 * (choices >> 4 * index & 7) & 0xFF) << 8 * index;
+    for (int index = 0; index < 4; index++)
+        result |= unsigned(bytes >> 8 * (choices >> 4 * index & 7) & 0xFF) << 8 * index;
     return result;
 }
 

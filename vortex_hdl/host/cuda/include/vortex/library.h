@@ -1,15 +1,14 @@
-/* The parts of the C library that a kernel has, and the standard headers that a CUDA source has without asking. */
+/* The parts of the C library that a kernel has, and the standard headers that a CUDA source has without
+ * asking. */
 #pragma once
 #pragma clang system_header
 #include <stddef.h>
 
 #include "attributes.h"
+#include "heap.h"
 
 extern "C" {
 __device__ int printf(const char *format, ...);
-/* The compiler refuses a kernel that reaches these. */
-__device__ void *malloc(size_t size);
-__device__ void free(void *pointer);
 
 __device__ void __cuda_trap();
 __device__ unsigned long long __cuda_cycles();
@@ -27,7 +26,9 @@ static __VX_DEVICE void __assert_fail(const char *condition, const char *, unsig
     __cuda_trap();
 }
 
-static __VX_DEVICE void *memcpy(void *to, const void *from, size_t size) { return __builtin_memcpy(to, from, size); }
+static __VX_DEVICE void *memcpy(void *to, const void *from, size_t size) {
+    return __builtin_memcpy(to, from, size);
+}
 static __VX_DEVICE void *memset(void *to, int byte, size_t size) { return __builtin_memset(to, byte, size); }
 static __VX_DEVICE long clock() { return __cuda_cycles(); }
 static __VX_DEVICE long long clock64() { return __cuda_cycles(); }

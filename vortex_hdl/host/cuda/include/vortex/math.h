@@ -1,4 +1,5 @@
-/* The math library. An overload such as sin(float) has the mangled name of OpenCL's built-in, and so is that one. */
+/* The math library. An overload such as sin(float) has the mangled name of OpenCL's built-in, and so is that
+ * one. */
 #pragma once
 #pragma clang system_header
 #include "attributes.h"
@@ -26,7 +27,8 @@ __VX_1(floor) __VX_1(ceil) __VX_1(trunc) __VX_1(round) __VX_1(rint) __VX_2(fmod)
 __VX_1(fabs) __VX_2(copysign) __VX_2(nextafter) __VX_2(fmin) __VX_2(fmax) __VX_2(fdim)
 __VX_UNARY(exp10) __VX_UNARY(rsqrt) __VX_UNARY(sinpi) __VX_UNARY(cospi)
 
-/* A function under its own name for both types, and with an f for float. T is the type in the other arguments. */
+/* A function under its own name for both types, and with an f for float. T is the type in the other
+ * arguments. */
 #define __VX_REAL(Result, name, parameters, ...)                                                     \
     __VX_OWN Result(float) name parameters(float) { typedef float T; (void)T(); __VA_ARGS__; }       \
     __VX_OWN Result(float) name##f parameters(float) { typedef float T; (void)T(); __VA_ARGS__; }    \
@@ -79,6 +81,27 @@ __VX_REAL(__VX_SAME, rhypot, __VX_XY, return 1 / hypot(x, y))
 __VX_REAL(__VX_SAME, norm3d, __VX_XYZ, return hypot(hypot(x, y), z))
 __VX_REAL(__VX_SAME, rnorm3d, __VX_XYZ, return 1 / norm3d(x, y, z))
 __VX_REAL(__VX_SAME, normcdf, __VX_X, return erfc(x * T(-0.70710678118654752440)) / 2)
+
+namespace __vx {
+/* The x from 0 up at which erf is `below`, and erfc is `above`. The smaller of those has all its digits. */
+template <class T> __VX_DEVICE T inverse_erf(T below, T above) {
+    if (!(above > 0)) return above == 0 ? __builtin_inff() : __builtin_nanf("");
+    /* Winitzki's estimate is within 0.4%, and each step of Halley's method triples the digits. */
+    T logarithm = below < T(0.5) ? log1p(-below * below) : log(above * (2 - above));
+    T middle = T(4.3307) + logarithm / 2, square = sqrt(middle * middle - logarithm / T(0.147)) - middle;
+    T x = below < T(0.01) ? below * T(0.8862) : sqrt(square);
+#pragma nounroll
+    for (unsigned step = 0; step < 1 + sizeof(T) / 4; step++) {
+        T excess = below < T(0.5) ? erf(x) - below : above - erfc(x);
+        x -= excess / (T(1.1283791670955126) * exp(-x * x) + x * excess);
+    }
+    return x;
+}
+}  // namespace __vx
+
+__VX_REAL(__VX_SAME, erfinv, __VX_X, return copysign(__vx::inverse_erf(fabs(x), 1 - fabs(x)), x))
+__VX_REAL(__VX_SAME, erfcinv, __VX_X, return copysign(__vx::inverse_erf(fabs(1 - x), fmin(x, 2 - x)), 1 - x))
+__VX_REAL(__VX_SAME, normcdfinv, __VX_X, return erfcinv(2 * x) * T(-1.41421356237309504880))
 
 __VX_OWN float pow(float x, int n) { return __vx::pown(x, n); }
 __VX_OWN double pow(double x, int n) { return __vx::pown(x, n); }

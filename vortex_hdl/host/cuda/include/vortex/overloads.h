@@ -2,7 +2,9 @@
 #pragma once
 #include "../cuda_runtime_api.h"
 
-template <class T> cudaError_t cudaMalloc(T **pointer, size_t size) { return cudaMalloc((void **)pointer, size); }
+template <class T> cudaError_t cudaMalloc(T **pointer, size_t size) {
+    return cudaMalloc((void **)pointer, size);
+}
 
 template <class T> cudaError_t cudaMallocAsync(T **pointer, size_t size, cudaStream_t stream) {
     return cudaMallocAsync((void **)pointer, size, stream);
@@ -12,7 +14,8 @@ template <class T> cudaError_t cudaMallocPitch(T **pointer, size_t *pitch, size_
     return cudaMallocPitch((void **)pointer, pitch, width, height);
 }
 
-template <class T> cudaError_t cudaMallocManaged(T **pointer, size_t size, unsigned flags = cudaMemAttachGlobal) {
+template <class T>
+cudaError_t cudaMallocManaged(T **pointer, size_t size, unsigned flags = cudaMemAttachGlobal) {
     return cudaMallocManaged((void **)pointer, size, flags);
 }
 
@@ -24,17 +27,22 @@ template <class T> cudaError_t cudaHostAlloc(T **pointer, size_t size, unsigned 
     return cudaHostAlloc((void **)pointer, size, flags);
 }
 
-template <class T> cudaError_t cudaHostGetDevicePointer(T **device_pointer, void *host_pointer, unsigned flags) {
+template <class T>
+cudaError_t cudaHostGetDevicePointer(T **device_pointer, void *host_pointer, unsigned flags) {
     return cudaHostGetDevicePointer((void **)device_pointer, host_pointer, flags);
 }
 
-inline cudaError_t cudaEventCreate(cudaEvent_t *event, unsigned flags) { return cudaEventCreateWithFlags(event, flags); }
+inline cudaError_t cudaEventCreate(cudaEvent_t *event, unsigned flags) {
+    return cudaEventCreateWithFlags(event, flags);
+}
 
 namespace __vx {
 
 /* Older programs give a variable's name as a string. */
 extern "C" const void *__cudaSymbolOrNamed(const char *text, size_t size);
-template <size_t size> const void *symbol_of(const char (&text)[size]) { return __cudaSymbolOrNamed(text, size); }
+template <size_t size> const void *symbol_of(const char (&text)[size]) {
+    return __cudaSymbolOrNamed(text, size);
+}
 template <class T> const void *symbol_of(const T &variable) { return (const void *)&variable; }
 
 }  // namespace __vx
@@ -47,16 +55,18 @@ template <class T> cudaError_t cudaGetSymbolSize(size_t *size, const T &symbol) 
     return cudaGetSymbolSize(size, __vx::symbol_of(symbol));
 }
 
-#define __VX_SYMBOL_COPIES(suffix, stream_parameter, stream_argument)                                          \
-    template <class T>                                                                                         \
-    cudaError_t cudaMemcpyToSymbol##suffix(const T &symbol, const void *from, size_t size, size_t offset = 0,  \
-                                           cudaMemcpyKind kind = cudaMemcpyHostToDevice stream_parameter) {    \
-        return cudaMemcpyToSymbolAsync(__vx::symbol_of(symbol), from, size, offset, kind, stream_argument);      \
-    }                                                                                                          \
-    template <class T>                                                                                         \
-    cudaError_t cudaMemcpyFromSymbol##suffix(void *to, const T &symbol, size_t size, size_t offset = 0,        \
-                                             cudaMemcpyKind kind = cudaMemcpyDeviceToHost stream_parameter) {  \
-        return cudaMemcpyFromSymbolAsync(to, __vx::symbol_of(symbol), size, offset, kind, stream_argument);      \
+#define __VX_SYMBOL_COPIES(suffix, stream_parameter, stream_argument)                                       \
+    template <class T>                                                                                      \
+    cudaError_t cudaMemcpyToSymbol##suffix(const T &symbol, const void *from, size_t size,                  \
+                                           size_t offset = 0,                                               \
+                                           cudaMemcpyKind kind = cudaMemcpyHostToDevice stream_parameter) { \
+        return cudaMemcpyToSymbolAsync(__vx::symbol_of(symbol), from, size, offset, kind, stream_argument); \
+    }                                                                                                       \
+    template <class T>                                                                                      \
+    cudaError_t cudaMemcpyFromSymbol##suffix(void *to, const T &symbol, size_t size, size_t offset = 0,     \
+                                             cudaMemcpyKind kind =                                          \
+                                                 cudaMemcpyDeviceToHost stream_parameter) {                 \
+        return cudaMemcpyFromSymbolAsync(to, __vx::symbol_of(symbol), size, offset, kind, stream_argument); \
     }
 #define __VX_AND_STREAM , cudaStream_t stream = 0
 #define __VX_NOTHING
@@ -82,7 +92,8 @@ template <class T> cudaError_t cudaFuncSetAttribute(T *kernel, cudaFuncAttribute
 }
 
 template <class T>
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, T kernel, int threads, size_t shared_bytes) {
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, T kernel, int threads,
+                                                          size_t shared_bytes) {
     return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void *)kernel, threads, shared_bytes);
 }
 

@@ -1,58 +1,45 @@
-/* How a kernel reads a texture. The type that it asks for says what the texels are, unless it asks for floats. */
+/* How a kernel reads a texture. OpenCL's images find and filter the texels, and convert them to floats.
+ *
+ * A texel that needs neither of the last two is loaded here, as the type that the kernel asks for.
+ */
 #pragma once
-#include "math.h"
+#include "atomics.h"
 
 namespace __vx {
 
-__VX_DEVICE float normalized_channel(const __vx_texture &texture, const char *at) {
-    bool is_signed = texture.kind == cudaChannelFormatKindSigned;
-    if (texture.channel_bytes == 1) return is_signed ? fmaxf(*(const signed char *)at / 127.f, -1) : (unsigned char)*at / 255.f;
-    return is_signed ? fmaxf(*(const short *)at / 32767.f, -1) : *(const unsigned short *)at / 65535.f;
-}
+typedef float Four __attribute__((ext_vector_type(4)));
 
-/* Outside the texture it is zero. */
-template <class T> __VX_DEVICE T texel(const __vx_texture &texture, int x, int y, cudaTextureReadMode mode) {
-    typedef typename Texel<T>::Channel Channel;
+/* In the firmware's texture.cl. */
+__device__ unsigned texture_place(unsigned image, int index) __asm__("_Z13texture_placeji");
+__device__ unsigned texture_place(unsigned, unsigned, Four, int) __asm__("_Z13texture_placejjDv4_fi");
+__device__ Four texture_floats(unsigned image, unsigned place) __asm__("_Z14texture_floatsjj");
+__device__ Four texture_filtered(unsigned, unsigned, Four, int) __asm__("_Z16texture_filteredjjDv4_fi");
+
+__VX_DEVICE unsigned image_of(const __vx_texture &texture) { return size_t(&texture); }
+
+template <class T> __VX_DEVICE T narrowed(Four floats) {
     T value = T();
-    if (unsigned(x) >= unsigned(texture.size[0]) || (y && unsigned(y) >= unsigned(texture.size[1]))) return value;
-    const char *row = texture.texels + y * texture.pitch;
-    if (!std::is_same<Channel, float>::value || mode == cudaReadModeElementType) return ((const T *)row)[x];
-    for (unsigned channel = 0; channel < sizeof(T) / sizeof(Channel); channel++)
-        ((Channel *)&value)[channel] = normalized_channel(texture, row + x * texture.texel_bytes + channel * texture.channel_bytes);
+    __builtin_memcpy(&value, &floats, sizeof value < sizeof floats ? sizeof value : sizeof floats);
     return value;
 }
 
-/* The index that stands for one that may lie outside. Only normalized coordinates repeat. */
-__VX_DEVICE int addressed(const __vx_texture &texture, int axis, int index) {
-    int size = texture.size[axis];
-    cudaTextureAddressMode mode = texture.sampling.addressMode[axis];
-    if (unsigned(index) < unsigned(size) || mode == cudaAddressModeBorder || !size) return index;
-    if (mode == cudaAddressModeClamp || !texture.sampling.normalizedCoords) return index < 0 ? 0 : size - 1;
-    int period = mode == cudaAddressModeWrap ? size : 2 * size, phase = (index % period + period) % period;
-    return phase < size ? phase : period - 1 - phase;
+template <class T> struct HasFloats : std::is_same<typename Texel<T>::Channel, float> {};
+
+template <class T> __VX_DEVICE T texel(const __vx_texture &texture, unsigned place, bool converts) {
+    if (!place) return T();
+    if (HasFloats<T>::value && converts) return narrowed<T>(texture_floats(image_of(texture), place));
+    return *(const T *)size_t(place);
 }
 
-__VX_DEVICE int floor_of(float x) { return __float2int_rd(fminf(fmaxf(x, -1e9f), 1e9f)); }
+template <class T> __VX_DEVICE T fetch(const __vx_texture &texture, bool converts, int index) {
+    return texel<T>(texture, texture_place(image_of(texture), index), converts);
+}
 
-template <class T, int axes> __VX_DEVICE T sample(const __vx_texture &texture, float x, float y, cudaTextureReadMode mode) {
-    auto at = [&](int column, int row) {
-        return texel<T>(texture, addressed(texture, 0, column), axes > 1 ? addressed(texture, 1, row) : 0, mode);
-    };
-    if (texture.sampling.normalizedCoords) x *= texture.size[0], y *= texture.size[1];
-    if (!std::is_same<typename Texel<T>::Channel, float>::value || texture.sampling.filterMode == cudaFilterModePoint)
-        return at(floor_of(x), floor_of(y));
-
-    int column = floor_of(x -= 0.5f), row = floor_of(y -= 0.5f);
-    T sum = T();
-#pragma nounroll
-    for (int corner = 0; corner < 2 * axes; corner++) {
-        float weight = corner & 1 ? x - column : 1 - (x - column);
-        if (axes > 1) weight *= corner & 2 ? y - row : 1 - (y - row);
-        T value = at(column + (corner & 1), row + (corner >> 1));
-        for (unsigned channel = 0; channel < sizeof(T) / sizeof(float); channel++)
-            ((float *)&sum)[channel] += weight * ((float *)&value)[channel];
-    }
-    return sum;
+template <class T> __VX_DEVICE T sample(const __vx_texture &texture, bool converts, Four at, int axes) {
+    unsigned image = image_of(texture);
+    if (HasFloats<T>::value && texture.filters)
+        return narrowed<T>(texture_filtered(image, texture.sampler, at, axes));
+    return texel<T>(texture, texture_place(image, texture.sampler, at, axes), converts);
 }
 
 template <class T, cudaTextureReadMode mode>
@@ -60,18 +47,21 @@ using Read = typename std::conditional<mode == cudaReadModeElementType, T, typen
 
 }  // namespace __vx
 
-#define __VX_TEXTURE_READ(name, dimensions, parameters, ...)                                                   \
-    template <class Stored, cudaTextureReadMode mode, class T = __vx::Read<Stored, mode>>                      \
-    __VX_DEVICE T name(const texture<Stored, dimensions, mode> &reference, __VX_UNWRAP parameters) {           \
-        const __vx_texture &texture = reference.__bound;                                                       \
-        return __VA_ARGS__;                                                                                    \
-    }                                                                                                          \
-    template <class T> __VX_DEVICE T name(cudaTextureObject_t object, __VX_UNWRAP parameters) {                \
-        const __vx_texture &texture = *(const __vx_texture *)object;                                           \
-        cudaTextureReadMode mode = texture.sampling.readMode;                                                  \
-        return __VA_ARGS__;                                                                                    \
+#define __VX_TEXTURE_READ(name, dimensions, parameters, function, ...)                               \
+    template <class Stored, cudaTextureReadMode mode, class T = __vx::Read<Stored, mode>>            \
+    __VX_DEVICE T name(const texture<Stored, dimensions, mode> &reference, __VX_UNWRAP parameters) { \
+        return __vx::function<T>(reference.__bound, reference.__bound.converts, __VA_ARGS__);        \
+    }                                                                                                \
+    template <class T> __VX_DEVICE T name(cudaTextureObject_t object, __VX_UNWRAP parameters) {      \
+        const __vx_texture &texture = *(const __vx_texture *)object;                                 \
+        return __vx::function<T>(texture, texture.converts, __VA_ARGS__);                            \
+    }                                                                                                \
+    template <class T> __VX_DEVICE void name(T *texel, cudaTextureObject_t object, __VX_UNWRAP parameters) { \
+        const __vx_texture &texture = *(const __vx_texture *)object;                                 \
+        *texel = __vx::function<T>(texture, texture.converts, __VA_ARGS__);                          \
     }
 
-__VX_TEXTURE_READ(tex1Dfetch, 1, (int x), __vx::texel<T>(texture, x, 0, mode))
-__VX_TEXTURE_READ(tex1D, 1, (float x), __vx::sample<T, 1>(texture, x, 0, mode))
-__VX_TEXTURE_READ(tex2D, 2, (float x, float y), __vx::sample<T, 2>(texture, x, y, mode))
+__VX_TEXTURE_READ(tex1Dfetch, 1, (int x), fetch, x)
+__VX_TEXTURE_READ(tex1D, 1, (float x), sample, __vx::Four{x}, 1)
+__VX_TEXTURE_READ(tex2D, 2, (float x, float y), sample, __vx::Four{x, y}, 2)
+__VX_TEXTURE_READ(tex3D, 3, (float x, float y, float z), sample, __vx::Four{x, y, z}, 3)

@@ -1,4 +1,4 @@
-/* Textures of one and two dimensions, as objects and as references. */
+/* Textures of one to three dimensions, as objects and as references. */
 #pragma once
 #include <type_traits>
 
@@ -8,8 +8,11 @@ namespace __vx {
 
 /* A texel's channels: their type and number, and the texel that has as many floats. */
 template <class T> struct Texel { typedef T Channel; typedef float Floats; };
-#define __VX_TEXEL(name, count) \
-    template <> struct Texel<name##count> { typedef decltype(name##count::x) Channel; typedef float##count Floats; };
+#define __VX_TEXEL(name, count)                   \
+    template <> struct Texel<name##count> {       \
+        typedef decltype(name##count::x) Channel; \
+        typedef float##count Floats;              \
+    };
 #define __VX_TEXELS(name) __VX_TEXEL(name, 1) __VX_TEXEL(name, 2) __VX_TEXEL(name, 4)
 __VX_TEXELS(char) __VX_TEXELS(uchar) __VX_TEXELS(short) __VX_TEXELS(ushort) __VX_TEXELS(int) __VX_TEXELS(uint)
 __VX_TEXELS(float)
@@ -26,6 +29,13 @@ template <class T> cudaChannelFormatDesc cudaCreateChannelDesc() {
     return format;
 }
 
+#define __VX_HALF_CHANNELS(suffix, count)                                                                \
+    inline cudaChannelFormatDesc cudaCreateChannelDescHalf##suffix() {                                   \
+        int second = 16 * (count > 1), others = 16 * (count > 2);                                        \
+        return cudaCreateChannelDesc(16, second, others, others, cudaChannelFormatKindFloat);            \
+    }
+__VX_HALF_CHANNELS(, 1) __VX_HALF_CHANNELS(1, 1) __VX_HALF_CHANNELS(2, 2) __VX_HALF_CHANNELS(4, 4)
+
 #ifdef __CUDA__
 #define __VX_TEXTURE __attribute__((device_builtin_texture_type))
 #else
@@ -37,7 +47,8 @@ struct __VX_TEXTURE texture : textureReference {
     __host__ texture(int is_normalized = 0, cudaTextureFilterMode filter = cudaFilterModePoint,
                      cudaTextureAddressMode addressing = cudaAddressModeClamp)
         : textureReference() {
-        normalized = is_normalized, filterMode = filter, channelDesc = cudaCreateChannelDesc<T>(), __read_mode = mode;
+        normalized = is_normalized, filterMode = filter, channelDesc = cudaCreateChannelDesc<T>(),
+        __read_mode = mode;
         addressMode[0] = addressMode[1] = addressMode[2] = addressing;
     }
 };
@@ -51,7 +62,8 @@ inline cudaError_t cudaBindTexture(size_t *offset, const textureReference &refer
     return cudaBindTexture(offset, &reference, texels, &reference.channelDesc, size);
 }
 inline cudaError_t cudaBindTexture2D(size_t *offset, const textureReference &reference, const void *texels,
-                                     const cudaChannelFormatDesc &format, size_t width, size_t height, size_t pitch) {
+                                     const cudaChannelFormatDesc &format, size_t width, size_t height,
+                                     size_t pitch) {
     return cudaBindTexture2D(offset, &reference, texels, &format, width, height, pitch);
 }
 inline cudaError_t cudaBindTexture2D(size_t *offset, const textureReference &reference, const void *texels,
@@ -65,7 +77,9 @@ inline cudaError_t cudaBindTextureToArray(const textureReference &reference, cud
 inline cudaError_t cudaBindTextureToArray(const textureReference &reference, cudaArray_const_t array) {
     return cudaBindTextureToArray(&reference, array, &reference.channelDesc);
 }
-inline cudaError_t cudaUnbindTexture(const textureReference &reference) { return cudaUnbindTexture(&reference); }
+inline cudaError_t cudaUnbindTexture(const textureReference &reference) {
+    return cudaUnbindTexture(&reference);
+}
 
 #ifdef __CUDA__
 #include "sampling.h"

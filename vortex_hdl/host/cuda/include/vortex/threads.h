@@ -55,6 +55,8 @@ __VX_DEVICE void __threadfence_system() { __vx::fence(__vx::global_fence); }
     __syncthreads();            \
     return tally
 
-__VX_DEVICE int __syncthreads_count(int predicate) { __VX_TALLY(__atomic_fetch_add(&tally, 1, __ATOMIC_RELAXED)); }
+__VX_DEVICE int __syncthreads_count(int predicate) {
+    __VX_TALLY(__atomic_fetch_add(&tally, 1, __ATOMIC_RELAXED));
+}
 __VX_DEVICE int __syncthreads_or(int predicate) { __VX_TALLY(tally = 1); }
 __VX_DEVICE int __syncthreads_and(int predicate) { return !__syncthreads_or(!predicate); }

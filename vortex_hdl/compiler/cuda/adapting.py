@@ -60,6 +60,8 @@ def adapt(
     rewrites.clamp_shifts(module)
     passes = _INLINE_ONLY if Hints.DEBUGGER in hints else _SIMPLIFY
     _mark_for_inlining(module)
+    if lanes == folding.WARP_SIZE:
+        warps.anchor_loops(module)
     module.optimise(passes, target.FEATURES)
     rewrites.address_variables_directly(module)
     refusals.check(module)

@@ -1,6 +1,6 @@
 """Chooses how each kernel has its warps of 32 threads, and keeps a warp in step around volatile accesses."""
 
-from ..graphs import closure
+from ..graphs import closure, loops
 from ..llvm import Builder, Function, Module, Op, Type, Value
 from ..lowering.large_groups.cutting import joins_of
 from ..lowering.local_memory import LOCAL_SPACE
@@ -10,6 +10,22 @@ from ..reconvergence.waiting import find_loops
 from . import folding
 from .names import IS_NATIVE, MEET, NATIVE_MEET, declared, is_call
 from .refusals import refuse_outside_kernels
+
+_ANCHOR = "__cuda_anchor"
+
+
+def anchor_loops(module: Module) -> None:
+    """Before optimising for 32 lanes, keeps each loop in which a warp meets from merging with one inside it.
+
+    Lanes that left the inner loop would otherwise come to the meeting without the others.
+    """
+    program = Program([module])
+    every = (each for instructions in program.instructions.values() for each in instructions)
+    sites = program.leading_to(each for each in every if is_call(each, IS_NATIVE) or each.is_volatile)
+    for function in dict.fromkeys(site.block.function for site in sites):
+        for header, blocks in loops(function.flow()):
+            if any(each in sites for block in blocks for each in block.instructions):
+                Builder(header.first).call(declared(module, _ANCHOR, Type.void()))
 
 
 def choose_exchange(module: Module, lanes: int) -> None:
@@ -34,7 +50,14 @@ def choose_exchange(module: Module, lanes: int) -> None:
         native = exchanges and lanes > 0 and kernel not in waiting and not _meets_across_arms(kernel)
         if native and lanes < folding.WARP_SIZE:
             _answer(module, folding.add_twin(module, kernel), native=True)
+        elif native:
+            # The lowering puts a loop over blocks around it all.
+            anchors = [each for each in kernel.instructions if is_call(each, _ANCHOR)]
+            for place in kernel.blocks[0].first, *anchors:
+                Builder(place).assembly("", "")
         _answer(module, kernel, native=native and lanes == folding.WARP_SIZE)
+    for anchor in declared(module, _ANCHOR, Type.void()).calls:
+        anchor.erase()
 
 
 def _answer(module: Module, kernel: Function, *, native: bool) -> None:

@@ -43,6 +43,22 @@ def test_a_warp_is_32_threads_on_any_shape(built, config):
     assert_all_as_expected(run(built("warps.cu"), config=config, flags=[MODEL]))
 
 
+@pytest.mark.soak
+def test_warp_functions_on_the_rtl_of_32_lanes(built):
+    for name in "warps.cu", "sums.cu":
+        assert_all_as_expected(run(built(name), config=DEFAULT.replace(warps=2, threads=32)))
+
+
+def test_sums_by_shuffles_cost_about_what_a_tree_does_and_have_a_profile(built, tmp_path):
+    """With -s, this prints their cycles."""
+    stats, profile = tmp_path / "stats.json", tmp_path / "profile.html"
+    assert_all_as_expected(run(built("sums.cu"), flags=[f"--stats={stats}", f"--profile={profile}"]))
+    cycles = {launch["kernel"]: launch["cycles"] for launch in json.loads(stats.read_text())["launches"]}
+    print(cycles)
+    assert len(cycles) == 4 and max(cycles.values()) < 1.3 * cycles["tree"]
+    assert "value += __shfl_down_sync" in profile.read_text()
+
+
 @pytest.mark.parametrize(
     ("fault", "error", "texts"),
     [

@@ -20,7 +20,7 @@ from ...errors import InputError
 from ...files import PACKAGE, read_bytes
 
 #: A line table could name any file, and a profile, which people pass on, should quote only code.
-_MORE_CODE_SUFFIXES = {".cl", ".def", ".h", ".hh", ".hpp", ".hxx", ".inc", ".inl"}
+_MORE_CODE_SUFFIXES = {".cl", ".cu", ".cuh", ".def", ".h", ".hh", ".hip", ".hpp", ".hxx", ".inc", ".inl"}
 _LARGEST_SOURCE = 1 << 24
 
 

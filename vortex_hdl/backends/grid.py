@@ -13,9 +13,14 @@ class Grid(NamedTuple):
     groups: Triple
     local_size: Triple
 
+    def coordinates(self, group: int, index: int) -> tuple[Triple, Triple, Triple, Triple]:
+        """CUDA's threadIdx, blockIdx, blockDim and gridDim, from the numbers that hints give an item."""
+        local_id, group_id = _unravelled(index, self.local_size), _unravelled(group, self.groups)
+        return local_id, group_id, self.local_size, self.groups
+
     def ids(self, group: int, index: int) -> tuple[str, str, str]:
         """The global, local and group id of an item, from the numbers that hints give it."""
-        local_id, group_id = _unravelled(index, self.local_size), _unravelled(group, self.groups)
+        local_id, group_id, *_ = self.coordinates(group, index)
         parts = zip(self.offset, group_id, self.local_size, local_id, strict=True)
         global_id = tuple(offset + number * size + within for offset, number, size, within in parts)
         return self._text(global_id), self._text(local_id), self._text(group_id)

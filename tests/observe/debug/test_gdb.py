@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.host.cuda import building
 from tests.host.support import TIMEOUT, VORTEX_HDL, exports
 from tests.runtime.samples import PROGRAMS
 from tests.support import DEFAULT
@@ -92,6 +93,24 @@ def test_a_host_program_s_kernels_reach_gdb_one_after_another():
             '"work-item 255 (local id 255 in group 0)"', "exited normally",
         )  # fmt: skip
         assert ending(process)[:2] == (0, "196864 65792\n")
+
+
+@needs_gdb
+def test_a_cuda_kernel_has_its_names_and_coordinates(tmp_path):
+    assert building.nvcc(building.PROGRAMS / "sums.cu", "-o", tmp_path / "sums").returncode == 0
+    with waiting(tmp_path / "sums", variables=exports(DEFAULT, "--gdb=0")) as (process, port):
+        text = gdb(
+            port,
+            "tbreak tree if threadIdx.x == 77 && blockIdx.x == 1; continue; next 3; print parts[me]; "
+            "print blockDim; print gridDim.x; tbreak warp_sum if threadIdx.x == 3; continue; backtrace 2; "
+            "print threadIdx; thread 6; print threadIdx.x; continue",
+        )
+        assert_in_order(
+            text, "tree (terms=0x", "$1 = 78", "$2 = {x = 256, y = 1, z = 1}", "$3 = 32",
+            "warp_sum (value=", "two_levels (terms=", "$4 = {x = 3, y = 0, z = 0}", "$5 = 5",
+            "exited normally",
+        )  # fmt: skip
+        assert ending(process)[:2] == (0, "128 of 128 as expected\n")
 
 
 @needs_gdb

@@ -14,7 +14,7 @@ from ..lowering.narrowing import narrow
 from ..lowering.pipeline import UNOPTIMISED, kernels_of
 from ..lowering.symbols import reached
 from ..lowering.work_item import drop_restrict
-from . import folding, guarding, plain_kernels, refusals, rewrites, tiles, warps
+from . import coordinates, folding, guarding, plain_kernels, refusals, rewrites, tiles, warps
 from .names import BARRIER, IS_NATIVE
 from .parameters import Parameters, add_parameters, sized_by_launch, users_of
 from .units import Unit
@@ -85,6 +85,8 @@ def adapt(
             kernel.attributes().set_option(UNOPTIMISED, "")
     module.retarget(target.TRIPLE, target.DATA_LAYOUT)
     narrow(module, "__cuda_pointer_high")
+    if Hints.DEBUGGER in hints:
+        kept += coordinates.add_variables(module)
     _keep(module, kept)
     module.verify("the compiler made a faulty module")
     return module.bitcode(), parameters, exports

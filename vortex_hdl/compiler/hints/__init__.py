@@ -4,6 +4,8 @@ from enum import IntFlag
 
 #: An absolute symbol of each OpenCL program that has hints. Its value says which.
 SYMBOL = "__vx_hints"
+#: The variables that a CUDA program has for GDB alone, and their symbols.
+COORDINATES = {name: f"__cuda_{name}" for name in ("threadIdx", "blockIdx", "blockDim", "gridDim")}
 
 
 class Hints(IntFlag):

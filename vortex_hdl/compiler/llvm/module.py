@@ -13,6 +13,8 @@ from .values import Function, Linkage, Value
 
 _RETURN_STATUS = 2
 _DWARF_C99, _FULL_DEBUG_INFORMATION = 11, 1
+#: The operand of a DISubprogram that is its compilation unit.
+_UNIT = 5
 
 
 def set_options(options: Sequence[str]) -> None:
@@ -115,25 +117,28 @@ class Module(int):
     def add_variable(self, name: str, type_: Type, space: int = 0) -> Value:
         return Value(api.AddGlobalInAddressSpace(self, type_, encoded(name), space))
 
+    def add_debug_unit(self, file: int) -> tuple[int, int]:
+        """A builder of debug information, which the caller must finalise, and its new compilation unit."""
+        builder, none = api.CreateDIBuilder(self), counted("")
+        return builder, api.DIBuilderCreateCompileUnit(
+            builder, _DWARF_C99, file, *none, True, *none, 0, *none, _FULL_DEBUG_INFORMATION, 0,
+            False, False, *none, *none,
+        )  # fmt: skip
+
     def describe(self, function: Function, like: Function) -> None:
         """Gives a new function another's source line. With none, what it inlines would lose its lines."""
         if scope := api.GetSubprogram(like):
-            builder, file, line = (
-                api.CreateDIBuilder(self),
-                api.DIScopeGetFile(scope),
-                api.DISubprogramGetLine(scope),
-            )
-            none = counted("")
-            api.DIBuilderCreateCompileUnit(
-                builder, _DWARF_C99, file, *none, True, *none, 0, *none, _FULL_DEBUG_INFORMATION, 0,
-                False, False, *none, *none,
-            )  # fmt: skip
+            file, line, none = api.DIScopeGetFile(scope), api.DISubprogramGetLine(scope), counted("")
+            builder, _ = self.add_debug_unit(file)
             type_ = api.DIBuilderCreateSubroutineType(builder, file, None, 0, 0)
             described = api.DIBuilderCreateFunction(
                 builder, file, *counted(function.name), *none, file, line, type_, False, True, line, 0, True
             )
             api.SetSubprogram(function, described)
             api.DIBuilderFinalize(builder)
+            # GDB finds an inlined function by its name only within the unit that declares it.
+            model, own = (Value(api.MetadataAsValue(context(), each)) for each in (scope, described))
+            api.ReplaceMDNodeOperandWith(own, _UNIT, api.ValueAsMetadata(model.operand(_UNIT)))
 
     def link(self, other: "Module", *, only_needed: bool = False) -> None:
         """Consumes `other`."""

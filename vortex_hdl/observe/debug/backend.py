@@ -46,7 +46,7 @@ class DebuggedBackend(Watcher):
 
     def start(self, launch: Launch) -> None:
         super().start(launch)
-        self._target = Target(self.inner, launch.grid)
+        self._target = Target(self.inner, launch.grid, self.program.symbols if self.program else {})
         self._progress = Progress(False, 0, [])
         self._findings = self._halts = 0
         self._told_of_deadlock = False

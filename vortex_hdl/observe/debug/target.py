@@ -1,12 +1,14 @@
 """One run of the model as a debugger sees it: lanes with registers, memory, and a PC each."""
 
 import ctypes
-from collections.abc import Iterable
+import struct
+from collections.abc import Iterable, Mapping
 from ctypes import CDLL, byref, c_void_p
 from functools import cache
 from pathlib import Path
 
 from ...backends.grid import Grid, thread_name
+from ...compiler.hints import COORDINATES
 from ...config import Sizes
 from ...isa.control import Wait
 from ...isa.memory_map import LOCAL_MEMORY_BASE
@@ -18,6 +20,7 @@ from .records import NO_THREAD, RECORDS, Breakpoint, Hit, Lane, Pause, Point, Re
 
 #: GDB numbers the integer registers, the PC, the float registers, and then fflags, frm and fcsr.
 PC = 32
+_TRIPLE = struct.Struct("<3I")
 _WAITS = {Wait.BARRIER: "at a barrier", Wait.GLOBAL_BARRIER: "at a barrier", Wait.WSPAWN: "at wspawn"}
 
 
@@ -34,8 +37,9 @@ def debugger_library() -> CDLL:
 class Target(Native):
     """Threads are numbered from 0, as `mhartid` does."""
 
-    def __init__(self, backend: Modelled, grid: Grid | None) -> None:
+    def __init__(self, backend: Modelled, grid: Grid | None, symbols: Mapping[str, int]) -> None:
         self.machine, self._backend, self._grid = backend.machine, backend, grid
+        self._coordinates = [symbols.get(f"{symbol}.own") for symbol in COORDINATES.values()]
         self.threads = range(Sizes(self.machine.config).total_threads)
         super().__init__(debugger_library(), "debugger", self.machine)
 
@@ -96,6 +100,13 @@ class Target(Native):
         self.call("set_registers", thread, byref(state))
 
     def read(self, thread: int, address: int, size: int) -> bytes:
+        for which, start in enumerate(self._coordinates):
+            if self._grid and start and start <= address <= start + _TRIPLE.size - size:
+                if not (lane := self.lane(thread)).in_item:
+                    # No thread has these. An error would make GDB stop at a condition on them.
+                    return b"\xff" * size
+                triple = self._grid.coordinates(lane.group, lane.index)[which]
+                return _TRIPLE.pack(*triple)[address - start :][:size]
         return b"".join(
             ctypes.string_at(local, len(part)) if local else self._backend.read(part.start, len(part))
             for part, local in self._parts(thread, address, size)

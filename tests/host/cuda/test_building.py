@@ -20,6 +20,7 @@ SOURCES = {
         __device__ int named;
         static __global__ void report() { printf("%d\\n", own + named); }
         extern "C" void second(int value) {
+            if (value + __INT_MAX__ > value) puts("The host's sums do not wrap");
             cudaMemcpyToSymbol(own, &value, 4), cudaMemcpyToSymbol("named", &value, 4);
             report<<<1, 1>>>();
         }""",
@@ -32,7 +33,7 @@ SOURCES = {
 program: first.o second.o scale.o main.c
 \tcc -Wall -Werror -I$(CUDA_DIR)/include $^ -L$(CUDA_DIR)/lib64 -lcuda -lcudart -o $@
 second.o: second.cu
-\t$(CUDA_DIR)/bin/nvcc -arch sm_70 -Xcompiler -Wall,-Wextra,-Werror -MD -c $<
+\t$(CUDA_DIR)/bin/nvcc -O2 -arch sm_70 -Xcompiler -Wall,-Wextra,-Werror -MD -c $<
 %.o: %.cu
 \t$(CUDA_DIR)/bin/nvcc -DFACTOR=7 -dc $< -o $@
 """,

@@ -28,7 +28,8 @@ _DEVICE = [
     "-U__CUDA_ARCH__", "-D__CUDA_ARCH__=700", "-fno-strict-aliasing",
     "-fno-stack-protector", "-U_FORTIFY_SOURCE",
 ]  # fmt: skip
-_HOST = ["--cuda-host-only", "-Qunused-arguments", "-Wno-unknown-warning-option"]
+#: Programs were tried with GCC, under which a random generator's overflowing `int` happens to wrap.
+_HOST = ["--cuda-host-only", "-fwrapv", "-Qunused-arguments", "-Wno-unknown-warning-option"]
 
 #: What clang says of a feature that is absent, and that feature.
 _ABSENT = {

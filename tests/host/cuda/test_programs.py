@@ -24,7 +24,8 @@ def test_run_builds_and_runs_the_example(tmp_path):
 def test_the_language(built):
     done = run(built("language.cu"))
     assert_all_as_expected(done)
-    assert done.stdout.startswith("launched\nkernel  -3  2.50 -1099511627776 8589934592 x 0x123456789a\n")
+    printed = ["launched", "kernel  -3  2.50 -1099511627776 8589934592 x 0x123456789a", "34359738368"]
+    assert done.stdout.splitlines()[:3] == printed
 
 
 @pytest.mark.parametrize(

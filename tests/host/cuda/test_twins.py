@@ -31,7 +31,7 @@ def test_each_takes_at_most_a_tenth_more(tmp_path):
     ours = cuda.link(cuda.Unit.all_in((tmp_path / "apps.o").read_bytes())).binary
     twins, ratios = opencl.build((KERNELS / "apps.cl").read_text()), {}
     with Device(DEFAULT) as device:
-        for kernel, case in _cases().items():
+        for kernel, case in _cases(1).items():
             cycles = [cycles_of(device, binary, kernel, case) for binary in (ours, twins)]
             ratios[kernel] = cycles[0] / cycles[1]
             print(f"{kernel:10} {cycles[0]:9,} {cycles[1]:9,} {ratios[kernel]:.2f}")

@@ -100,8 +100,9 @@ template <class Function> __global__ void apply(Function function, int (*pointer
 }
 
 __global__ void greet(const void *pointer) {
-    printf("%s %*d %5.2f %lld %zu %c %p\n", "kernel", 3, -3, 2.5f, -(1ll << 40), size_t(1) << 33, 'x',
+    printf("%s %*d %5.2f %lld %lu %c %p\n", "kernel", 3, -3, 2.5f, -(1ll << 40), size_t(1) << 33, 'x',
            pointer);
+    printf("%zu\n", sizeof pointer << 32);  // NVIDIA's printf has no z
 }
 
 int main() {

@@ -28,7 +28,7 @@ template <class T> void compare(T x, T tolerance) {
         EXPECT(index, fabs(there[index] - here[index]) <= tolerance * fabs(here[index]) ? index : -1);
 }
 
-__global__ void intrinsics(int one, float half_way, __half tenth) {
+__global__ void intrinsics(int one, int word_bits, float half_way, __half tenth) {
     CHECK(__popc(0xF0 * one) == 4 && __clz(one - 1) == 32 && __ffsll((long long)one << 40) == 41);
     CHECK(__brev(one) == 1u << 31 && __byte_perm(0x03020100, 0x07060504 * one, 0x4172) == 0x04010702);
     CHECK(__mul24(-3, 0x1000005 * one) == -15 && __umul64hi(~0ull, 16 * one) == 15 &&
@@ -46,7 +46,9 @@ __global__ void intrinsics(int one, float half_way, __half tenth) {
     CHECK(__half2float(__int2half_rz(-70000 * one)) == -65504 && __half2float(__int2half_rd(-2049)) == -2050);
     CHECK(__half2float(__hadd_sat(pair.x, tenth)) == 1 && __half2short_rn(__float2half(6e4f * one)) == 32767);
     CHECK(__low2float(__hgt2(pair, __high2half2(pair))) == 1 && !__hbgt2(pair, __high2half2(pair)));
-    CHECK(5u << 32 * one == 0 && 5u >> 33 * one == 0 && -5 >> 32 * one == -1 && 5ll << 32 * one == 5ll << 32);
+    // C leaves the first three undefined. NVIDIA's hardware gives these, if nvcc cannot tell the distance.
+    CHECK(5u << word_bits == 0 && 5u >> word_bits == 0 && -5 >> word_bits == -1);
+    CHECK(5ll << word_bits == 5ll << 32);
     CHECK(clock64() > 0);
     float tiny = one * 0x1p-30f, third = __fdiv_rd(one, 3);
     CHECK(__fadd_ru(1, tiny) == 1 + 0x1p-23f && __fsub_rz(1, tiny) == 1 - 0x1p-24f);
@@ -67,7 +69,7 @@ template <class T> __global__ void inverses(T tolerance, T furthest) {
 int main() {
     compare(2.6f, 1e-6f);
     compare(.7, 1e-15);
-    RUN(intrinsics<<<1, 1>>>(1, 2.5f, __float2half(.1f)));
+    RUN(intrinsics<<<1, 1>>>(1, 32, 2.5f, __float2half(.1f)));
     RUN(inverses<<<1, 8>>>(1e-6f, 9.f));
     RUN(inverses<<<1, 8>>>(2e-15, 26.));
     return verdict();

@@ -38,7 +38,9 @@ void device_and_errors() {
     EXPECT(0, strcmp(cudaGetErrorName(cudaGetLastError()), "cudaErrorInvalidValue"));
     for (dim3 block : {dim3(1025), dim3(0), dim3(64, 32)}) {
         add<<<1, block>>>(data, 1);
-        EXPECT(cudaErrorInvalidConfiguration, cudaGetLastError());
+        // CUDA 13.0 documents the second too, and returns the first.
+        auto code = CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;
+        EXPECT(code, cudaGetLastError());
     }
     add<<<1, 1, 1 << 20>>>(data, 1);
     EXPECT(cudaErrorInvalidValue, cudaGetLastError());
@@ -113,6 +115,10 @@ void boxes() {
     EXPECT(cudaSuccess, cudaMemcpy3D(&request));
     EXPECT(true, host[0][0][0] == 2 && host[0][0][1] + host[0][1][0] + host[1][0][0] + host[2][1][3] == 4);
     request.extent.height = 3;
+    EXPECT(cudaErrorInvalidPitchValue, cudaMemcpy3D(&request));
+    request.extent.height = 2, request.srcPos.y = 2;
+    EXPECT(cudaErrorInvalidValue, cudaMemcpy3D(&request));
+    request.srcPos = make_cudaPos(box.pitch - 2, 0, 0);
     EXPECT(cudaErrorInvalidValue, cudaMemcpy3D(&request));
 }
 

@@ -23,13 +23,19 @@ public:
             place_in(array, start_.x, start.y, bytes.width, bytes.height);
             memory = {array->texels, array->pitch, array->width, array->height};
         }
-        require(bytes.depth <= 1 || start.y + bytes.height <= memory.ysize);
+        bool is_flat = bytes.depth <= 1;
+        require(bytes.width <= memory.pitch, cudaErrorInvalidPitchValue);
+        require(is_flat || bytes.height <= memory.ysize, cudaErrorInvalidPitchValue);
+        fits = start_.x <= memory.pitch - bytes.width &&
+               ((is_flat && !memory.ysize) || start.y + bytes.height <= memory.ysize);
         first_ = static_cast<char *>(memory.ptr), pitch = memory.pitch, rows_ = memory.ysize;
     }
 
     char *slice(size_t z) const { return first_ + ((start_.z + z) * rows_ + start_.y) * pitch + start_.x; }
 
     size_t pitch;
+    // Whether it lies within its memory. A bad pitch at either end is reported first.
+    bool fits;
 
 private:
     char *first_;
@@ -133,6 +139,7 @@ cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms *request, cudaStream_t str
             size.width *= texel_bytes(&checked(array).format);
         Box from(request->srcArray, request->srcPtr, request->srcPos, size);
         Box to(request->dstArray, request->dstPtr, request->dstPos, size);
+        require(from.fits && to.fits);
         for (size_t z = 0; z < size.depth; z++)
             copy(to.slice(z), to.pitch, from.slice(z), from.pitch, size.width, size.height, request->kind);
     });
@@ -141,6 +148,7 @@ cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms *request, cudaStream_t str
 cudaError_t cudaMemset3DAsync(cudaPitchedPtr memory, int byte, cudaExtent size, cudaStream_t stream) {
     return entry([&] {
         Box to(nullptr, memory, {}, size);
+        require(to.fits);
         for (size_t z = 0; z < size.depth; z++) {
             cudaError_t error =
                 cudaMemset2DAsync(to.slice(z), to.pitch, byte, size.width, size.height, stream);

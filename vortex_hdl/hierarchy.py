@@ -10,7 +10,7 @@ LEAST_MACRO_BITS = 256
 _MODULE = re.compile(r"^module \\?([^\s(]+) ?\((.*?)^endmodule", re.MULTILINE | re.DOTALL)
 _INSTANCE = re.compile(r"^  \\?(\S+) +\\?(\S+) +\($", re.MULTILINE)
 _INPUT = re.compile(r"^  input (?:\[\d+:0\] )?(\w+);", re.MULTILINE)
-_REGISTER = re.compile(r"^  reg (?:\[(-?\d+):0\] )?([^\s;]+)", re.MULTILINE)
+_REGISTER = re.compile(r"^  reg (?:signed )?(?:\[(-?\d+):0\] )?([^\s;]+)", re.MULTILINE)
 _CLOCKED = re.compile(r"^  always @\(posedge [^)]+\)\n +(\S+) +<=", re.MULTILINE)
 _RAM = re.compile(r"ram_(\d+)x(\d+)(?:_by(\d+))?(?:_write(\d+))?(_async)?(_early)?")
 

@@ -1,6 +1,6 @@
 """A library of a few cells whose figures are simple enough to check by hand, and a design to map to it."""
 
-from amaranth import Module, Signal
+from amaranth import Module, Signal, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -73,7 +73,9 @@ class Lane(Replicated):
         m = Module()
         with m.If(self.enable):
             m.d.sync += self.held.eq(self.a)
-        m.d.sync += self.spare.eq(self.a + 1)
+        following = Signal(signed(32))
+        m.d.sync += following.eq(self.a.as_signed() + 1)
+        m.d.comb += self.spare.eq(following >> 1 ^ following << 1)
         return m
 
 

@@ -52,6 +52,7 @@ def test_the_area_is_what_yosys_counts_and_the_units_add_up(verilog):
     assert (units["vortex.small"]["flip_flops"], units["vortex.small"]["ram_bits"]) == (8, 0)
     assert (units["vortex.large"]["flip_flops"], units["vortex.large"]["ram_bits"]) == (0, 512)
     assert report["flip_flops"] == 9 * 32 + 8 + 1
+    assert sum(part.flip_flops for part in instances(verilog, "vortex")) == 16 * 32 + 8 + 1
     assert report["rams"] == [{
         "module": "vortex_ram_16x32_by8", "words": 16, "width": 32, "write_words": 1, "bits_per_enable": 8,
         "bits": 512, "instances": ["large"],

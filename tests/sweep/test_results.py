@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from vortex_hdl import Config, InputError
+from vortex_hdl.sweep.extras import Extras
 from vortex_hdl.sweep.grid import Point, key_prefix
 from vortex_hdl.sweep.plot import plot
 from vortex_hdl.sweep.results import Results
@@ -12,7 +13,7 @@ from vortex_hdl.sweep.results import Results
 
 def results_of(path, *rows, rank="time"):
     points = [Point(values, Config(), {}, f"p{index}") for index, (values, _) in enumerate(rows)]
-    results = Results(path, points, area=True, rank=rank)
+    results = Results(path, points, extras=Extras(fpga_area=True), rank=rank)
     results.figures = {point.key: figures for point, (_, figures) in zip(points, rows, strict=True)}
     return results
 
@@ -40,6 +41,25 @@ def test_designs_are_ranked_by_the_chosen_measure_and_equals_share_a_place(tmp_p
         assert [row["rank"] for row in csv.DictReader(file)] == places.split()
 
 
+def test_a_chips_area_includes_its_rams_and_survives_resuming(tmp_path):
+    extras, path = Extras(digests={"library": "l1", "energy_table": "e1"}), tmp_path / "t.csv"
+    points = [Point({"barriers": index}, Config(), {}, f"{key_prefix()}{index}") for index in range(3)]
+    figures = [(900, 7000, 0.75, 0.5), (500, 8000, 0.5, 2.0), (600, 9000, 1.0, 1.25)]
+    names, written = ("cycles", "energy_pj", "area_mm2", "ram_area_mm2"), Results(path, points, extras=extras)
+    for point, row in zip(points, figures, strict=True):
+        written.add(point, dict(zip(names, row, strict=True)) | extras.digests)
+    written.write()
+    for rank, places in {"time": [3, 1, 2], "energy": [1, 2, 3], "area": [1, 3, 2]}.items():
+        results = Results(path, points, extras=extras, rank=rank)
+        results.resume()
+        assert results.figures == written.figures and not results.missing()
+        assert [results.ranking().places[point.key] for point in points] == places
+        assert len(results.ranking().best) == (1 if rank == "energy" else 3)
+        assert (b"energy in nJ" in plot(results, "")) == (rank == "energy")
+    with pytest.raises(InputError, match="from another cell library"):
+        Results(path, points, extras=Extras(digests={"library": "l2"})).resume()
+
+
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t=1", "a;=1"])
 def test_no_cell_is_a_formula(tmp_path, text):
     results_of(tmp_path / "t.csv", ({"scheduler": text}, {"error": text})).write()
@@ -62,7 +82,7 @@ def test_no_cell_is_a_formula(tmp_path, text):
 def test_a_table_that_a_spreadsheet_saved_resumes_or_is_refused_with_the_cause(tmp_path, save, cause):
     point, path = Point({"warps": 2}, Config(), {}, key_prefix()), tmp_path / "t.csv"
     path.write_bytes(save(f"warps,status,cycles,key\r\n2,ok,1234567,{point.key}\r\n"))
-    results = Results(path, [point], area=False)
+    results = Results(path, [point], extras=Extras())
     with pytest.raises(InputError, match=cause) if cause else nullcontext():
         results.resume()
     assert results.figures == ({} if cause else {point.key: {"cycles": 1234567}})

@@ -79,6 +79,24 @@ def test_memories_are_compared_and_an_edit_to_one_is_noticed(capfd):
     assert int(rows()[0]["dram_row_hits"]) > 0
 
 
+def test_energy_is_added_to_a_table_and_can_rank_otherwise_than_time(capfd):
+    grid = "--vary=memory_latency=5,50"
+    assert sweep(grid) == 0 and [row["rank"] for row in rows()] == ["1", "2"]
+    assert sweep(grid, "--rank=energy") == 0
+    with Device(TINY, memory_latency=50, energy=True) as device:
+        device.load(PROGRAM)
+        assert int(rows()[1]["energy_pj"]) == round(device.run().energy.picojoules)
+
+    Path("costs.toml").write_text("[dram]\nevent_pj.load_instructions = 1000")
+    assert sweep(grid, "--energy-table=costs.toml") == 2
+    assert "from another table of energy costs" in capfd.readouterr().err
+    assert sweep(grid, "--energy-table=costs.toml", "--rank=energy", "--restart") == 0
+    assert [(row["rank"], row["energy_dram_pj"]) for row in rows()] == [("1", "8000")] * 2
+    assert sweep("--rank=energy", "--backend=model") == 2
+    assert sweep("--restart", "--energy", work="--bench=idiv") == 0
+    assert rows()[0]["geomean_energy_pj"] == rows()[0]["energy_pj_idiv"] == rows()[0]["energy_pj"]
+
+
 def test_one_factor_at_a_time_changes_from_the_baseline():
     grid = "--vary=memory_latency=5,20,50", "--vary=memory_bandwidth=1"
     assert sweep(*grid, "--one-at-a-time") == 0

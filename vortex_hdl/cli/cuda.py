@@ -98,4 +98,6 @@ def run_source(arguments: argparse.Namespace) -> int:
             stats = json.loads(Path(arguments.stats).read_text())
             count = len(stats["launches"])
             print(f"{count} launch{'es' * (count != 1)}, {stats['cycles']:,} cycles", file=sys.stderr)
+            for name in filter(lambda name: name.startswith("energy_"), stats):
+                print(f"{name}: {stats[name]:,}", file=sys.stderr)
     return status if status >= 0 else _KILLED_BY - status

@@ -39,7 +39,7 @@ def execute(arguments: argparse.Namespace) -> int:
 
 def settings_of(arguments: argparse.Namespace) -> Settings:
     paths = {name: getattr(arguments, name) for name in ("profile", "trace", "stats")}
-    options.check_outputs(paths.values(), [arguments.config, arguments.memory])
+    options.check_outputs(paths.values(), [arguments.config, arguments.memory, arguments.energy_table])
     # A host program may run in any directory.
     outputs = {name: os.path.abspath(path) for name, path in paths.items() if path is not None}
     if (cycles := arguments.trace_cycles) is not None:
@@ -47,6 +47,8 @@ def settings_of(arguments: argparse.Namespace) -> Settings:
     for name in "trace_warps", "trace_kernel", "trace_items":
         if (value := getattr(arguments, name, None)) is not None:
             outputs[name] = value
+    if energy := recording.energy_option(arguments):
+        outputs["energy"] = energy
     settings = Settings(options.device_config(arguments), options.device_options(arguments), outputs)
     settings.check()
     return settings

@@ -1,6 +1,7 @@
-"""The options with which `run` and `env` ask for a trace or a profile."""
+"""The options with which `run` and `env` ask for a trace, a profile or energy."""
 
 import argparse
+import os
 from dataclasses import fields
 from typing import Any
 
@@ -11,7 +12,7 @@ _MOST_WARPS = 1 << 16
 
 
 def add_recording(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
-    group = parser.add_argument_group("profile and trace")
+    group = parser.add_argument_group("profile, trace and energy")
     group.add_argument("--profile", metavar="FILE.html", help="write a page that shows where the cycles went")
     group.add_argument(
         "--trace", metavar="FILE", help="record every instruction: FILE.json for Perfetto, or FILE.txt"
@@ -26,11 +27,25 @@ def add_recording(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
         "--trace-items", action="store_true", default=None,
         help="show each lane's work-item, which adds a few instructions to each",
     )  # fmt: skip
+    add_energy(group)
     return group
 
 
+def add_energy(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument("--energy", action="store_true", help="estimate the energy of each unit")
+    parser.add_argument("--energy-table", metavar="FILE.toml", help="the same, with these costs")
+
+
+def energy_option(arguments: argparse.Namespace) -> bool | str | None:
+    """`Device`'s argument `energy`, for a program in any directory."""
+    if arguments.energy_table is not None:
+        return os.path.abspath(arguments.energy_table)
+    return arguments.energy or None
+
+
 def recording_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    return {field.name: getattr(arguments, field.name) for field in fields(Recording)}
+    given = {field.name: getattr(arguments, field.name) for field in fields(Recording)}
+    return given | {"energy": energy_option(arguments)}
 
 
 def _cycles(text: str) -> range:

@@ -71,7 +71,8 @@ def execute(arguments: argparse.Namespace) -> int:
     options.check_outputs(reports, [load.path for load in arguments.load])
     # A dump may replace a file that was loaded, as a kernel that works in place suggests.
     outputs = [*reports, *(dump.path for dump in arguments.dump)]
-    options.check_outputs(outputs, [arguments.program, arguments.config, arguments.memory])
+    inputs = arguments.program, arguments.config, arguments.memory, arguments.energy_table
+    options.check_outputs(outputs, inputs)
     loads = [(load.address, contents(load)) for load in arguments.load]
     chosen, recorded = options.device_options(arguments), recording.recording_options(arguments)
     memory = Options(**memory_options(chosen))
@@ -97,6 +98,8 @@ def execute(arguments: argparse.Namespace) -> int:
     print(result, file=sys.stderr)
     if result.profile:
         print(result.profile.headline, result.profile.roofline.verdict, sep="\n", file=sys.stderr)
+    if result.energy:
+        print(result.energy, file=sys.stderr)
     return result.exit_status
 
 

@@ -8,11 +8,13 @@ import time
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
+from ..config import Config
 from ..errors import InputError
 from ..files import write_bytes
-from . import options, run
+from . import chip, options, recording, run
 
 if TYPE_CHECKING:
+    from ..sweep.extras import Extras
     from ..sweep.pools import Finished
     from ..sweep.results import Results
     from ..sweep.worker import Job
@@ -44,8 +46,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="run the base design and each single change to it, instead of every combination",
     )  # fmt: skip
     parser.add_argument(
-        "--rank", choices=("time", "area"), default="time", help="orders the designs (default: time)"
-    )
+        "--rank", choices=("time", "area", "energy"), default="time",
+        help="orders the designs (default: time)",
+    )  # fmt: skip
     parser.add_argument(
         "-o", "--output", required=True, metavar="FILE.csv", help="the table; resumed if present"
     )
@@ -53,6 +56,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--area", action="store_true", help="synthesise each design for an ECP5: minutes each"
     )
+    chip.add_library(parser, "estimate each design's area and clock as a chip of this cell library")
+    recording.add_energy(parser)
     parser.add_argument("--restart", action="store_true", help="replace the table instead of resuming it")
     where = parser.add_mutually_exclusive_group()
     where.add_argument(
@@ -77,11 +82,12 @@ def execute(arguments: argparse.Namespace) -> int:
     base = options.config_of(arguments, preset="default" if arguments.bench is None else "vortex")
     device_options = options.device_options(arguments)
     Settings(base, device_options, {}).check()
+    extras = _extras(arguments, base)
     workload, title = _workload(arguments)
-    singly, area = arguments.one_at_a_time, arguments.area or arguments.rank == "area"
+    singly = arguments.one_at_a_time
     points = points_of(dict(arguments.vary), base, device_options, workload, one_at_a_time=singly)
     results = Results(
-        arguments.output, points, area=area, rank=arguments.rank, baseline=points[0] if singly else None
+        arguments.output, points, extras=extras, rank=arguments.rank, baseline=points[0] if singly else None
     )
     if not arguments.restart:
         results.resume()
@@ -92,7 +98,7 @@ def execute(arguments: argparse.Namespace) -> int:
     if workload.has_hidden_inputs and results.figures:
         _check_unchanged(arguments, workload, results)
 
-    jobs = [Job(point, workload, area) for point in results.missing()]
+    jobs = [Job(point, workload, extras) for point in results.missing()]
     try:
         _follow(results, _start(arguments, jobs))
     except KeyboardInterrupt as interrupt:
@@ -112,8 +118,10 @@ def execute(arguments: argparse.Namespace) -> int:
 def _check(arguments: argparse.Namespace, picture: str) -> None:
     if not picture.lower().endswith(".svg"):
         raise InputError(f"The plot is an SVG file, and {picture} does not end in .svg")
-    inputs = [arguments.program, arguments.config, *(load.path for load in arguments.load)]
-    options.check_outputs([arguments.output, picture], [*inputs, *_host_command(arguments)])
+    inputs = [arguments.program, arguments.config, arguments.liberty, arguments.energy_table]
+    inputs += [arguments.memory, *map(str, dict(arguments.vary).get("memory", ()))]
+    inputs += [*(load.path for load in arguments.load), *_host_command(arguments)]
+    options.check_outputs([arguments.output, picture], inputs)
     if os.path.exists(arguments.output) and not os.path.isfile(arguments.output):
         raise InputError(
             f"Cannot write {arguments.output}: the table is rewritten as it grows, so needs a file"
@@ -127,6 +135,22 @@ def _check(arguments: argparse.Namespace, picture: str) -> None:
         raise InputError("--load is for a program, not for --bench or --host")
     if arguments.jobs is not None and not 1 <= arguments.jobs <= _MOST_JOBS:
         raise InputError(f"--jobs must be from 1 to {_MOST_JOBS}, not {arguments.jobs}")
+
+
+def _extras(arguments: argparse.Namespace, base: Config) -> "Extras":
+    """The measure of `--rank` is taken whether or not it was asked for."""
+    from ..chip.timing import opensta
+    from ..observe.settings import Recording
+    from ..sweep.extras import Extras
+
+    liberty, energy = arguments.liberty, recording.energy_option(arguments) or arguments.rank == "energy"
+    Recording(energy=energy).check(arguments.backend, base)
+    if liberty is not None and arguments.scheduler is None:
+        opensta()
+    fpga_area = arguments.area or (arguments.rank == "area" and liberty is None)
+    return Extras.checked(
+        base, fpga_area=fpga_area, liberty=liberty and os.path.abspath(liberty), energy=energy
+    )
 
 
 def _host_command(arguments: argparse.Namespace) -> list[str]:
@@ -143,12 +167,13 @@ def _host_command(arguments: argparse.Namespace) -> list[str]:
 
 def _check_unchanged(arguments: argparse.Namespace, workload: "Workload", results: "Results") -> None:
     """Runs the table's quickest point again. The GPU is deterministic, so only the work can differ."""
+    from ..sweep.extras import Extras
     from ..sweep.results import REMEDY
     from ..sweep.worker import Job
 
     point = min(results.good(), key=lambda point: results.figures[point.key]["cycles"])
     print(f"Checking that the command still does the same work at {point}", file=sys.stderr, flush=True)
-    [(_, figures)] = _start(arguments, [Job(point, workload, area=False)])
+    [(_, figures)] = _start(arguments, [Job(point, workload, Extras())])
     if not figures.items() <= results.figures[point.key].items():
         now = _summary(figures) if "error" in figures else "runs other kernels, or gives other figures"
         raise InputError(
@@ -199,7 +224,7 @@ def _follow(results: "Results", finished: "Finished") -> None:
         with bar, closing(finished):
             task = bar.add_task("Sweeping", total=total, completed=done)
             for count, (point, figures) in enumerate(finished, done + 1):
-                results.figures[point.key] = figures
+                results.add(point, figures)
                 if (now := time.monotonic()) >= next_write:
                     spent = time.process_time()
                     results.write()
@@ -212,11 +237,15 @@ def _follow(results: "Results", finished: "Finished") -> None:
 
 
 def _summary(figures: dict[str, Any]) -> str:
+    from ..sweep.measures import measures_of
+
     if "error" in figures:
         return f"failed: {figures['error']}"
-    area = f", {figures['luts']:,} LUTs" if "luts" in figures else ""
+    more = "".join(
+        f", {each.text(figures)}" for name, each in measures_of([figures]).items() if name != "time"
+    )
     warnings = f". Warning: {figures['warnings']}" if "warnings" in figures else ""
-    return f"{figures['cycles']:,} cycles{area}{warnings}"
+    return f"{figures['cycles']:,} cycles{more}{warnings}"
 
 
 def _axis(text: str) -> tuple[str, list[Any]]:

@@ -1,4 +1,4 @@
-"""Hands the probes' records of each run to the trace and the profile."""
+"""Hands the probes' records of each run to the trace, the profile and the count for energy."""
 
 import logging
 from collections.abc import Mapping
@@ -10,6 +10,9 @@ from ..backends.interface import Backend
 from ..backends.options import Options
 from ..backends.program import Program
 from ..config import Config
+from .energy.events import EventCounter
+from .energy.report import Energy
+from .energy.table import Table
 from .probe_arrays import Splitter
 from .profile.page import Page
 from .profile.profiler import Profiler
@@ -29,6 +32,7 @@ class Recorder:
         self._recording, self._config, self._memory = recording, config, memory
         self._page = None if recording.page is None else Page(recording.page)
         self._trace = None if recording.trace is None else open_trace(recording.trace, config)
+        self._costs = Table.load(recording.energy, config) if recording.wants_energy else None
         self._waiting = bytearray()
         self._traced_any = self.running = False
 
@@ -52,6 +56,7 @@ class Recorder:
         self._profiler = (
             Profiler(config, name, program, word_at, recording.cycles) if recording.profile else None
         )
+        self._counter = self._costs and EventCounter(config, word_at)
         self.running = True
 
     def digest(self) -> None:
@@ -72,6 +77,12 @@ class Recorder:
             self._page.add(profile)
         return profile
 
+    def energy(self, cycles: int, counters: Mapping[str, int]) -> Energy | None:
+        """Of the run that has just ended."""
+        if not self._costs or not self._counter:
+            return None
+        return self._costs.energy(cycles, counters, self._counter.events(counters))
+
     def close(self) -> None:
         if (kernel := self._recording.trace_kernel) and not self._traced_any:
             logging.getLogger("vortex_hdl").warning("Warning: The trace is empty: no code of %r ran", kernel)
@@ -88,3 +99,5 @@ class Recorder:
             self._tracer.add(records, limit)
         if self._profiler:
             self._profiler.add(records, limit)
+        if self._counter:
+            self._counter.add(records, limit)

@@ -26,10 +26,16 @@ class Recording:
     trace_kernel: str | None = None
     #: Whether programs are built with hints, so that the trace can name each lane's work-item.
     trace_items: bool | None = None
+    #: True for each Result's energy by the default costs, or the path of a table of others.
+    energy: bool | PathLike | None = False
 
     @property
     def page(self) -> PathLike | None:
         return None if isinstance(self.profile, bool) else self.profile
+
+    @property
+    def wants_energy(self) -> bool:
+        return self.energy is not None and self.energy is not False
 
     @property
     def cycles(self) -> range:
@@ -38,6 +44,7 @@ class Recording:
     @property
     def probes(self) -> Probe:
         profiled = Probe.ISSUE | Probe.STALL | Probe.ACCESS | Probe.PASS if self.profile else Probe(0)
+        profiled |= Probe.ISSUE if self.wants_energy else 0
         return profiled | (Probe.ISSUE | Probe.WRITE | Probe.ACCESS if self.trace else Probe(0))
 
     def check(self, backend: object, config: Config | None) -> None:
@@ -48,10 +55,12 @@ class Recording:
                 check_writable(path)
         if self.trace is not None and not os.fspath(self.trace).lower().endswith(TRACE_SUFFIXES):
             raise InputError(f"The name of a trace must end in .json or .txt, and {self.trace} does not")
+        if self.wants_energy:
+            self._check_energy(backend, config or Config())
         if self.probes and backend != "verilator":
             raise InputError(f"Traces and profiles need the verilator backend, not {backend}")
         if (cycles := self.trace_cycles) is not None:
-            if not self.probes:
+            if not self.profile and self.trace is None:
                 raise InputError("A window of cycles needs a trace or a profile")
             if not isinstance(cycles, range) or cycles.step != 1 or not 0 <= cycles.start < cycles.stop:
                 raise InputError(f"trace_cycles must be a range of at least one cycle, not {cycles!r}")
@@ -61,6 +70,13 @@ class Recording:
             raise InputError(f"trace_kernel must be the name of a kernel, not {self.trace_kernel!r}")
         if self.trace_warps is not None:
             self._check_warps(config or Config())
+
+    def _check_energy(self, backend: object, config: Config) -> None:
+        from .energy.table import Table
+
+        if backend != "verilator":
+            raise InputError(f"Energy needs the verilator backend, not {backend}")
+        Table.load(self.energy, config)
 
     def _check_warps(self, config: Config) -> None:
         if self.trace is None:

@@ -65,6 +65,7 @@ class Device:
         trace_warps: Collection[int] | None = None,
         trace_kernel: str | None = None,
         trace_items: bool | None = None,
+        energy: bool | PathLike | None = None,
         settings: Settings | None = None,
     ) -> None:
         if not isinstance(config, Config | None):
@@ -88,6 +89,7 @@ class Device:
             profile=choose("profile", profile), trace=choose("trace", trace),
             trace_cycles=choose("trace_cycles", trace_cycles), trace_warps=choose("trace_warps", trace_warps),
             trace_kernel=choose("trace_kernel", trace_kernel), trace_items=choose("trace_items", trace_items),
+            energy=choose("energy", energy),
         )  # fmt: skip
         recording.check(chosen, config)
         choices = Choices.among({name: choose(name, value) for name, value in given.items()})

@@ -54,6 +54,7 @@ class Settings(NamedTuple):
         return paths | {
             "trace_cycles": cycles and range(*cycles),
             **{name: self.outputs.get(name) for name in ("trace_warps", "trace_kernel", "trace_items")},
+            "energy": self.outputs.get("energy"),
         }
 
     def next_recording(self) -> dict[str, Any]:

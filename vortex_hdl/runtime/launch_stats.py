@@ -27,7 +27,7 @@ class LaunchStats:
 
     def add(self, name: str, backend: str, result: Result) -> None:
         """A launch that was fast-forwarded is listed, and left out of the totals."""
-        figures = {"cycles": result.cycles, **result.counters, "seconds": result.seconds}
+        figures = {**result.counts, "seconds": result.seconds}
         launch = json.dumps(
             {
                 "kernel": name,

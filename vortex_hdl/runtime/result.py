@@ -11,6 +11,7 @@ from ..errors import OutOfBounds, VortexError
 from ..isa.control import Cause
 
 if TYPE_CHECKING:
+    from ..observe.energy.report import Energy
     from ..observe.profile.report import Profile
 
 _ADDRESS_CAUSES = (
@@ -39,6 +40,8 @@ class Result:
     config: Config = field(repr=False)
     #: Where the cycles went, if the device was asked to profile.
     profile: "Profile | None" = field(default=None, repr=False, compare=False)
+    #: By unit, if the device was asked for it.
+    energy: "Energy | None" = field(default=None, repr=False)
     #: Whether the model ran it, as none of `rtl_launches`. It then has no cycles.
     fast_forwarded: bool = False
 
@@ -65,9 +68,14 @@ class Result:
         """The cycles from a read at the memory port to its answer. Only a simulation of the RTL knows."""
         return latency_figure(self.counters).get("mean_memory_latency")
 
+    @property
+    def counts(self) -> dict[str, int]:
+        """The figures that add up over runs."""
+        return {"cycles": self.cycles, **self.counters, **(self.energy.figures() if self.energy else {})}
+
     def stats(self) -> dict[str, Any]:
         """The figures of the run, ready for JSON."""
-        figures = {"exit_code": self.exit_code, "cycles": self.cycles, **self.counters}
+        figures = {"exit_code": self.exit_code, **self.counts}
         return (
             figures
             | latency_figure(self.counters)
@@ -93,6 +101,7 @@ class Result:
 
 def total_of(results: Sequence[Result]) -> Result:
     """Several launches of one device as one result, which has no profile."""
+    energies = [result.energy for result in results if result.energy]
     return replace(
         results[-1],
         console="".join(result.console for result in results),
@@ -101,6 +110,7 @@ def total_of(results: Sequence[Result]) -> Result:
         seconds=sum(result.seconds for result in results),
         warnings=tuple(dict.fromkeys(text for result in results for text in result.warnings)),
         profile=None,
+        energy=sum(energies[1:], energies[0]) if energies else None,
     )
 
 

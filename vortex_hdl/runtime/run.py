@@ -19,6 +19,7 @@ from .exit_code import exit_code
 from .result import CycleLimit, Deadlock, Disagreement, HardwareFault, Result, RunError, StrayStore
 
 if TYPE_CHECKING:
+    from ..observe.energy.report import Energy
     from ..observe.profile.report import Profile
     from ..observe.recorder import Recorder
 
@@ -46,6 +47,7 @@ class Run:
     ) -> None:
         self._recorder, self._on_result = recorder, on_result
         self._profile: Profile | None = None
+        self._energy: Energy | None = None
         self._backend, self._config, self._launch, self._program = backend, config, launch, program
         self._max_cycles = max_cycles
         self._text = bytearray()
@@ -113,6 +115,7 @@ class Run:
             self._console.add(outcome.console)
             self._console.flush()
             self._end_recording(self._outcome.cycles, outcome.counters)
+            self._energy = self._recorder and self._recorder.energy(self._outcome.cycles, outcome.counters)
         return self._outcome
 
     def _end_recording(self, cycles: int, counters: dict[str, int]) -> None:
@@ -178,7 +181,7 @@ class Run:
         result = Result(
             exit_code=code, console=self._text.decode(errors="replace"), cycles=outcome.cycles,
             counters=outcome.counters, seconds=self._seconds, warnings=tuple(warnings), config=self._config,
-            profile=self._profile, fast_forwarded=self._backend.fast_forwards,
+            profile=self._profile, energy=self._energy, fast_forwarded=self._backend.fast_forwards,
         )  # fmt: skip
         if self._on_result:
             self._on_result(result)

@@ -29,6 +29,13 @@ def measures_of(rows: Sequence[Figures]) -> dict[str, Measure]:
 
     prefix, remark = ("geomean_", " (geometric mean)") if have("geomean_cycles") else ("", "")
     measures = {"time": Measure("cycles", f"cycles{remark}", lambda row: row[f"{prefix}cycles"])}
-    if have("luts"):
+    if have("energy_pj"):
+        measures["energy"] = Measure(
+            "nJ", f"energy in nJ{remark}", lambda row: row[f"{prefix}energy_pj"] / 1000
+        )
+    if have("area_mm2"):
+        title = "area in mm2 before layout, with that assumed for the RAMs"
+        measures["area"] = Measure("mm2", title, lambda row: row["area_mm2"] + row["ram_area_mm2"])
+    elif have("luts"):
         measures["area"] = Measure("LUTs", "LUTs on an ECP5", lambda row: row["luts"])
     return measures

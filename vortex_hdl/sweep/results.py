@@ -11,18 +11,16 @@ from typing import Any
 from ..config import Config
 from ..errors import InputError
 from ..files import PathLike, read_bytes, write_bytes
-from ..fpga.area import Area
+from .extras import CHIP_COLUMNS, FPGA_COLUMNS, SOURCE_COLUMNS, Extras
 from .grid import MEMORY_KEYS, Point, key_prefix, text_of
 from .ranking import Ranking
-
-AREA_COLUMNS = tuple(field.name for field in fields(Area))
 
 _LARGEST_TABLE = 1 << 26
 _LONGEST_ERROR = 1000
 #: A spreadsheet would take these for the start of a formula, also after a separator of another locale.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=\s*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 _NOT_FIGURES = ("status", "rank", "best", "vs_baseline", "error", "key")
-_TEXT_FIGURES = ("programs", "warnings")
+_TEXT_FIGURES = ("programs", "warnings", *SOURCE_COLUMNS)
 REMEDY = "name another file, or replace it with --restart"
 
 
@@ -33,10 +31,10 @@ class Results:
     """
 
     def __init__(
-        self, path: PathLike, points: Sequence[Point], *, area: bool, rank: str = "time",
+        self, path: PathLike, points: Sequence[Point], *, extras: Extras, rank: str = "time",
         baseline: Point | None = None,
     ) -> None:  # fmt: skip
-        self.path, self.points, self.area = path, points, area
+        self.path, self.points, self._extras = path, points, extras
         self._rank, self._baseline = rank, baseline
         self.figures: dict[str, dict[str, Any]] = {}
 
@@ -58,11 +56,18 @@ class Results:
                 f"{self.path} has {len(foreign):,} results for points outside this grid, or for another "
                 f"version of the workload, a policy or a memory; {REMEDY}"
             )
+        for column, ours in self._extras.digests.items():
+            if any(figures.get(column, ours) != ours for figures in rows.values()):
+                raise InputError(f"{self.path} has results from another {SOURCE_COLUMNS[column]}; {REMEDY}")
         self.figures = rows
 
+    def add(self, point: Point, figures: dict[str, Any]) -> None:
+        """A point that ran again for a further measure keeps those that it had."""
+        self.figures[point.key] = self.figures.get(point.key, {}) | figures
+
     def missing(self) -> list[Point]:
-        wanted = AREA_COLUMNS[0] if self.area else "cycles"
-        return [point for point in self.points if wanted not in self.figures.get(point.key, ())]
+        wanted = self._extras.columns
+        return [point for point in self.points if not wanted <= self.figures.get(point.key, {}).keys()]
 
     def good(self) -> list[Point]:
         return [point for point in self.points if "error" not in self.figures.get(point.key, ("error",))]
@@ -73,7 +78,8 @@ class Results:
     def write(self) -> None:
         ranking = self.ranking()
         rows = [self._row(point, ranking) for point in self.points if point.key in self.figures]
-        sized = [name for name in AREA_COLUMNS if self.area or any(name in row for row in rows)]
+        present = self._extras.columns.union(*rows)
+        sized = [name for name in ("energy_pj", *CHIP_COLUMNS, *FPGA_COLUMNS) if name in present]
         compared = ["vs_baseline"] if self._baseline else []
         first = [*self.points[0].values, "status", "rank", "best", *compared, "cycles", *sized]
         rest = [name for row in rows for name in row if name not in _NOT_FIGURES]
@@ -115,9 +121,12 @@ def _good_rows(data: bytes) -> dict[str, dict[str, Any]]:
             raise ValueError(f"line {reader.line_num} is not a row that a sweep wrote")
         figures = rows[row["key"]] = {name: row[name] for name in columns if row[name]}
         for name in figures.keys() - _TEXT_FIGURES:
-            if not figures[name].isdecimal():
-                raise ValueError(f"on line {reader.line_num}, {name} is {row[name]!r} and no whole number")
-            figures[name] = int(figures[name])
+            kind, pattern = (
+                ("number", r"\d{1,30}(\.\d+)?") if name in CHIP_COLUMNS else ("whole number", r"\d+")
+            )
+            if not re.fullmatch(pattern, figures[name]):
+                raise ValueError(f"on line {reader.line_num}, {name} is {row[name]!r} and no {kind}")
+            figures[name] = (float if name in CHIP_COLUMNS else int)(figures[name])
     return rows
 
 

@@ -13,12 +13,11 @@ import sys
 import tempfile
 import threading
 from contextlib import suppress
-from dataclasses import asdict
 from typing import IO, Any, NamedTuple
 
-from ..config import Config
 from ..errors import VortexError
 from ..files import PACKAGE
+from .extras import Extras
 from .grid import Point
 from .workloads import HostFailure, Workload
 
@@ -28,7 +27,7 @@ _QUOTED_LINES = 5
 class Job(NamedTuple):
     point: Point
     workload: Workload
-    area: bool
+    extras: Extras
 
 
 def measure(job: Job, cancelled: threading.Event | None = None) -> dict[str, Any]:
@@ -74,23 +73,14 @@ def main() -> None:
     try:
         config = job.point.config
         assert config is not None
-        figures |= job.workload.run(config, job.point.options)
-        if job.area:
-            figures |= _area(config)
+        figures |= job.workload.run(config, job.point.options, job.extras.energy)
+        figures |= job.extras.areas(config) | job.extras.digests
     except (VortexError, OSError) as error:
         figures |= {"error": str(error), "quote": isinstance(error, HostFailure)}
     except MemoryError:
         figures |= {"error": "The host is out of memory"}
     with output:
         json.dump(figures, output)
-
-
-def _area(config: Config) -> dict[str, int]:
-    from ..fpga.area import ECP5
-    from ..fpga.project import bare_sources
-    from ..fpga.synthesis import synthesize
-
-    return asdict(synthesize(*bare_sources(config), ECP5).area)
 
 
 def _end_with_stdin() -> None:

@@ -18,6 +18,7 @@ from ..backends.dram.part import FIXED
 from ..backends.program import Program
 from ..config import Config
 from ..errors import InputError, VortexError
+from ..files import PathLike
 from ..runtime.device import Device
 from ..tools.cache import digest, digest_sources
 
@@ -35,8 +36,8 @@ class Workload(ABC):
         """Changes when the work does."""
 
     @abstractmethod
-    def run(self, config: Config, options: dict[str, Any]) -> Figures:
-        """`options` are Device's. Raises a VortexError if the work fails."""
+    def run(self, config: Config, options: dict[str, Any], energy: bool | PathLike) -> Figures:
+        """`options` and `energy` are Device's. Raises a VortexError if the work fails."""
 
 
 @dataclass(frozen=True)
@@ -49,15 +50,15 @@ class ProgramWorkload(Workload):
         pieces = [*self.program.segments, *self.loads]
         return digest(str(self.program.entry), *(part for at, data, *_ in pieces for part in (str(at), data)))
 
-    def run(self, config: Config, options: dict[str, Any]) -> Figures:
-        with Device(config, console=lambda _: None, **options) as device:
+    def run(self, config: Config, options: dict[str, Any], energy: bool | PathLike) -> Figures:
+        with Device(config, console=lambda _: None, energy=energy, **options) as device:
             device.load(self.program)
             for address, data in self.loads:
                 device.write(address, data)
             result = device.run()
         if result.exit_code:
             raise VortexError(f"The program exited with code {result.exit_code}")
-        return {"cycles": result.cycles, **result.counters, **_warnings(result.warnings)}
+        return {**result.counts, **_warnings(result.warnings)}
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class BenchWorkload(Workload):
     def fingerprint(self) -> str:
         return digest(*self.kernels)
 
-    def run(self, config: Config, options: dict[str, Any]) -> Figures:
+    def run(self, config: Config, options: dict[str, Any], energy: bool | PathLike) -> Figures:
         from ..bench import suite
 
         options = dict(options)
@@ -77,15 +78,20 @@ class BenchWorkload(Workload):
         rows = suite.rows_of(self.kernels, [config], [memory])
         if len(rows) < len(self.kernels):
             raise InputError("The kernels in C run on one core; on several, choose from the group opencl")
-        totals, cycles = Counter[str](), {}
+        counts = {}
         for row in rows:
-            measurement = suite.measure(row, **options)
+            measurement = suite.measure(row, energy=energy, **options)
             if measurement.failure:
                 raise VortexError(f"{row.kernel}: {measurement.failure}")
-            totals.update(measurement.result.counters)
-            cycles[f"cycles_{row.kernel}"] = measurement.result.cycles
-        mean = round(geometric_mean(cycles.values()))
-        return {"cycles": sum(cycles.values()), "geomean_cycles": mean, **cycles, **totals}
+            counts[row.kernel] = measurement.result.counts
+        figures = Counter[str]()
+        for name in ("cycles", "energy_pj") if energy else ("cycles",):
+            by_kernel = {f"{name}_{kernel}": own[name] for kernel, own in counts.items()}
+            mean = geometric_mean(by_kernel.values()) if all(by_kernel.values()) else 0
+            figures.update({f"geomean_{name}": round(mean), **by_kernel})
+        for own in counts.values():
+            figures.update(own)
+        return dict(figures)
 
 
 @dataclass(frozen=True)
@@ -103,13 +109,14 @@ class HostWorkload(Workload):
         files = [Path(word) for word in (program, *self.command[1:]) if os.path.isfile(word)]
         return digest(*self.command, self.directory, digest_sources(*files))
 
-    def run(self, config: Config, options: dict[str, Any]) -> Figures:
+    def run(self, config: Config, options: dict[str, Any], energy: bool | PathLike) -> Figures:
         from ..host.libraries import host_environment
         from ..runtime.environment import Settings
 
         totals, programs, warnings = Counter[str](), set[str](), set[str]()
         with tempfile.TemporaryDirectory() as scratch:
-            settings = Settings(config, options, {"stats": os.path.join(scratch, "%p.json")})
+            outputs = {"stats": os.path.join(scratch, "%p.json"), "energy": energy}
+            settings = Settings(config, options, outputs)
             environment = os.environ | host_environment() | settings.environment()
             status = subprocess.run(
                 self.command, cwd=self.directory, env=environment, stdin=subprocess.DEVNULL, stdout=sys.stderr

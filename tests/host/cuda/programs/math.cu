@@ -46,9 +46,9 @@ __global__ void intrinsics(int one, int word_bits, float half_way, __half tenth)
     CHECK(__half2float(__int2half_rz(-70000 * one)) == -65504 && __half2float(__int2half_rd(-2049)) == -2050);
     CHECK(__half2float(__hadd_sat(pair.x, tenth)) == 1 && __half2short_rn(__float2half(6e4f * one)) == 32767);
     CHECK(__low2float(__hgt2(pair, __high2half2(pair))) == 1 && !__hbgt2(pair, __high2half2(pair)));
-    // C leaves the first three undefined. NVIDIA's hardware gives these, if nvcc cannot tell the distance.
-    CHECK(5u << word_bits == 0 && 5u >> word_bits == 0 && -5 >> word_bits == -1);
-    CHECK(5ll << word_bits == 5ll << 32);
+    // C leaves these undefined. NVIDIA's hardware gives them, where nvcc cannot reason about the shift.
+    volatile unsigned up = 5u << word_bits, down = 5u >> word_bits, signs = -5 >> word_bits;
+    CHECK(up == 0 && down == 0 && signs == ~0u && 5ll << word_bits == 5ll << 32);
     CHECK(clock64() > 0);
     float tiny = one * 0x1p-30f, third = __fdiv_rd(one, 3);
     CHECK(__fadd_ru(1, tiny) == 1 + 0x1p-23f && __fsub_rz(1, tiny) == 1 - 0x1p-24f);

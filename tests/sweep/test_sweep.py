@@ -76,6 +76,7 @@ def test_memories_are_compared_and_an_edit_to_one_is_noticed(capfd):
     assert sweep("--restart", "--memory=sdram", "--vary=memory_latency=50") == 1
     assert "has a timing of its own" in rows()[0]["error"]
     assert sweep("--restart", "--memory=ddr4-2400", "--warm-caches", work="--bench=idiv") == 0
+    assert "idiv; memory=ddr4-2400; warm caches" in Path("out.svg").read_text()
     assert int(rows()[0]["dram_row_hits"]) > 0
 
 
@@ -95,6 +96,7 @@ def test_energy_is_added_to_a_table_and_can_rank_otherwise_than_time(capfd):
     assert sweep("--rank=energy", "--backend=model") == 2
     assert sweep("--restart", "--energy", work="--bench=idiv") == 0
     assert rows()[0]["geomean_energy_pj"] == rows()[0]["energy_pj_idiv"] == rows()[0]["energy_pj"]
+    assert f"{int(rows()[0]['geomean_cycles']):,} cycles (geometric mean), " in capfd.readouterr().err
 
 
 def test_one_factor_at_a_time_changes_from_the_baseline():

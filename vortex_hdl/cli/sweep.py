@@ -105,7 +105,7 @@ def execute(arguments: argparse.Namespace) -> int:
         interrupt.add_note("The same command resumes the sweep.")
         raise
     if results.good():
-        write_bytes(picture, plot(results, title))
+        write_bytes(picture, plot(results, title + _memory_remark(arguments)))
     ranking = results.ranking()
     for group in ranking.groups.values():
         for point in (point for point in group if point.key in ranking.best):
@@ -200,6 +200,14 @@ def _workload(arguments: argparse.Namespace) -> "tuple[Workload, str]":
     return ProgramWorkload(Program(program.name, program.entry, program.segments), loads), arguments.program
 
 
+def _memory_remark(arguments: argparse.Namespace) -> str:
+    """What the plot's labels would not say of the memory, since it does not vary."""
+    varied, remark = dict(arguments.vary), ""
+    if arguments.memory is not None and "memory" not in varied:
+        remark = f"; memory={os.path.basename(arguments.memory)}"
+    return remark + "; warm caches" * bool(arguments.warm_caches and "warm_caches" not in varied)
+
+
 def _start(arguments: argparse.Namespace, jobs: "list[Job]") -> "Finished":
     from ..sweep.pools import run_locally, run_on_cluster
     from ..tools.jobs import job_count
@@ -241,11 +249,9 @@ def _summary(figures: dict[str, Any]) -> str:
 
     if "error" in figures:
         return f"failed: {figures['error']}"
-    more = "".join(
-        f", {each.text(figures)}" for name, each in measures_of([figures]).items() if name != "time"
-    )
+    measures = ", ".join(each.text(figures) for each in measures_of([figures]).values())
     warnings = f". Warning: {figures['warnings']}" if "warnings" in figures else ""
-    return f"{figures['cycles']:,} cycles{more}{warnings}"
+    return measures + warnings
 
 
 def _axis(text: str) -> tuple[str, list[Any]]:

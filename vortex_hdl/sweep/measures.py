@@ -28,10 +28,10 @@ def measures_of(rows: Sequence[Figures]) -> dict[str, Measure]:
         return all(column in row for row in rows)
 
     prefix, remark = ("geomean_", " (geometric mean)") if have("geomean_cycles") else ("", "")
-    measures = {"time": Measure("cycles", f"cycles{remark}", lambda row: row[f"{prefix}cycles"])}
+    measures = {"time": Measure(f"cycles{remark}", f"cycles{remark}", lambda row: row[f"{prefix}cycles"])}
     if have("energy_pj"):
         measures["energy"] = Measure(
-            "nJ", f"energy in nJ{remark}", lambda row: row[f"{prefix}energy_pj"] / 1000
+            f"nJ{remark}", f"energy in nJ{remark}", lambda row: row[f"{prefix}energy_pj"] / 1000
         )
     if have("area_mm2"):
         title = "area in mm2 before layout, with that assumed for the RAMs"

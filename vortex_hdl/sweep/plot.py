@@ -71,6 +71,7 @@ def _bars(drawing: _Drawing, ranking: Ranking) -> None:
     baseline = ranking.baseline
     if baseline:
         drawing.text(_MARGIN, 2 * _LINE, f"{ranking.by.title}, and the change from the baseline")
+        drawing.text(_MARGIN, 3 * _LINE, f"The baseline has {_label(baseline)}")
         labels, factors = {}, {}
         for point in ranking.points:
             same = [key for key, value in point.values.items() if value == baseline.values[key]]
@@ -82,7 +83,7 @@ def _bars(drawing: _Drawing, ranking: Ranking) -> None:
         labels, groups = {point.key: _label(point) for point in ranking.points}, ranking.groups.values()
 
     left = _MARGIN + 10 + _CHARACTER * max(map(len, labels.values()))
-    longest, y = max(map(ranking.value, ranking.points)) or 1, _TOP
+    longest, y = max(map(ranking.value, ranking.points)) or 1, _TOP + (_LINE // 2 if baseline else 0)
     for group, colour in zip(groups, itertools.cycle(_COLOURS)):
         for point in group:
             value, ratio = ranking.value(point), ranking.ratio(point)

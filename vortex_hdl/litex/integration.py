@@ -1,6 +1,7 @@
 """The GPU's place in an SoC: on its bus, among its interrupts, and at its RAM."""
 
 from collections.abc import Iterable
+from copy import copy
 from typing import Any
 
 from litedram.common import LiteDRAMNativePort
@@ -60,7 +61,7 @@ def add_gpu(
     _report_memory(soc, core)
 
     soc.bus.add_slave(f"{name}_mailbox", core.mailbox, SoCRegion(mailbox, MAILBOX_BYTES, cached=False))
-    soc.bus.add_slave(name, core.registers, SoCRegion(soc.mem_map.get(name), REGISTER_BYTES, cached=False))
+    soc.bus.add_slave(name, core.registers, _register_region(soc, name))
     if soc.irq.enabled:
         soc.irq.add(name, use_loc_if_exists=True)
     # The CPU's headers, linker scripts and device tree follow `size`. The bus still decodes all of the RAM.
@@ -120,13 +121,26 @@ def _check_soc(soc: Any, config: Config, name: str) -> None:
         )
 
 
+def _regions(soc: Any) -> dict[str, Any]:
+    """Includes that of the CSRs, which LiteX adds last, at an address that it has not kept free."""
+    return {"csr": SoCRegion(soc.mem_map["csr"], 4 << soc.csr.address_width, cached=False), **soc.bus.regions}
+
+
+def _register_region(soc: Any, name: str) -> Any:
+    if name in soc.mem_map:
+        return SoCRegion(soc.mem_map[name], REGISTER_BYTES, cached=False)
+    bus = copy(soc.bus)
+    bus.regions = _regions(soc)
+    return bus.alloc_region(name, REGISTER_BYTES, cached=False)
+
+
 def _check_mailbox(soc: Any, address: int) -> None:
     if not isinstance(address, int) or address % MAILBOX_BYTES or not 0 < address < 1 << 32:
         raise InputError(
             f"mailbox must be a 32-bit address, a multiple of {MAILBOX_BYTES:#x}, not {address!r}"
         )
     remedy = "give add_gpu another `mailbox` address"
-    for name, region in soc.bus.regions.items():
+    for name, region in _regions(soc).items():
         if region.origin < address + MAILBOX_BYTES and address < region.origin + region.size_pow2:
             raise InputError(f"The SoC has {name} at {address:#x}; {remedy}")
     if soc.bus.io_regions_check and not soc.bus.check_region_is_io(SoCRegion(address, MAILBOX_BYTES)):

@@ -18,7 +18,7 @@ from vortex_hdl.fpga import bitstream, flow, nextpnr
 from vortex_hdl.fpga.board import load_board
 from vortex_hdl.fpga.delays import ROUTED, read_sdf
 from vortex_hdl.fpga.fabric import Place, setting
-from vortex_hdl.fpga.placement import place
+from vortex_hdl.fpga.placement import Placed, hurry_faster_clocks, place
 from vortex_hdl.fpga.project import TOP, Project
 from vortex_hdl.fpga.readback import Readback
 from vortex_hdl.fpga.routed import read_routed
@@ -99,6 +99,14 @@ def test_the_timing_graph_has_the_slowest_delays_and_no_clock():
     q, a, f, d = ("a[0]", "Q"), ("sum$1", "A"), ("sum$1", "F"), ("a[0]", "DI")
     assert graph.arcs == {a: {q: ROUTED}, f: {a: 236}, d: {f: 3}}
     assert (graph.pins, graph.launches, graph.setups) == ([q, a, f, d], {q: 525}, {d: 30})
+
+
+@pytest.mark.parametrize(("mhz", "setup"), [(125, 12_030), (50, 30), (25, 30)])
+def test_a_faster_clock_than_the_designs_leaves_its_paths_less_time(mhz, setup):
+    module = {"netnames": {"clk": {"bits": [7]}}, "cells": {"a[0]": {"connections": {"CLK": [7]}}}}
+    placed = Placed({"modules": {"top": module}}, read_sdf(SDF.splitlines()), None, {"clk": mhz})
+    hurry_faster_clocks(placed, 50)
+    assert placed.graph.setups == {("a[0]", "DI"): setup}
 
 
 @pytest.mark.parametrize("name", ["icesugar-pro", pytest.param("ulx3s", marks=pytest.mark.fpga)])

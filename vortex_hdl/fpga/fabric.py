@@ -13,6 +13,9 @@ DATABASE = files(PACKAGE) / "share" / "trellis" / "database" / "ECP5"
 _PAIRS = 8
 OTHER_SLOT = 2 * _PAIRS
 _BEL = re.compile(r"X(\d+)/Y(\d+)/(?:SLICE([A-D])\.(K|FF)([01])|.*)")
+#: The ports that tracks reach, of a pad's registers and of a DDR memory's strobe buffer.
+_PAD_PORTS = re.compile(r"(TX|TS|RX)DATA\d|INFF|CE|LSR|LOADN|MOVE|DIRECTION")
+_STROBE_PORTS = re.compile(r"READ\w+|DYNDELAY\d|(RD|WR)(LOADN|MOVE|DIRECTION)|RST|PAUSE|BURSTDET|DATAVALID")
 
 
 class TileKind(IntEnum):
@@ -144,10 +147,16 @@ def wire_of(cell: dict[str, Any], port: str) -> tuple[int, int, str, Exchange]:
             name = f"J{port}_MULT18"
         case "TRELLIS_IO", "I" | "T" | "O":
             name = {"I": "PADDO", "T": "PADDT", "O": "JPADDI"}[port] + f"{letter}_PIO"
-        case "IOLOGIC" | "SIOLOGIC", "TXDATA0" | "TXDATA1" | "TSDATA0" | "RXDATA0" | "INFF" | "CE" | "LSR":
+        case "IOLOGIC" | "SIOLOGIC", _ if _PAD_PORTS.fullmatch(port):
             name = f"J{port}{letter}_{cell['type']}"
         case "EHXPLLL", "LOCK" | "RST" | "STDBY":
             name = f"J{port}_PLL"
+        case "DQSBUFM", _ if _STROBE_PORTS.fullmatch(port):
+            name = f"J{port}_DQS"
+        case "DDRDLL", "RST" | "UDDCNTLN" | "FREEZE" | "LOCK":
+            name = f"J{port}_DDRDLL"
+        case "CLKDIVF", "RST" | "ALIGNWD":
+            name = f"J{port}_CLKDIV{letter}"
     return x, y, name, exchange
 
 

@@ -45,7 +45,24 @@ def place(design: Design, *, log: Path | None = None) -> Placed:
     with (directory / "placed.sdf").open() as lines:
         graph = read_sdf(lines)
     clocks = {net: float(mhz) for net, mhz in _CLOCK.findall((directory / LOG).read_text(errors="replace"))}
-    return Placed(json.loads((directory / "placed.json").read_text()), graph, design.part, clocks)
+    placed = Placed(json.loads((directory / "placed.json").read_text()), graph, design.part, clocks)
+    hurry_faster_clocks(placed, design.mhz)
+    return placed
+
+
+def hurry_faster_clocks(placed: Placed, mhz: float) -> None:
+    """The annealer and the router know one period, so the time that a faster clock lacks counts as set-up."""
+    nets, cells = placed.module["netnames"], placed.module["cells"]
+    lacking = {
+        nets[net]["bits"][0]: round(1e6 / mhz - 1e6 / faster)
+        for net, faster in placed.clocks.items()
+        # The log rounds the frequencies.
+        if faster > mhz + 0.01
+    }
+    for cell, port in placed.graph.setups:
+        ports = cells[cell]["connections"]
+        clocks = [bit for name in ("CLK", "WCK", "CLKA", "CLKB") for bit in ports.get(name, ())]
+        placed.graph.setups[cell, port] += max((lacking.get(bit, 0) for bit in clocks), default=0)
 
 
 def anneal(placed: Placed, *, seed: int, log: Path | None = None) -> None:

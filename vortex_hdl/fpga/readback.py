@@ -20,7 +20,7 @@ Wire = tuple[int, int, str]
 #: The nets at a LUT's four inputs. An input without one is high.
 _Inputs = tuple[int | None, ...]
 
-_OUTPUT = re.compile(r"F|Q|OFX|O|LOCK|INFF|RXDATA0|(DO[AB]|P)\d+")
+_OUTPUT = re.compile(r"F|Q|OFX|O|LOCK|INFF|RXDATA\d|BURSTDET|DATAVALID|(DO[AB]|P)\d+")
 _LUT_PORTS = "A", "B", "C", "D"
 
 
@@ -92,7 +92,7 @@ class Readback:
                 for port in _LUT_PORTS
             ]  # fmt: skip
             table = settings.get(f"{prefix}.K{slot % 2}.INIT", "1" * 16)
-            # A net from a cell whose wires we do not know, such as a DDR pad, cannot be told from another.
+            # A net from a cell whose wires we do not know, such as a clock, cannot be told from another.
             unknown = {net for net in _inputs_of(cell) if net is not None} - nets
             readings = itertools.product(*(drivers or unknown for drivers in found))
             is_shorted = any(len(drivers) > 1 for drivers in found)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,8 @@ class Routed:
     flow: str
     #: The cells in their places, for the check of the bitstream. None from a nextpnr that is not known.
     cells: Mapping[str, Any] | None = None
+    #: For every clock, by its net: the MHz that it reaches, and that it needs.
+    clocks: Mapping[str, tuple[float, float]] = field(default_factory=dict)
 
 
 def read_routed(directory: Path, flow: str, clocks: Mapping[str, float] | None = None) -> Routed:
@@ -37,7 +39,10 @@ def read_routed(directory: Path, flow: str, clocks: Mapping[str, float] | None =
         if {path[end].partition(" ")[2] for end in ("from", "to")} == {tightest}
     ]
     fmax = achieved[tightest]
-    return Routed(fmax, fmax >= wanted[tightest], _slowest(paths), directory / "routed.config", flow)
+    return Routed(
+        fmax, fmax >= wanted[tightest], _slowest(paths), directory / "routed.config", flow,
+        clocks={net: (achieved[net], wanted[net]) for net in achieved},
+    )  # fmt: skip
 
 
 def _slowest(paths: list[list[dict[str, Any]]]) -> list[tuple[float, str]]:

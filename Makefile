@@ -33,8 +33,12 @@ test-minilm: $(INSTALLED)
 test-fpga: $(INSTALLED)
 	$(BIN)/pytest -m fpga
 
-# Builds a LiteX SoC and runs it in litex_sim. docs/litex.md names the system's packages that this needs.
+# Builds a LiteX SoC and runs it in litex_sim, which needs some of the system's packages.
 test-litex: $(INSTALLED)
+	@command -v riscv64-unknown-elf-gcc >/dev/null && \
+		g++ -E -x c++ -include event2/event.h -include json-c/json.h /dev/null >/dev/null || { \
+		echo "LiteX needs more. On Debian: apt install gcc-riscv64-unknown-elf g++ libevent-dev libjson-c-dev" >&2; \
+		exit 1; }
 	$(BIN)/pip install --quiet --editable '.[litex]'
 	$(BIN)/pytest -m litex tests/litex
 

@@ -62,7 +62,9 @@ def commands(block):
 
 def _cost_of(words):
     arguments = parse(words)
-    if words[0] in ("setup", "prune") or any(getattr(arguments, name, None) for name in _IMPOSSIBLE_OPTIONS):
+    if words[0] in ("setup", "prune", "litex") or any(
+        getattr(arguments, name, None) for name in _IMPOSSIBLE_OPTIONS
+    ):
         return Cost.NEVER
     if words[0] in ("bench", "sweep", "generate", "build"):
         return Cost.SLOW

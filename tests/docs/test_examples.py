@@ -75,7 +75,8 @@ def test_python_compiles_and_runs_if_it_is_a_whole_program(block, monkeypatch):
 
     monkeypatch.setattr("vortex_hdl.runtime.device.open_backend", open_backend)
     code = compile(block.text, block.place, "exec")
-    if re.search(r"^(import|from) ", block.text, re.MULTILINE):
+    # LiteX is an extra, and `tests/litex` runs what needs it.
+    if re.search(r"^(import|from) ", block.text, re.MULTILINE) and "vortex_hdl.litex" not in block.text:
         exec(code, {})
 
 

@@ -60,6 +60,11 @@ def test_a_program_prints_from_the_command_line(soc, tmp_path, capfd):
     assert "42\n" in capfd.readouterr().out
 
 
+def test_the_self_test_passes(soc, capfd):
+    assert main(["selftest", "--quick", f"--port={soc.ports['udp']}"]) == 0
+    assert "Every stage passed" in capfd.readouterr().out
+
+
 def test_an_opencl_program_and_a_cuda_program_run(soc, tmp_path):
     variables = exports(None, "--backend", "board", "--port", soc.ports["udp"])
     program = compile_host(ROOT / "examples/host/saxpy.c", tmp_path / "saxpy", "OpenCL", variables)

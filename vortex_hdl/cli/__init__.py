@@ -24,6 +24,7 @@ COMMANDS = (
     "bench",
     "sweep",
     "build",
+    "litex",
     "selftest",
     "setup",
     "doctor",

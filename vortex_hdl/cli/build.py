@@ -53,14 +53,18 @@ def execute(arguments: argparse.Namespace) -> int:
         raise InputError(f"Name a board: {', '.join(board_files())}, or your own board's .py file")
     if arguments.output is None and not estimating:
         raise InputError("Name the directory for the results, with -o DIR")
-    if not 0 <= arguments.seed < 1 << 31:
-        raise InputError(f"--seed must be from 0 to {(1 << 31) - 1}, not {arguments.seed}")
+    check_seed(arguments.seed)
     project = None if arguments.board is None else _project(arguments)
     if estimating:
         _estimate(project, project.config if project else options.config_of(arguments), arguments)
     elif project:
         _build(project, arguments)
     return 0
+
+
+def check_seed(seed: int) -> None:
+    if not 0 <= seed < 1 << 31:
+        raise InputError(f"--seed must be from 0 to {(1 << 31) - 1}, not {seed}")
 
 
 def _project(arguments: argparse.Namespace) -> "Project":
@@ -96,11 +100,11 @@ def _build(project: "Project", arguments: argparse.Namespace) -> None:
             f"--program is for ECP5 boards; a bitstream for the {project.part} needs its vendor's tools"
         )
     loader = programming.programmer(project.board.programmer) if arguments.program else None
-    directory = _directory(arguments.output)
+    directory = output_directory(arguments.output)
     report = flow.build(project, directory, flow=arguments.flow, seed=arguments.seed)
 
     area = Area(*(report[name] for name in ("luts", "flip_flops", "block_rams", "multipliers")))
-    lines = [_usage(area, project.capacity)]
+    lines = [usage(area, project.capacity)]
     if report["bitstream"]:
         lines.append(f"Runs at {report['clock_mhz']:g} MHz, and could at {report['fmax_mhz']:g} MHz")
         if report["read_back"]:
@@ -121,21 +125,21 @@ def _estimate(project: "Project | None", config: Config, arguments: argparse.Nam
     from ..fpga.project import TOP, bare_sources
     from ..fpga.synthesis import area_by_unit, synthesize, unit_table
 
-    directory = None if arguments.output is None else _directory(arguments.output)
+    directory = None if arguments.output is None else output_directory(arguments.output)
     design = (project.sources, TOP, project.family) if project else (*bare_sources(config), ECP5)
     print(unit_table(area_by_unit(*design, log=directory and directory / "yosys-units.log")), flush=True)
     print("Each unit is counted alone, with the logic that its neighbours leave unused.", flush=True)
     if arguments.estimate_units:
         return
     area = synthesize(*design, log=directory and directory / "yosys.log").area
-    print(f"As a whole: {_usage(area, project and project.capacity)}", flush=True)
+    print(f"As a whole: {usage(area, project and project.capacity)}", flush=True)
     if directory:
         flow.write_report(directory, flow.new_report(config, area, project))
     if project:
         flow.check_fit(project, area)
 
 
-def _directory(path: str) -> Path:
+def output_directory(path: str) -> Path:
     from ..fpga.flow import REPORT, make_directory
 
     directory = make_directory(path)
@@ -144,7 +148,7 @@ def _directory(path: str) -> Path:
     return directory
 
 
-def _usage(area: Area, capacity: Area | None) -> str:
+def usage(area: Area, capacity: Area | None) -> str:
     shares = [
         f" ({used / max(present, 1):.0%})"
         for used, present in zip(astuple(area), astuple(capacity or area), strict=True)

@@ -92,7 +92,7 @@ def device_config(arguments: argparse.Namespace) -> Config | None:
 def add_backend(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
     group = parser.add_argument_group("simulation")
     group.add_argument("--backend", choices=BACKENDS, default=BACKENDS[0], help=f"default: {BACKENDS[0]}")
-    group.add_argument("--port", metavar="DEVICE", help="the serial port of --backend board")
+    group.add_argument("--port", help="of --backend board: a serial port, or LiteX's, as udp://HOST")
     group.add_argument("--check", action="store_true", help="compare every instruction with the model's")
     return group
 

@@ -85,12 +85,15 @@ def build(project: Project, directory: Path, *, flow: str = "fast", seed: int = 
         _check_timing(project, routed, seed)
         write_bytes(directory / BITSTREAM, pack(routed, project.ecp5, directory))
 
-    # Each FPU lane can start a fused multiply-add in every cycle.
-    flops = 2 * project.config.cores * Sizes(project.config).fpu_lanes
     report |= {"bitstream": BITSTREAM, "read_back": bool(routed.cells)}
-    report |= {"peak_gflops": round(flops * project.clock.mhz / 1000, 3)}
+    report |= {"peak_gflops": peak_gflops(project.config, project.clock.mhz)}
     write_report(directory, report)
     return report
+
+
+def peak_gflops(config: Config, mhz: float) -> float:
+    """Each FPU lane can start a fused multiply-add in every cycle."""
+    return round(2 * config.cores * Sizes(config).fpu_lanes * mhz / 1000, 3)
 
 
 def _likely_luts(project: Project) -> int:

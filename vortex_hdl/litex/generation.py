@@ -1,5 +1,6 @@
 """Runs LiteX's own builder, which writes an SoC's sources and compiles its BIOS."""
 
+import logging
 import os
 import re
 import subprocess
@@ -16,7 +17,8 @@ from litex.soc.integration.soc import SoCError
 from ..errors import InputError, ToolError
 
 LOG = "litex.log"
-_DATED_COMMENT = re.compile(r"^//.*\d{4}-\d\d-\d\d \d\d:\d\d.*$", re.MULTILINE)
+#: The lines of comment that differ from run to run: dates, and a tree of the modules in no fixed order.
+_FICKLE_COMMENT = re.compile(r"^(//.*\d{4}-\d\d-\d\d \d\d:\d\d|[│ ]*└───).*$", re.MULTILINE)
 
 
 def check_directory(directory: Path) -> None:
@@ -60,9 +62,20 @@ def sources_of(soc: Any, directory: Path) -> dict[str, str]:
     paths = [gateware / name for name, *_ in soc.platform.sources]
     if others := [path.name for path in paths if path.suffix != ".v"]:
         raise InputError(f"Only Verilog can be built here, not {others[0]}; use LiteX's own Builder")
-    sources = {path.name: _DATED_COMMENT.sub("", path.read_text()) for path in paths}
+    sources = {path.name: _FICKLE_COMMENT.sub("", path.read_text("utf-8")) for path in paths}
     contents = re.findall(r'\$readmemh\("([^"]+)"', sources[f"{soc.get_build_name()}.v"])
     return sources | {name: (gateware / name).read_text() for name in contents}
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """LiteX logs a line for each part that an SoC is given."""
+    before = logging.root.manager.disable
+    logging.disable(logging.INFO)
+    try:
+        yield
+    finally:
+        logging.disable(before)
 
 
 @contextmanager

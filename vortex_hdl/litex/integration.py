@@ -99,8 +99,8 @@ def _report_memory(soc: Any, core: GpuCore) -> None:
         soc.add_module("ddrctrl", _DramState())
     soc.comb += core.memory_ready.eq(soc.ddrctrl.init_done.storage)
     soc.comb += core.memory_failed.eq(soc.ddrctrl.init_error.storage)
-    if isinstance(uart := getattr(soc, "uart", None), UARTCrossover) and not hasattr(uart, "timer"):
-        uart.add_auto_tx_flush(soc.sys_clk_freq, timeout=_CONSOLE_SECONDS)
+    if isinstance(getattr(soc, "uart", None), UARTCrossover) and not hasattr(soc.uart, "timer"):
+        soc.uart.add_auto_tx_flush(soc.sys_clk_freq, timeout=_CONSOLE_SECONDS)
 
 
 def _check_soc(soc: Any, config: Config, name: str) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -17,6 +18,13 @@ from vortex_hdl.tools.cache import cached
 
 RELEASE = f"pyopencl-{version('pyopencl')}"
 FILES = ["algorithm", "array", "arrays_in_structs", "clmath", "clrandom", "enqueue_copy", "wrapper"]
+#: Sizes that are meant for a real GPU: a file, a pattern, and what replaces it.
+SHORTENINGS = [
+    # Each Bessel function gets 1,000 points of its range, not up to a million.
+    ("test_clmath.py", rb"(logspace\(.*, | n = )10\*\*[56]", rb"\g<1>10**3"),
+    # Scans and sorts of 2^20 - 2^18 elements or more get a 32nd of them.
+    ("test_algorithm.py", rb"(?m)^    (2 \*\* 2[03]( - 2 \*\* 18)?)", rb"    (\1) // 32"),
+]
 
 pytestmark = pytest.mark.conformance
 
@@ -31,6 +39,17 @@ def unpack(directory):
         archive.extractall(directory, tests, filter="data")
 
 
+def shortened_copy(directory):
+    tests = shutil.copytree(
+        cached("suites", RELEASE, unpack, watch=[]) / RELEASE / "test", directory / "test"
+    )
+    for name, pattern, replacement in SHORTENINGS:
+        text, count = re.subn(pattern, replacement, (tests / name).read_bytes())
+        assert count, f"pyopencl's {name} has changed"
+        (tests / name).write_bytes(text)
+    return tests
+
+
 def results_in(report):
     """By name, without the parameter that names the device."""
     results = {}
@@ -43,7 +62,7 @@ def results_in(report):
 
 @pytest.mark.parametrize("name", FILES)
 def test_only_the_listed_tests_fail(tmp_path, name):
-    tests = cached("suites", RELEASE, unpack, watch=[]) / RELEASE / "test"
+    tests = shortened_copy(tmp_path)
     report = tmp_path / "report.xml"
     variables = exports(DEFAULT, "--backend=model") | {"XDG_CACHE_HOME": str(tmp_path)}
     command = [

@@ -12,7 +12,6 @@ from tests.support import ROOT, TINY
 from vortex_hdl import Device, Gpu, InputError
 from vortex_hdl.backends.board.link import TIMEOUT_SETTING
 from vortex_hdl.backends.dram.part import PRESETS, find_dram
-from vortex_hdl.bench import suite
 from vortex_hdl.cli import main
 from vortex_hdl.fpga.board import load_board
 
@@ -20,6 +19,14 @@ COPY = (
     "kernel void copy(global int *x, global int *y, int by) { int i = get_global_id(0); y[i] = x[i * by]; }"
 )
 COUNT = 1024
+ACCESSES = {
+    "copy": "y[i] = x[i]",
+    "transpose": "y[i % 32 * 64 + i / 32] = x[i]",
+    "gather": "y[i] = x[x[i]]",
+    "scatter": "y[x[i]] = i",
+    "histogram": "atomic_inc(y + x[i] / 4)",
+    "divide": "y[i] = 1000000007 / (x[i] + 1)",
+}
 
 
 def copy(device, stride=1, count=COUNT):
@@ -103,6 +110,13 @@ def test_a_memory_that_cannot_apply_is_refused(options, message):
         Device(TINY, **options)
 
 
+def accessed(device, statement):
+    """The buffers are small, since a simulated serial link carries them to a board."""
+    source = f"kernel void k(global int *x, global int *y) {{ int i = get_global_id(0); {statement}; }}"
+    x, y = np.random.default_rng(1).permutation(2 * COUNT).astype(np.int32), np.zeros(2 * COUNT, np.int32)
+    return device.launch(source, "k", 2 * COUNT, None, x, y).cycles, y
+
+
 @pytest.mark.soak
 def test_the_sdram_takes_the_cycles_of_a_boards_own_system(monkeypatch):
     monkeypatch.setenv(TIMEOUT_SETTING, "600")
@@ -112,12 +126,14 @@ def test_the_sdram_takes_the_cycles_of_a_boards_own_system(monkeypatch):
         system_verilog(Gpu(config), config, board.memory, clock_hz), board.memory, clock_hz
     )
     ratios = {}
-    for kernel in "vecadd", "idiv", "strided", "transpose", "gather", "scatter", "private", "cl-histogram":
-        with SimulatedBoard(command) as simulated:
-            row = suite.Row(kernel, config, suite.MemoryTiming())
-            real = suite.measure(row, backend="board", port=simulated.port)
-        ours = suite.measure(row._replace(memory=suite.MemoryTiming(name="sdram")))
-        assert real.failure is ours.failure is None
-        ratios[kernel] = ours.result.cycles / real.result.cycles
-        print(f"{kernel}: {ours.result.cycles:,} cycles, and {real.result.cycles:,} on the board's system")
+    with (
+        SimulatedBoard(command) as simulated,
+        Device(config, "board", port=simulated.port) as real,
+        Device(config, memory="sdram") as ours,
+    ):
+        for name, statement in ACCESSES.items():
+            (cycles, words), (expected, same) = (accessed(device, statement) for device in (ours, real))
+            assert np.array_equal(words, same)
+            ratios[name] = cycles / expected
+            print(f"{name}: {cycles:,} cycles, and {expected:,} on the board's system")
     assert ratios == pytest.approx(dict.fromkeys(ratios, 1), rel=0.05)

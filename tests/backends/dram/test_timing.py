@@ -1,6 +1,7 @@
 """The DRAM's timing alone: against its data sheet's arithmetic, and against figures from DRAMsim3.
 
 `dramsim3.csv` is what revision 2981759 gave for the traces of `traces.py`, driven as `replay` drives ours.
+Its file for the DDR3 part misspells the key `tREFI`, which was put right.
 """
 
 import csv

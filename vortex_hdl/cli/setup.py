@@ -16,11 +16,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--sycl", action="store_true", help="also install DPC++: 734 MB, under Intel's licence"
     )
+    parser.add_argument(
+        "--tune", action="store_true", help="build the GPU's simulator from a profile, which makes it faster"
+    )
     options.add_hardware(parser)
 
 
 def execute(arguments: argparse.Namespace) -> int:
     from ..backends.simulator.build import native_simulator
+    from ..bench.training import tune
     from ..compiler import builtins
     from ..compiler.cc import APIS, libraries
     from ..compiler.lowering import library
@@ -48,7 +52,9 @@ def execute(arguments: argparse.Namespace) -> int:
     library.bitcode(for_spirv=True)
     host_libraries()
     model_library()
-    if options.names_hardware(arguments):
+    if arguments.tune:
+        tune(config)
+    elif options.names_hardware(arguments):
         native_simulator(config)
     print(f"The tools are ready. The cache is {home()}", file=sys.stderr)
     return 0

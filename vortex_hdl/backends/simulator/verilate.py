@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...tools.cache import cached, digest
+from ...tools.cache import cached, digest, is_cached
 from ...tools.host_compiler import Compiler
 from ...tools.jobs import job_count, run_jobs
 from ...tools.progress import progress
@@ -30,6 +30,9 @@ _SHARED_FLAGS = ("-O1",)
 _UNIT_BYTES = 8 << 20
 #: Below this, the headers take longer than a second processor saves.
 _SMALLEST_UNIT_BYTES = 1 << 20
+
+#: The part of the cache for simulators that were built from a profile of their own runs.
+TUNED = "tuned-simulators"
 
 _PORT = re.compile(r"VL_(?:IN|OUT|INOUT)\w*\(\(?&(\w+)")
 
@@ -70,21 +73,27 @@ class Recipe:
 
 
 def build_simulator(recipe: Recipe, verilog: str, description: str) -> Path:
-    """The executable, which is named after the top module."""
+    """The executable, which is named after the top module. One that `tuning` has made comes first."""
 
     def build(entry: Path) -> None:
-        compiler = Compiler(waves=recipe.waves, vpi=recipe.vpi)
-        shared = _shared_objects(recipe, compiler)
-        with (
-            progress(f"Building the simulator of {description}"),
-            tempfile.TemporaryDirectory(dir=entry) as name,
-        ):
-            scratch = Path(name)
-            _verilate(recipe, verilog, compiler, scratch)
-            objects = compiler.compile(_units(recipe, scratch), scratch)
-            compiler.link([*objects, *shared], recipe.link_flags, entry / recipe.top)
+        compile_simulator(recipe, verilog, entry, f"Building the simulator of {description}")
 
-    return cached("simulators", digest(recipe.key(), verilog), build) / recipe.top
+    key = digest(recipe.key(), verilog)
+    return cached(TUNED if is_cached(TUNED, key) else "simulators", key, build) / recipe.top
+
+
+def compile_simulator(
+    recipe: Recipe, verilog: str, directory: Path, message: str, logic_flags: Sequence[str] = ()
+) -> Path:
+    """Leaves the executable in `directory`. `logic_flags` are added for the code that runs in each cycle."""
+    compiler = Compiler(waves=recipe.waves, vpi=recipe.vpi)
+    shared = _shared_objects(recipe, compiler)
+    with progress(message), tempfile.TemporaryDirectory(dir=directory) as name:
+        scratch = Path(name)
+        _verilate(recipe, verilog, compiler, scratch)
+        objects = compiler.compile(_units(recipe, scratch, (*_FAST_FLAGS, *logic_flags)), scratch)
+        compiler.link([*objects, *shared], recipe.link_flags, directory / recipe.top)
+    return directory / recipe.top
 
 
 def _shared_objects(recipe: Recipe, compiler: Compiler) -> list[Path]:
@@ -135,14 +144,14 @@ def _write(files: Mapping[str, str], directory: Path) -> None:
         (directory / name).write_text(text)
 
 
-def _units(recipe: Recipe, scratch: Path) -> list[tuple[Path, Sequence[str]]]:
+def _units(recipe: Recipe, scratch: Path, fast_flags: Sequence[str]) -> list[tuple[Path, Sequence[str]]]:
     """Gathers the many generated files into a few, the slowest to compile first."""
     generated = sorted(scratch.glob("*.cpp"), key=lambda path: (-path.stat().st_size, path))
     slow = [path for path in generated if path.stem.endswith("__Slow") or "__Trace" in path.stem]
     fast = [path for path in generated if path not in slow]
     fast_groups, slow_groups = _balanced(fast, job_count()), _balanced(slow, 1)
     fast_groups[-1] += recipe.sources
-    groups = [(group, _FAST_FLAGS) for group in fast_groups] + [(group, _SLOW_FLAGS) for group in slow_groups]
+    groups = [(group, fast_flags) for group in fast_groups] + [(group, _SLOW_FLAGS) for group in slow_groups]
     return [
         (_unit(scratch / f"unit{index}.cpp", group), flags) for index, (group, flags) in enumerate(groups)
     ]

@@ -1,6 +1,5 @@
 """Each double function's reference in mpmath, and arguments to try."""
 
-import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from dataclasses import dataclass
 import mpmath
 import numpy as np
 
-from tests.firmware.opencl.builtins.math_table import BY_NAME, LGAMMA
+from tests.firmware.opencl.builtins.math_table import BY_NAME, LGAMMA, special_pairs
 
 mp = mpmath.mp.clone()
 mp.prec = 120
@@ -72,7 +71,7 @@ class Function:
         return BY_NAME.get(self.name, LGAMMA)
 
     def operands(self, random, count):
-        """Every special value or pair of them, then `count` random arguments."""
+        """Every special value, with every other and with random ones, then `count` random arguments."""
         first = mixed(random, count, self.span, self.edges)
         if self.name in _MOSTLY_POSITIVE:
             first = np.where(random.random(count) < 0.8, np.abs(first), first)
@@ -91,7 +90,7 @@ class Function:
                 hard = random.uniform(-1076, 1025, count) / np.log2(np.abs(first))
             usable = (np.abs(hard) < 2.0 ** (8 * second.itemsize - 1)) & (random.random(count) < 0.5)
             second[usable] = hard[usable]
-        left, right = zip(*itertools.product(SPECIAL_DOUBLES, specials), strict=True)
+        left, right = special_pairs(SPECIAL_DOUBLES, specials, first[:24], second[:24])
         return [np.concatenate([left, first]), np.concatenate([right, second])]
 
     def errors(self, got, operands):

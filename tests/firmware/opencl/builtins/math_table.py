@@ -26,6 +26,12 @@ def ulps(got, exact):
     return np.where(is_special, np.where(is_same, 0, np.inf), error)
 
 
+def special_pairs(left, right, other_left, other_right):
+    """Two columns, in which each of `left` and of `right` meets all the values of the other side."""
+    pairs = [*itertools.product(left, [*right, *other_right]), *itertools.product(other_left, right)]
+    return zip(*pairs, strict=True)
+
+
 @dataclass(frozen=True)
 class Function:
     """Arguments come from every float, from +-`span`, and from near +-`edges`."""
@@ -51,7 +57,7 @@ class Function:
         return ulps(got, exact) if self.orders_zeros else ulps(got + 0, exact + 0)
 
     def operands(self, random, count):
-        """Every special value or pair of them, then `count` random arguments."""
+        """Every special value, with every other and with random ones, then `count` random arguments."""
         first = _mixed(random, count, self.span, self.edges)
         if not self.second:
             return [np.concatenate([SPECIAL_FLOATS, both_signs(self.edges), first])]
@@ -69,7 +75,7 @@ class Function:
                 hard = random.uniform(-151, 129, count) / np.log2(np.abs(first))
             usable = (np.abs(hard) < 2**31) & (random.random(count) < 0.5)
             second[usable] = hard[usable]
-        left, right = zip(*itertools.product(SPECIAL_FLOATS, specials), strict=True)
+        left, right = special_pairs(SPECIAL_FLOATS, specials, first[:6], second[:6])
         return [np.concatenate([left, first]), np.concatenate([right, second])]
 
 

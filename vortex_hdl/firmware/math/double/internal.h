@@ -95,7 +95,7 @@ INLINE int64_t polynomial(const int64_t *terms, int count, int64_t x) {
 INLINE uint64_t units_and_fraction(wide x) {
     return CHOOSE(x.exponent < 64, x.significand << (x.exponent & 63), 0);
 }
-INLINE bool is_odd(wide x) { return (x.exponent >= 0) & (units_and_fraction(x) >> 63); }
+INLINE bool is_odd(wide x) { return (x.exponent >= 0) & (units_and_fraction(x) == 1ull << 63); }
 INLINE bool is_whole(wide x) {
     return CHOOSE(x.exponent < 0, x.significand, units_and_fraction(x) << 1) == 0;
 }

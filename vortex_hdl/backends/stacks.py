@@ -69,9 +69,16 @@ class LogicalMemory:
         )
 
     def write(self, address: int, data: bytes) -> None:
-        self._written.add((address, address + len(data)))
+        self.note_write(address, address + len(data))
         for start, end, interleaved in self._layout.pieces(address, address + len(data)):
             (self._write_block if interleaved else self._write)(start, data[start - address : end - address])
+
+    def is_physical(self, start: int, end: int) -> bool:
+        """Whether a range lies in memory as programs see it."""
+        return end <= self._layout.bottom or self._layout.top <= start
+
+    def note_write(self, start: int, end: int) -> None:
+        self._written.add((start, end))
 
     def begin_run(self, layout: StackLayout) -> None:
         """Adopts a run's layout. What the host has written for that run keeps its logical addresses."""

@@ -59,7 +59,7 @@ def contents_of(config: Config) -> dict[str, Contents]:
         # Only a simulation has the keeper, and all but one of the top module's own flip-flops.
         if part.path not in ("", "keeper"):
             parts[unit_of(part.path)].append(part)
-    copies = dict.fromkeys(_IN_EACH_SLICE, config.cores * Sizes(config).slices)
+    copies: dict[str, int] = dict.fromkeys(_IN_EACH_SLICE, config.cores * Sizes(config).slices)
     copies |= dict.fromkeys(_SHARED_BY_THE_CORES, 1)
     return {
         unit: Contents(

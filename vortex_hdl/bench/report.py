@@ -15,7 +15,7 @@ Record = dict[str, Any]
 BUILDS = {"default": "default Vortex", "v3": "Vortex 3.0", "best": "the best Vortex"}
 
 _COLUMNS = {
-    "kernel": -12, "shape": 6, "latency": 7, "B/cycle": 7, "cycles": 9, "IPC": 4, "lanes": 5,
+    "kernel": -17, "shape": 6, "latency": 7, "B/cycle": 7, "cycles": 10, "IPC": 4, "lanes": 5,
     "Vortex": 9, "speed-up": 8, "over 3.0": 8, "over best": 9, "result": -6,
 }  # fmt: skip
 

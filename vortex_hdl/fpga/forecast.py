@@ -24,7 +24,7 @@ class Stage(Enum):
 #: For 1,000 LUTs, as the ULX3S's GPU takes on one core of a server. The pace of a build corrects them.
 _SECONDS = {
     Stage.SYNTHESIS: 2, Stage.SPREADING: 4.5, Stage.REFINING: 5, Stage.ANNEALING: 2.7, Stage.ROUTING: 0.9,
-    Stage.CHECKING: 2.2, Stage.STOCK_ROUTING: 12, Stage.PACKING: 0.5,
+    Stage.CHECKING: 2.2, Stage.STOCK_ROUTING: 35, Stage.PACKING: 0.5,
 }  # fmt: skip
 #: The pace starts as if this many seconds had gone to plan.
 _TRUST = 20
@@ -48,6 +48,15 @@ def _dwindled(conflicts: str) -> float:
     return 1 - math.log1p(int(conflicts)) / math.log(100_000)
 
 
+#: From nextpnr's router: how many connections it has laid, some of them again, and how many are left.
+STOCK_ROUTER_LINE = re.compile(r"Info: +(\d+) \|[ \d]+\|[ \d]+\| +(\d+)\|")
+
+
+def _laid(done: str, left: str) -> float:
+    """Each connection pushes others aside, and the last ones take longest."""
+    return (int(done) / (int(done) + 3 * int(left) + 1)) ** 2
+
+
 _MILESTONES = [
     Milestone(re.compile(line), *rest)
     for line, *rest in (
@@ -57,8 +66,7 @@ _MILESTONES = [
          "refining the placement, round {}", Stage.REFINING, lambda n: int(n) / 35),
         (r"Round (\d+) of (\d+)", "round {} of {}", Stage.ANNEALING, lambda n, last: int(n) / int(last)),
         (r"Round \d+: (\d+) wires in conflict", "{} wires are in conflict", Stage.ROUTING, _dwindled),
-        (r"Info: +iter=\d+ wires=\d+ overused=(\d+)", "routing, {} wires are in conflict",
-         Stage.STOCK_ROUTING, _dwindled),
+        (STOCK_ROUTER_LINE, "routing, {1} connections are left", Stage.STOCK_ROUTING, _laid),
     )
 ]  # fmt: skip
 

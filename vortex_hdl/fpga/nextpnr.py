@@ -13,7 +13,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from ..errors import ToolError
-from .steps import run_step
+from .steps import Watcher, run_step
 
 #: Names a directory with a native `nextpnr-ecp5`. In the fast flow it only places.
 SETTING = "VORTEX_HDL_NEXTPNR"
@@ -74,6 +74,7 @@ def run(
     log: Path | None,
     *,
     may_be_native: bool = False,
+    watch: Watcher | None = None,
 ) -> Path:
     """The directory that holds what `program` wrote."""
     call = f"import sys, {PACKAGE} as tools; sys.exit(tools.run_{program.replace('-', '_')}(sys.argv[1:]))"
@@ -81,7 +82,9 @@ def run(
     if may_be_native and native():
         command, release = [native()], version()
     identity = [program, release, *options]
-    return run_step(activity, lambda: [*command, *options], identity=identity, inputs=inputs, log=log)
+    return run_step(
+        activity, lambda: [*command, *options], identity=identity, inputs=inputs, log=log, watch=watch
+    )
 
 
 def best_placer() -> str:

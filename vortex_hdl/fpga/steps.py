@@ -14,6 +14,9 @@ from .forecast import Status
 LOG = "tool.log"
 _POLL_SECONDS = 1
 
+#: Gets the lines of a running tool's log, and stops the tool by raising an error.
+Watcher = Callable[[str], None]
+
 
 def run_step(
     activity: str,
@@ -22,6 +25,7 @@ def run_step(
     identity: Sequence[str],
     inputs: Mapping[str, str | Path],
     log: Path | None,
+    watch: Watcher | None = None,
 ) -> Path:
     """The directory that holds what `command` makes of `inputs`, which are texts or files, by name.
 
@@ -39,7 +43,7 @@ def run_step(
             (directory / name).write_bytes(data)
         live_log = log or directory / LOG
         with progress(activity) as tell:
-            status = _run(arguments, directory, live_log, tell)
+            status = _run(arguments, directory, live_log, tell, watch)
         if status:
             lines = live_log.read_text(errors="replace").splitlines()
             reasons = [line for line in lines if "ERROR" in line][-5:] or lines[-10:]
@@ -57,7 +61,13 @@ def run_step(
     return directory
 
 
-def _run(arguments: Sequence[str | Path], directory: Path, log: Path, tell: Callable[[str], None]) -> int:
+def _run(
+    arguments: Sequence[str | Path],
+    directory: Path,
+    log: Path,
+    tell: Callable[[str], None],
+    watch: Watcher | None,
+) -> int:
     with log.open("wb") as output:
         process = subprocess.Popen(
             arguments, cwd=directory, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT
@@ -72,6 +82,8 @@ def _run(arguments: Sequence[str | Path], directory: Path, log: Path, tell: Call
                     *lines, unfinished = (unfinished + written.read()).split("\n")
                     for line in lines:
                         status.read(line)
+                        if watch:
+                            watch(line)
                     tell(str(status))
     finally:
         process.kill()

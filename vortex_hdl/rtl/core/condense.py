@@ -78,11 +78,12 @@ class Condenser(wiring.Component):
             with m.Case(ControlOp.JAL.value):
                 m.d.comb += [chosen.eq(x.mask), target.eq(details.immediate)]
             with m.Case(ControlOp.JALR.value):
+                # Were `write_mask` taken from `chosen`, a false path would lead to it from the comparisons.
                 agreeing = Cat(base == x.first for base in x.a)
                 m.d.comb += [
-                    chosen.eq(Mux(of_warp(self.automatic), x.mask & agreeing, x.mask)),
+                    self.write_mask.eq(Mux(of_warp(self.automatic), x.mask & agreeing, x.mask)),
+                    chosen.eq(self.write_mask),
                     target.eq((x.first + details.immediate) & ~1),
-                    self.write_mask.eq(chosen),
                 ]
             with m.Case(ControlOp.TMC.value):
                 m.d.comb += chosen.eq(x.first)

@@ -1,7 +1,7 @@
 """The boards of `vortex-hdl litex`: each is the SoC of litex-boards, with a GPU and a bridge to a host."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from liteeth.phy.ecp5rgmii import LiteEthPHYRGMII
@@ -20,6 +20,8 @@ from .integration import add_gpu
 _SOC = {"cpu_type": "vexriscv", "integrated_rom_size": 0x20000, "with_led_chaser": False}
 #: At 32 bits, the network's logic has the SoC's clock and not the PHY's, which may be 125 MHz.
 ETHERBONE = {"data_width": 32, "buffer_depth": 256}
+#: LiteX leaves the buffers of its tri-state pins to synthesis.
+_XILINX_7_WITH_PADS = replace(XILINX_7, command=XILINX_7.command.replace(" -noiopad", ""))
 #: On an ECP5 85F, in its rows of multipliers. A row of block RAMs lies 12 below each.
 _LANE_PLACES = [(x, y) for x in (90, 62, 34) for y in (10, 34)] + [(90, 58), (62, 58)]
 
@@ -43,7 +45,7 @@ class Target:
 
     @property
     def family(self) -> Family:
-        return ECP5 if self.ecp5 else XILINX_7
+        return ECP5 if self.ecp5 else _XILINX_7_WITH_PADS
 
     @property
     def capacity(self) -> Area:

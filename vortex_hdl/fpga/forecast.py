@@ -31,9 +31,9 @@ _TRUST = 20
 
 
 class Milestone(NamedTuple):
-    """A line of a tool's log. `share` gives the part of `stage` that is done, from the line's groups."""
+    """A pattern for a line of a log. From its groups, `share` gives the part of `stage` that is done."""
 
-    line: re.Pattern[str]
+    line: str
     phrase: str
     stage: Stage
     share: Callable[..., float]
@@ -58,16 +58,14 @@ def _laid(done: str, left: str) -> float:
 
 
 _MILESTONES = [
-    Milestone(re.compile(line), *rest)
-    for line, *rest in (
-        (r"[\d.]+ Executing (\w+) ", "in the pass {}", Stage.SYNTHESIS, lambda name: _PASSES.get(name, 0)),
-        (r"Info: +iter=(\d+) steplen", "placing, round {}", Stage.SPREADING, lambda n: int(n) / 580),
-        (r"Info: +at iteration #(\d+): temp = \S+, timing cost = \d+, wirelen = \d+$",
-         "refining the placement, round {}", Stage.REFINING, lambda n: int(n) / 35),
-        (r"Round (\d+) of (\d+)", "round {} of {}", Stage.ANNEALING, lambda n, last: int(n) / int(last)),
-        (r"Round \d+: (\d+) wires in conflict", "{} wires are in conflict", Stage.ROUTING, _dwindled),
-        (STOCK_ROUTER_LINE, "routing, {1} connections are left", Stage.STOCK_ROUTING, _laid),
-    )
+    Milestone(r"[\d.]+ Executing (\w+) ", "in the pass {}", Stage.SYNTHESIS,
+              lambda name: _PASSES.get(name, 0)),
+    Milestone(r"Info: +iter=(\d+) steplen", "placing, round {}", Stage.SPREADING, lambda n: int(n) / 580),
+    Milestone(r"Info: +at iteration #(\d+): temp = \S+, timing cost = \d+, wirelen = \d+$",
+              "refining the placement, round {}", Stage.REFINING, lambda n: int(n) / 35),
+    Milestone(r"Round (\d+) of (\d+)", "round {} of {}", Stage.ANNEALING, lambda n, last: int(n) / int(last)),
+    Milestone(r"Round \d+: (\d+) wires in conflict", "{} wires are in conflict", Stage.ROUTING, _dwindled),
+    Milestone(STOCK_ROUTER_LINE.pattern, "routing, {1} connections are left", Stage.STOCK_ROUTING, _laid),
 ]  # fmt: skip
 
 
@@ -132,7 +130,7 @@ class Status:
 
     def read(self, line: str) -> None:
         for milestone in _MILESTONES:
-            match = milestone.line.match(line)
+            match = re.match(milestone.line, line)
             # nextpnr's check of a placement is logged as if it refined one.
             if match and not (self._forecast and self._forecast.is_past(milestone.stage)):
                 self._phrase = milestone.phrase.format(*match.groups())

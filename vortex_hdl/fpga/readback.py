@@ -70,7 +70,7 @@ class Readback:
         ]
         outputs = {wire: net for _, port, wire, net in ports if _OUTPUT.fullmatch(port)}
         nets, luts = set(outputs.values()), {name for name, cell in cells.items() if _is_lut(cell)}
-        known = {wire: (net,) for wire, net in outputs.items()}
+        known: dict[Wire, tuple[int, ...]] = {wire: (net,) for wire, net in outputs.items()}
 
         def nets_on(wire: Wire) -> tuple[int, ...]:
             if wire not in known:

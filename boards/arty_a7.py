@@ -8,7 +8,7 @@ from vortex_hdl.fpga import BlockRam, Board
 board = Board(
     platform=ArtyA7_100Platform,
     config=Config.preset("ulx3s").replace(
-        dcache_bytes=8192, dcache_ways=2, local_memory_bytes=8192, memory_banks=4
+        issue_width=1, dcache_bytes=8192, dcache_ways=2, local_memory_bytes=8192, memory_banks=4
     ),
     clock_mhz=60,
     memory=BlockRam(384 * 1024),

@@ -8,7 +8,7 @@ from vortex_hdl.fpga import BlockRam, Board
 board = Board(
     platform=DE10NanoPlatform,
     # Yosys spends 16 block RAMs on each bank of the data cache and of local memory.
-    config=Config.preset("ulx3s").replace(dcache_bytes=8192, memory_banks=2),
+    config=Config.preset("ulx3s").replace(issue_width=1, dcache_bytes=8192, memory_banks=2),
     clock_mhz=50,
     memory=BlockRam(384 * 1024),
 )

@@ -19,6 +19,7 @@ board = Board(
     platform=ULX3S_85F_Platform,
     config=Config.preset("ulx3s"),
     clock_mhz=65,
+    stock_config=Config.preset("ulx3s").replace(issue_width=1),
     stock_clock_mhz=50,
     memory=Sdram(),
     baud=3_000_000,

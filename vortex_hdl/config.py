@@ -138,7 +138,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
     "ulx3s": {
         "warps": 4, "threads": 8, "line_bytes": 32, "icache_bytes": 8192, "dcache_bytes": 16384,
-        "local_memory_bytes": 16384, "miss_queue_depth": 16, "issue_width": 1,
+        "local_memory_bytes": 16384, "miss_queue_depth": 16,
     },
 }  # fmt: skip
 

@@ -137,11 +137,13 @@ def report_in(directory, *keys):
     return [report[key] for key in keys]
 
 
-def test_the_stock_flow_has_its_own_clock(tools, tmp_path):
+def test_the_stock_flow_has_its_own_gpu_and_clock(tools, tmp_path):
     command = ["build", "ulx3s", f"-o{tmp_path}", "--flow=stock"]
     assert main(command) == 0
     assert report_in(tmp_path, "flow", "clock_mhz") == ["stock", load_board("ulx3s").stock_clock_mhz]
-    assert main([*command, "--clock=30", "--sdram-lead=5"]) == 0
+    assert report_in(tmp_path, "config")[0]["issue_width"] == 1
+    assert main([*command, "--clock=30", "--sdram-lead=5", "--set=issue_width=2"]) == 0
+    assert report_in(tmp_path, "config")[0]["issue_width"] == 2
     assert report_in(tmp_path, "clock_mhz", "sdram_lead_ns") == [30, 5]
 
 
@@ -156,6 +158,7 @@ def test_the_stock_flow_stands_in_when_nextpnr_is_not_the_known_one(
         monkeypatch.setattr(nextpnr.Part, "database", tmp_path / "chipdb")
     assert main(["build", "ulx3s", f"-o{tmp_path}"]) == 0
     assert "so this build uses the stock flow" in capsys.readouterr().err
+    assert report_in(tmp_path, "config")[0]["issue_width"] == 1
     assert report_in(tmp_path, "flow", "clock_mhz") == ["stock", load_board("ulx3s").stock_clock_mhz]
 
 

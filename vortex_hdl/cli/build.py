@@ -69,8 +69,6 @@ def check_seed(seed: int) -> None:
 
 def _project(arguments: argparse.Namespace) -> "Project":
     board = load_board(arguments.board)
-    base = board.config if arguments.preset is None else Config.preset(arguments.preset)
-    board = board.with_config(base.replace(**options.settings_of(arguments)))
     if arguments.sdram_lead is not None:
         if not isinstance(board.memory, Sdram):
             raise InputError("--sdram-lead is for a board with SDRAM")
@@ -80,13 +78,15 @@ def _project(arguments: argparse.Namespace) -> "Project":
     from ..fpga.project import Project
 
     def project_for(flow: str) -> Project:
-        clock = board.clock_for(flow) if arguments.clock is None else arguments.clock
-        return Project(replace(board, clock_mhz=clock))
+        usual = board.for_flow(flow)
+        base = usual.config if arguments.preset is None else Config.preset(arguments.preset)
+        chosen = usual.with_config(base.replace(**options.settings_of(arguments)))
+        return Project(chosen if arguments.clock is None else replace(chosen, clock_mhz=arguments.clock))
 
     project = project_for(arguments.flow)
     if project.family is not ECP5 or usable_flow(arguments.flow, project.ecp5) == arguments.flow:
         return project
-    # The stock flow has a clock of its own, also where it stands in for the other.
+    # The stock flow has a GPU and a clock of its own, also where it stands in for the other.
     arguments.flow = "stock"
     return project_for("stock")
 

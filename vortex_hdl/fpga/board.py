@@ -27,6 +27,7 @@ class Board:
     config: Config
     clock_mhz: float
     memory: Sdram | BlockRam
+    stock_config: Config | None = None
     stock_clock_mhz: float | None = None
     #: The SDRAM's clock leads the pads' registers by this. Commands are then held for this long after its
     #: edge, and its answers have a cycle and this much to come back, at any frequency.
@@ -41,6 +42,7 @@ class Board:
         for name, kind, description in (
             ("config", Config, "a Config"),
             ("clock_mhz", int | float, "a number"),
+            ("stock_config", Config | None, "a Config"),
             ("stock_clock_mhz", int | float | None, "a number"),
             ("sdram_lead_ns", int | float, "a number"),
             ("memory", Sdram | BlockRam, "an Sdram or a BlockRam"),
@@ -62,8 +64,12 @@ class Board:
         for pattern, place in self.floorplan.items():
             _check_floorplan_entry(pattern, place)
 
-    def clock_for(self, flow: str) -> float:
-        return self.stock_clock_mhz if flow == "stock" and self.stock_clock_mhz else self.clock_mhz
+    def for_flow(self, flow: str) -> "Board":
+        """With the GPU and the clock that this flow can reach."""
+        if flow != "stock":
+            return self
+        board = self.with_config(self.stock_config or self.config)
+        return board if self.stock_clock_mhz is None else replace(board, clock_mhz=self.stock_clock_mhz)
 
     def with_config(self, config: Config) -> "Board":
         """A floorplan spreads the board's own lanes over the chip, so another number of them has none."""

@@ -79,7 +79,7 @@ TARGETS = {
     "ecpix-5": Target(
         part="LFE5UM5G-85F",
         ecp5=Part("LFE5UM5G-85F", "BG554", 8),
-        config=Config.preset("ulx3s").replace(threads=4),
+        config=Config.preset("ulx3s").replace(issue_width=1, threads=4),
         clock_mhz=50,
         clock_range=(40, 100),
         base=lambda **options: lambdaconcept_ecpix5.BaseSoC(device="85F", **options),
@@ -89,7 +89,9 @@ TARGETS = {
     # 75 MHz gives the DDR3 300 MHz, the least that its standard allows.
     "arty-a7": Target(
         part="XC7A100T",
-        config=Config.preset("ulx3s").replace(dcache_bytes=8192, dcache_ways=2, memory_banks=4),
+        config=Config.preset("ulx3s").replace(
+            issue_width=1, dcache_bytes=8192, dcache_ways=2, memory_banks=4
+        ),
         clock_mhz=75,
         clock_range=(50, 125),
         base=lambda **options: digilent_arty.BaseSoC(variant="a7-100", **options),

@@ -1,4 +1,4 @@
-"""What a host and a board say to each other over the serial link. `docs/boards.md` describes it.
+"""What a host and a board say to each other over the serial link. `docs/on-a-board.md` describes it.
 
 A frame is a body and its CRC-32, escaped, then DELIMITER. A request's body is a tag byte and any number of
 commands. The reply's body is that tag and the words that the commands read. Words are little-endian.

@@ -13,9 +13,8 @@ from vortex_hdl import Config, Device
 from vortex_hdl.isa.csrs import Csr
 from vortex_hdl.isa.instructions import (
     BY_NAME,
+    CUSTOM_OPCODES,
     INSTRUCTIONS,
-    SIMT_2020_OPCODE,
-    SIMT_OPCODE,
     AtomicOp,
     ControlOp,
     CsrOp,
@@ -29,9 +28,7 @@ WORD_OFFSET, RESULT, FLAGS, RECORD_BYTES = 12, 16, 20, 24
 #: unicorn lacks the first three, and traps on the others. The assembly tests give their values.
 UNSUPPORTED = {"czero.eqz", "czero.nez", "amocas.w", "ecall", "ebreak", "mret"}
 NAMES = [
-    row.name
-    for row in INSTRUCTIONS
-    if row.match & 0x7F not in (SIMT_OPCODE, SIMT_2020_OPCODE) and row.name not in UNSUPPORTED
+    row.name for row in INSTRUCTIONS if row.match & 0x7F not in CUSTOM_OPCODES and row.name not in UNSUPPORTED
 ]
 
 

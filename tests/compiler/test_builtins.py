@@ -57,7 +57,9 @@ def test_every_overload_that_clang_declares_is_defined(tmp_path, listings, targe
     tree = clang(target, standard, features, "-cl-no-stdinc", "-fsyntax-only", "-Xclang", "-ast-dump", source)
     calls = []
     for name, parameters in re.findall(r"^.-FunctionDecl .*? (\w+) '[^(']*\((.*?)\)'", tree, re.MULTILINE):
-        if not ELSEWHERE.match(name) and "_depth_t" not in parameters:
+        # The dot products of bytes are beside the matrix unit's functions, and are tested with those.
+        of_bytes = name.startswith("dot_") or (name == "dot" and "char" in parameters)
+        if not (ELSEWHERE.match(name) or of_bytes) and "_depth_t" not in parameters:
             types = parameters.split(", ")
             formal = ", ".join(f"{kind} p{index}" for index, kind in enumerate(types))
             actual = ", ".join(f"p{index}" for index in range(len(types)))

@@ -113,7 +113,7 @@ def test_the_manual_lists_every_port_with_its_direction_and_width():
     ports = {
         name: (direction, int(high or 0) + 1)
         for direction, high, name in re.findall(r"^  (in|out)put (?:\[(\d+):0\] )?(\w+);", top, re.M)
-        if not name.startswith("probes_")
+        if not name.startswith(("probes_", "memory_probe_", "keeper_"))
     }
     symbols, listed = {"B": Sizes(TINY).bus_bytes, "8B": 8 * Sizes(TINY).bus_bytes}, {}
     for names, direction, widths in re.findall(

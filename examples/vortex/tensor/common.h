@@ -3,7 +3,7 @@
 
 // The threads that share a tile. Vortex's own programs make that a warp.
 #ifndef TILE_THREADS
-#define TILE_THREADS 8
+#define TILE_THREADS 4
 #endif
 
 struct Arguments {

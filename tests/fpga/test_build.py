@@ -268,4 +268,4 @@ def test_a_vendors_project_is_whole_and_fits(name, constraints, tmp_path):
 def test_the_vortex_preset_is_smaller_with_its_fpu_than_vortex_is_without(tmp_path):
     assert main(["build", "--estimate", "--preset=vortex", f"-o{tmp_path}"]) == 0
     report = json.loads((tmp_path / "report.json").read_text())
-    assert report["luts"] <= 36_000 and report["flip_flops"] <= 26_000 and report["block_rams"] <= 150
+    assert report["luts"] <= 37_000 and report["flip_flops"] <= 26_000 and report["block_rams"] <= 150

@@ -3,13 +3,12 @@
 import dataclasses
 import difflib
 import os
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .errors import InputError
-from .files import PathLike, read_bytes
+from .files import PathLike, read_bytes, read_toml
 from .isa.matrix import QUAD
 
 
@@ -194,14 +193,12 @@ def align(value: int, alignment: int) -> int:
 
 def read_settings(path: PathLike) -> dict[str, Any]:
     """The fields that a TOML file sets, each checked on its own."""
-    data = read_bytes(path, limit=1 << 20)
-    try:
-        settings = tomllib.loads(data.decode("utf-8-sig"))
+
+    def checked(settings: dict[str, Any]) -> dict[str, Any]:
         check_settings(settings)
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: not UTF-8 text, which TOML requires") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: {error}") from None
+        return settings
+
+    settings = read_toml(path, checked)
     directory = os.path.dirname(path)
     return settings | {
         name: _anchored(settings[name], directory) for name in POLICY_FIELDS if name in settings

@@ -3,9 +3,11 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+import tomllib
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import Any, TypeVar
 
 from .errors import InputError
 
@@ -14,6 +16,9 @@ PACKAGE = Path(__file__).resolve().parent
 PathLike = str | os.PathLike[str]
 
 _STREAMS = {"/dev/stdout": 1, "/dev/fd/1": 1, "/dev/stderr": 2, "/dev/fd/2": 2}
+
+
+_Contents = TypeVar("_Contents")
 
 
 def bundled(name: str) -> Path:
@@ -37,6 +42,17 @@ def read_bytes(path: PathLike, *, limit: int) -> bytes:
     if total > limit:
         raise InputError(f"{path} is larger than the limit of {limit:,} bytes")
     return b"".join(chunks)
+
+
+def read_toml(path: PathLike, interpret: Callable[[dict[str, Any]], _Contents]) -> _Contents:
+    """What `interpret` makes of a user's TOML file. Its ValueError gains the file's name."""
+    data = read_bytes(path, limit=1 << 20)
+    try:
+        return interpret(tomllib.loads(data.decode("utf-8-sig")))
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: not UTF-8 text, which TOML requires") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 @contextmanager

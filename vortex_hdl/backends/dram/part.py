@@ -10,7 +10,7 @@ from typing import Any
 
 from ...config import log2
 from ...errors import InputError
-from ...files import PathLike, read_bytes
+from ...files import PathLike, read_toml
 
 #: The memory of one latency, which is no DRAM.
 FIXED = "fixed"
@@ -147,13 +147,7 @@ def find_dram(memory: PathLike) -> DramPart | None:
         os.path.exists(memory) or os.fspath(memory).lower().endswith(".toml")
     ):
         raise InputError(f"memory must be {', '.join((FIXED, *PRESETS))} or a TOML file, not {memory!r}")
-    data = read_bytes(memory, limit=1 << 20)
-    try:
-        return _described(tomllib.loads(data.decode("utf-8-sig")))
-    except UnicodeDecodeError:
-        raise InputError(f"{memory}: not UTF-8 text, which TOML requires") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{memory}: {error}") from None
+    return read_toml(memory, _described)
 
 
 def anchored(memory: str) -> str:

@@ -3,7 +3,6 @@
 import difflib
 import os
 import re
-import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -14,7 +13,7 @@ from ...backends.control import counter_names
 from ...backends.simulator.protocol import Event
 from ...config import Config
 from ...errors import InputError
-from ...files import PathLike, read_bytes
+from ...files import PathLike, read_toml
 from .events import EVENTS
 from .report import Energy, Parts
 from .units import UNITS, Contents, access_pj, contents_of
@@ -52,13 +51,8 @@ class Table:
             raise InputError("Energy is found from the GPU's counters, so it needs counters=true")
         if not isinstance(path := DEFAULT_TABLE if path is True else path, str | os.PathLike):
             raise InputError(f"energy must be True or the path of a table of costs, not {path!r}")
-        data = read_bytes(path, limit=1 << 20)
-        try:
-            return _table(tomllib.loads(data.decode("utf-8-sig")), os.path.basename(path), config)
-        except UnicodeDecodeError:
-            raise InputError(f"{path}: not UTF-8 text, which TOML requires") from None
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{path}: {error}") from None
+        name = os.path.basename(path)
+        return read_toml(path, lambda document: _table(document, name, config))
 
     @cached_property
     def contents(self) -> dict[str, Contents]:

@@ -131,6 +131,45 @@ def test_a_pointer_keeps_its_upper_half_through_a_copy_and_a_cast(device, module
     assert (holders.tolist(), number.tolist()) == ([pointer, pointer + 5], [pointer + 5])
 
 
+def difference_module(address_bits, bits):
+    """Clang makes no OpPtrDiff. This is `k(global intN *out, int i) { out[1] = out + i - out; }`."""
+    void, int32, pointer, signature, one, kernel, out, i, label, moved, gap, place, narrow = range(1, 14)
+    number = int32 if bits == 32 else narrow
+    instructions = [
+        *[(17, capability) for capability in (4, 6, 11, 22, 39)],  # Addresses, Kernel, Int64, Int16, Int8
+        (14, address_bits // 32, 2),  # OpMemoryModel
+        (15, 6, kernel, ord("k")),  # OpEntryPoint
+        (19, void),  # OpTypeVoid
+        *{(21, int32, 32, 0), (21, number, bits, 0)},  # OpTypeInt
+        (32, pointer, 5, number),  # OpTypePointer
+        (33, signature, void, pointer, int32),  # OpTypeFunction
+        (43, int32, one, 1),  # OpConstant
+        (54, void, kernel, 0, signature),  # OpFunction
+        (55, pointer, out),  # OpFunctionParameter
+        (55, int32, i),
+        (248, label),  # OpLabel
+        (67, pointer, moved, out, i),  # OpPtrAccessChain
+        (403, number, gap, moved, out),  # OpPtrDiff
+        (67, pointer, place, out, one),
+        (62, place, gap),  # OpStore
+        (253,),  # OpReturn
+        (56,),  # OpFunctionEnd
+    ]
+    words = [0x0723_0203, 0x1_0400, 0, narrow + 1, 0]
+    for opcode, *operands in instructions:
+        words += [len(operands) + 1 << 16 | opcode, *operands]
+    return np.array(words, np.uint32).tobytes()
+
+
+@pytest.mark.parametrize("address_bits", [32, 64])
+@pytest.mark.parametrize("bits", [8, 16, 32, 64])
+def test_a_difference_of_pointers_has_the_width_of_its_type(device, address_bits, bits):
+    for distance in 5, -3:
+        out = np.full(10, 77, f"i{bits // 8}")
+        device.launch(difference_module(address_bits, bits), "k", 1, 1, out, distance)
+        assert out.tolist() == [77, distance] + [77] * 8
+
+
 def test_program_scope_variables_last_from_launch_to_launch(device, module_of):
     module = module_of("global int count = 5; kernel void k(global int *x) { *x = ++count; }")
     x = np.zeros(1, np.int32)

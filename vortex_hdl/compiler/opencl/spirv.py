@@ -23,7 +23,10 @@ _MAGIC = 0x0723_0203
 _HEADER_WORDS = 5
 _CAPABILITY, _TYPE_BOOL, _TYPE_INT, _TYPE_FLOAT, _DECORATE = 17, 20, 21, 22, 71
 _SPECIAL_TRUE, _SPECIAL_FALSE, _SPECIAL_NUMBER = 48, 49, 50
+_CONVERT_SIGNED, _POINTER_DIFFERENCE = 114, 403
 _SPEC_ID = 1
+#: The word of the header that is above every id.
+_BOUND = 3
 
 # What else the device lacks shows as a built-in that is not defined.
 _LACKING = {
@@ -51,6 +54,7 @@ def translate_spirv(data: bytes, options: str = "", constants: Mapping[int, byte
     words = _words(data)
     _check(words)
     _specialize(words, constants or {})
+    words = _with_differences_narrowed(words)
     module = struct.pack(f"<{len(words)}I", *words)
 
     def build(directory: Path) -> None:
@@ -119,6 +123,21 @@ def _check(words: list[int]) -> None:
     ]
     if lacking := [_LACKING[number] for number in needed if number in _LACKING]:
         raise BuildError(f"error: the SPIR-V module needs {', '.join(lacking)}, which this device lacks\n")
+
+
+def _with_differences_narrowed(words: list[int]) -> list[int]:
+    """The translator makes each difference of pointers 64 bits wide, so a store of one would overrun."""
+    result, narrow_types = words[:_HEADER_WORDS], set()
+    for position, opcode, operands in _instructions(words):
+        if opcode == _TYPE_INT and len(operands) >= 2 and operands[1] < 64:
+            narrow_types.add(operands[0])
+        if opcode == _POINTER_DIFFERENCE and len(operands) == 4 and operands[0] in narrow_types:
+            (type_, name, *pointers), wide = operands, result[_BOUND]
+            result[_BOUND] = (wide + 1) & 0xFFFF_FFFF
+            result += [words[position], type_, wide, *pointers, 4 << 16 | _CONVERT_SIGNED, type_, name, wide]
+        else:
+            result += [words[position], *operands]
+    return result
 
 
 def _specializations(words: list[int]) -> dict[int, tuple[int, int]]:

@@ -2,9 +2,9 @@
 
 import argparse
 import sys
-from dataclasses import astuple, replace
+from dataclasses import astuple, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..config import Config
 from ..errors import InputError
@@ -102,20 +102,7 @@ def _build(project: "Project", arguments: argparse.Namespace) -> None:
     loader = programming.programmer(project.board.programmer) if arguments.program else None
     directory = output_directory(arguments.output)
     report = flow.build(project, directory, flow=arguments.flow, seed=arguments.seed)
-
-    area = Area(*(report[name] for name in ("luts", "flip_flops", "block_rams", "multipliers")))
-    lines = [usage(area, project.capacity)]
-    if report["bitstream"]:
-        lines.append(f"Runs at {report['clock_mhz']:g} MHz, and could at {report['fmax_mhz']:g} MHz")
-        if report["read_back"]:
-            lines.append("The placement is legal, and the bitstream reads back as the design")
-        lines.append(f"Wrote {directory / flow.BITSTREAM} and {directory / flow.REPORT}")
-    else:
-        lines.append(
-            f"Wrote the project and {directory / flow.REPORT}. Only Yosys has checked it, without routing."
-        )
-        lines.append(f"To build it with the vendor's tools, run `sh build_{TOP}.sh` in {directory}")
-    print(*lines, sep="\n", file=sys.stderr)
+    print_summary(report, project.capacity, directory, directory / f"build_{TOP}.sh")
     if loader:
         programming.program(loader, directory / flow.BITSTREAM)
 
@@ -132,7 +119,7 @@ def _estimate(project: "Project | None", config: Config, arguments: argparse.Nam
     if arguments.estimate_units:
         return
     area = synthesize(*design, log=directory and directory / "yosys.log").area
-    print(f"As a whole: {usage(area, project and project.capacity)}", flush=True)
+    print(f"As a whole: {_usage(area, project and project.capacity)}", flush=True)
     if directory:
         flow.write_report(directory, flow.new_report(config, area, project))
     if project:
@@ -148,7 +135,25 @@ def output_directory(path: str) -> Path:
     return directory
 
 
-def usage(area: Area, capacity: Area | None) -> str:
+def print_summary(report: dict[str, Any], capacity: Area, directory: Path, script: Path) -> None:
+    """`script` is the one that starts the vendor's tools, if the report has no bitstream."""
+    from ..fpga.flow import BITSTREAM, REPORT
+
+    lines = [_usage(Area(*(report[field.name] for field in fields(Area))), capacity)]
+    if report["bitstream"]:
+        lines.append(f"Runs at {report['clock_mhz']:g} MHz, and could at {report['fmax_mhz']:g} MHz")
+        if report["read_back"]:
+            lines.append("The placement is legal, and the bitstream reads back as the design")
+        lines.append(f"Wrote {directory / BITSTREAM} and {directory / REPORT}")
+    else:
+        lines.append(
+            f"Wrote the project and {directory / REPORT}. Only Yosys has checked it, without routing."
+        )
+        lines.append(f"To build it with the vendor's tools, run `sh {script.name}` in {script.parent}")
+    print(*lines, sep="\n", file=sys.stderr)
+
+
+def _usage(area: Area, capacity: Area | None) -> str:
     shares = [
         f" ({used / max(present, 1):.0%})"
         for used, present in zip(astuple(area), astuple(capacity or area), strict=True)

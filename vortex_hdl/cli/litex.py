@@ -5,11 +5,10 @@ import sys
 from dataclasses import replace
 from ipaddress import IPv4Address
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..config import Config
 from ..errors import InputError
-from ..fpga.area import Area
 from ..fpga.board import FLOWS
 from . import build, options
 
@@ -76,7 +75,8 @@ def execute(arguments: argparse.Namespace) -> int:
         print(f"Wrote the SoC's sources and BIOS in {directory}", file=sys.stderr)
         return 0
     report = building.build(target, soc, directory, flow=arguments.flow, seed=arguments.seed)
-    print(*_summary(target, report, directory, soc.get_build_name()), sep="\n", file=sys.stderr)
+    script = directory / "gateware" / f"build_{soc.get_build_name()}.sh"
+    build.print_summary(report, target.capacity, directory, script)
     port = f"uartbone://DEVICE?baud={arguments.uart}" if arguments.uart else f"udp://{arguments.ip}"
     print(f"A host reaches it with --backend board --port {port}", file=sys.stderr)
     if loader:
@@ -91,20 +91,3 @@ def _target(arguments: argparse.Namespace) -> "Target":
     base = target.config if arguments.preset is None else Config.preset(arguments.preset)
     clock = target.clock_mhz if arguments.clock is None else arguments.clock
     return replace(target, config=base.replace(**options.settings_of(arguments)), clock_mhz=clock)
-
-
-def _summary(target: "Target", report: dict[str, Any], directory: Path, top: str) -> list[str]:
-    from ..fpga.flow import BITSTREAM, REPORT
-
-    area = Area(*(report[name] for name in ("luts", "flip_flops", "block_rams", "multipliers")))
-    if report["bitstream"]:
-        return [
-            build.usage(area, target.capacity),
-            f"Runs at {report['clock_mhz']:g} MHz, and could at {report['fmax_mhz']:g} MHz",
-            f"Wrote {directory / BITSTREAM} and {directory / REPORT}",
-        ]
-    return [
-        build.usage(area, target.capacity),
-        f"Wrote the project and {directory / REPORT}. Only Yosys has checked it, without routing.",
-        f"To build it with Vivado, run `sh build_{top}.sh` in {directory / 'gateware'}",
-    ]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...config import Config
 from ...errors import ToolError
-from ...tools.cache import cached, digest
+from ...tools.cache import cached
 from ...tools.toolsets import LLVM, VERILATOR
 from ..options import Options
 from .backend import SimulatorBackend
@@ -44,7 +44,7 @@ def tune_simulator(config: Config, train: Callable[[SimulatorBackend], None]) ->
             flags = "-O2", f"-fprofile-use={profile}"
             compile_simulator(recipe, verilog, entry, f"Building the tuned simulator of {gpu}", flags)
 
-    return cached(TUNED, digest(recipe.key(), verilog), build) / recipe.top
+    return cached(TUNED, recipe.key(verilog), build) / recipe.top
 
 
 def _counting_library() -> Path:

@@ -58,7 +58,8 @@ class Recipe:
     waves: bool = False
     vpi: bool = False
 
-    def key(self) -> str:
+    def key(self, verilog: str) -> str:
+        """Of the simulator that this recipe makes of `verilog`."""
         sources = [*self.sources, *self.shared_sources]
         headers = sorted({header for source in sources for header in source.parent.glob("*.h")})
         headers += self.included
@@ -67,9 +68,8 @@ class Recipe:
         flags = _VERILATOR_FLAGS, _FAST_FLAGS, _SLOW_FLAGS, _SHARED_FLAGS
         # The libraries that write waves are found where the tools were at the time of the build.
         tools = VERILATOR.found_version(), self.waves and VERILATOR.directory()
-        return digest(
-            repr((settings, files, flags, tools)), *(path.read_bytes() for path in sources + headers)
-        )
+        contents = [path.read_bytes() for path in sources + headers]
+        return digest(digest(repr((settings, files, flags, tools)), *contents), verilog)
 
 
 def build_simulator(recipe: Recipe, verilog: str, description: str) -> Path:
@@ -78,7 +78,7 @@ def build_simulator(recipe: Recipe, verilog: str, description: str) -> Path:
     def build(entry: Path) -> None:
         compile_simulator(recipe, verilog, entry, f"Building the simulator of {description}")
 
-    key = digest(recipe.key(), verilog)
+    key = recipe.key(verilog)
     return cached(TUNED if is_cached(TUNED, key) else "simulators", key, build) / recipe.top
 
 

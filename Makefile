@@ -29,7 +29,7 @@ test-minilm: $(INSTALLED)
 	$(BIN)/pip install --quiet onnxruntime
 	$(BIN)/pytest -s -m minilm tests/examples/test_minilm.py
 
-# Synthesis, and place-and-route of each board: about an hour.
+# Synthesis, and place-and-route of each board in both flows: two or three hours.
 test-fpga: $(INSTALLED)
 	$(BIN)/pytest -m fpga
 

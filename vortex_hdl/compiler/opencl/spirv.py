@@ -54,14 +54,13 @@ def translate_spirv(data: bytes, options: str = "", constants: Mapping[int, byte
     words = _words(data)
     _check(words)
     _specialize(words, constants or {})
-    words = _with_differences_narrowed(words)
-    module = struct.pack(f"<{len(words)}I", *words)
 
     def build(directory: Path) -> None:
+        module = _packed(_with_differences_narrowed(words))
         with tempfile.TemporaryDirectory() as scratch:
             (directory / "object.bc").write_bytes(_translated(module, Path(scratch)))
 
-    entry = cached("opencl-objects", digest(fingerprint(), SPIRV.found_version(), module), build)
+    entry = cached("opencl-objects", digest(fingerprint(), SPIRV.found_version(), _packed(words)), build)
     return Binary(Kind.OBJECT, (entry / "object.bc").read_bytes())
 
 
@@ -100,6 +99,10 @@ def _words(data: bytes) -> list[int]:
     if len(data) % 4 or len(data) <= 4 * _HEADER_WORDS:
         raise BuildError(f"error: the SPIR-V module is truncated, at {len(data)} bytes\n")
     return list(struct.unpack(f"{'<' if data[0] == _MAGIC & 0xFF else '>'}{len(data) // 4}I", data))
+
+
+def _packed(words: list[int]) -> bytes:
+    return struct.pack(f"<{len(words)}I", *words)
 
 
 def _instructions(words: list[int]) -> Iterator[tuple[int, int, list[int]]]:
